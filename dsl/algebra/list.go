@@ -1,0 +1,120 @@
+package algebra
+
+import "slices"
+
+// List is a subscript, or the arguments of a scalar.
+type List []*Scalar
+
+// Refs gives the expressions that read the columns.
+func Refs(columns []*Column) List {
+	refs := make(List, len(columns))
+	for i, c := range columns {
+		refs[i] = c.Ref()
+	}
+	return refs
+}
+
+// Conjuncts takes expressions apart at AND and leaves out TRUE.
+func Conjuncts(xs ...*Scalar) List {
+	list := List(xs).flatten(And)
+	if slices.ContainsFunc(list, (*Scalar).IsTrue) {
+		return slices.DeleteFunc(slices.Clone(list), (*Scalar).IsTrue)
+	}
+	return list
+}
+
+func (l List) flatten(op *Op) List {
+	if !slices.ContainsFunc(l, func(x *Scalar) bool { return x.Op == op }) {
+		return l
+	}
+	var flat List
+	for _, x := range l {
+		if x.Op == op {
+			flat = append(flat, x.Args...)
+		} else {
+			flat = append(flat, x)
+		}
+	}
+	return flat
+}
+
+// Reads gives the columns that any of the expressions reads.
+func (l List) Reads() ColSet {
+	var set ColSet
+	for _, x := range l {
+		if !x.reads.SubsetOf(set) {
+			set = set.Union(x.reads)
+		}
+	}
+	return set
+}
+
+// Defined gives the columns that a list of items puts out.
+func (l List) Defined() ColSet {
+	var set ColSet
+	for _, item := range l {
+		set.Add(item.Column.ID)
+	}
+	return set
+}
+
+// Outputs gives references to the columns that a list of items puts out.
+func (l List) Outputs() List {
+	refs, _ := l.Map(func(item *Scalar) *Scalar { return item.Column.Ref() })
+	return refs
+}
+
+// IsVolatile reports whether any of the expressions is.
+func (l List) IsVolatile() bool { return slices.ContainsFunc(l, (*Scalar).IsVolatile) }
+
+// Equal reports whether two lists have equal expressions in the same order.
+func (l List) Equal(m List) bool { return slices.EqualFunc(l, m, (*Scalar).Equal) }
+
+// Has reports whether the list has an expression equal to x.
+func (l List) Has(x *Scalar) bool { return slices.ContainsFunc(l, x.Equal) }
+
+// Hash is the same for equal lists.
+func (l List) Hash() uint64 {
+	hash := uint64(len(l))
+	for _, x := range l {
+		hash = Mix(hash, x.hash)
+	}
+	return hash
+}
+
+// Filter gives the expressions that keep accepts: l itself if that is all of them.
+func (l List) Filter(keep func(*Scalar) bool) List {
+	for i, x := range l {
+		if keep(x) {
+			continue
+		}
+		kept := slices.Clone(l[:i])
+		for _, y := range l[i+1:] {
+			if keep(y) {
+				kept = append(kept, y)
+			}
+		}
+		return kept
+	}
+	return l
+}
+
+// Map applies f to each expression. If none changes, it gives l itself and false.
+func (l List) Map(f func(*Scalar) *Scalar) (List, bool) {
+	mapped, changed := l, false
+	for i, x := range l {
+		if y := f(x); y != x {
+			if !changed {
+				mapped, changed = slices.Clone(l), true
+			}
+			mapped[i] = y
+		}
+	}
+	return mapped, changed
+}
+
+// Substitute is [Scalar.Substitute] for each expression.
+func (l List) Substitute(with func(*Column) *Scalar) List {
+	mapped, _ := l.Map(func(x *Scalar) *Scalar { return x.Substitute(with) })
+	return mapped
+}

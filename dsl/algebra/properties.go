@@ -1,0 +1,200 @@
+package algebra
+
+import "slices"
+
+type known uint16
+
+const (
+	hasColumns known = 1 << iota
+	hasOuter
+	hasHash
+	hasDeterminism
+	hasNotNull
+	hasKeys
+	hasFacts
+	hasIndexes
+)
+
+// properties are what has been derived about a node so far.
+type properties struct {
+	known            known
+	nondeterministic bool
+	hash             uint64
+	columns          List
+	columnSet        ColSet
+	outer            ColSet
+	notNull          ColSet
+	keys             []ColSet
+	facts            List
+	indexes          List
+}
+
+func (r *Rel) properties() *properties {
+	if r.derived == nil {
+		r.derived = &properties{}
+	}
+	return r.derived
+}
+
+// need reports whether a property is yet to be derived, and takes it that the caller now does so.
+func (p *properties) need(property known) bool {
+	missing := p.known&property == 0
+	p.known |= property
+	return missing
+}
+
+// Representative gives a member of a group, from which the group's properties follow; any other node is its own.
+func (r *Rel) Representative() *Rel {
+	if r.Class != nil {
+		return r.Class.Members[0]
+	}
+	return r
+}
+
+// Columns gives references to the columns that r exposes. Their order carries no meaning.
+func (r *Rel) Columns() List { return r.withColumns().columns }
+
+// ColumnSet gives the columns that r exposes.
+func (r *Rel) ColumnSet() ColSet { return r.withColumns().columnSet }
+
+func (r *Rel) withColumns() *properties {
+	p := r.properties()
+	if p.need(hasColumns) {
+		p.columns = r.deriveColumns()
+		p.columnSet = p.columns.Defined()
+	}
+	return p
+}
+
+func (r *Rel) deriveColumns() List {
+	switch r.Op.Logical() {
+	case Global:
+		return Refs(r.Source.Columns)
+	case Scan:
+		return r.Source.Refs(r.Fragment.Columns)
+	case Values, Empty, Group, Project:
+		return r.Subs[0].Outputs()
+	case Aggregate, GroupingSets:
+		return slices.Concat(r.Subs[0], r.Subs[1].Outputs())
+	case Join, LeftJoin, FullJoin, Apply, ApplyLeft:
+		return slices.Concat(r.Inputs[0].Columns(), r.Inputs[1].Columns())
+	case ApplyScalar, ApplyExists, ApplyAny, Window:
+		return slices.Concat(r.Inputs[0].Columns(), r.Subs[0].Outputs())
+	case Divide:
+		paired := r.Subs[0].Reads()
+		return r.Inputs[0].Columns().Filter(func(c *Scalar) bool { return !paired.Has(c.Column) })
+	}
+	return r.Inputs[0].Columns()
+}
+
+// Reads gives the columns that r's own subscripts read.
+func (r *Rel) Reads() ColSet {
+	var reads ColSet
+	for i, sub := range r.Op.Subscripts {
+		if sub.Role != Defines && sub.Role != IndexNames {
+			reads = reads.Union(r.Subs[i].Reads())
+		}
+	}
+	return reads
+}
+
+// Outer gives the columns that the tree reads from an enclosing query.
+func (r *Rel) Outer() ColSet {
+	p := r.properties()
+	if !p.need(hasOuter) {
+		return p.outer
+	}
+	if r.Class != nil {
+		p.outer = r.Representative().Outer()
+		return p.outer
+	}
+	outer := r.Reads()
+	for _, input := range r.Inputs {
+		outer = outer.Minus(input.ColumnSet())
+	}
+	for i, input := range r.Inputs {
+		free := input.Outer()
+		if i == 1 && r.Op.IsDependent() {
+			free = free.Minus(r.Inputs[0].ColumnSet())
+		}
+		outer = outer.Union(free)
+	}
+	p.outer = outer
+	return outer
+}
+
+// Order gives the sort keys that r's rows are meant to be in: those of a sort, carried up through the operators
+// that keep rows in place for as long as the keys are exposed.
+func (r *Rel) Order() List {
+	var order List
+	switch r.Op.Logical() {
+	case Sort:
+		return r.Subs[0]
+	case Limit, Select:
+		return r.Inputs[0].Order()
+	case Project:
+		order = r.Inputs[0].Order()
+	case Group:
+		order = r.Representative().Order()
+	}
+	if order == nil || !order.Reads().SubsetOf(r.ColumnSet()) {
+		return nil
+	}
+	return order
+}
+
+// Nondeterministic reports whether two evaluations of the tree on the same data may give different bags: it calls a
+// volatile function, or numbers or cuts rows whose order is not total.
+func (r *Rel) Nondeterministic() bool {
+	p := r.properties()
+	if p.need(hasDeterminism) {
+		p.nondeterministic = r.choosesFreely() || slices.ContainsFunc(r.Inputs, (*Rel).Nondeterministic)
+	}
+	return p.nondeterministic
+}
+
+func (r *Rel) choosesFreely() bool {
+	if slices.ContainsFunc(r.Subs[:], List.IsVolatile) {
+		return true
+	}
+	switch r.Op.Logical() {
+	case Group:
+		return r.Representative().Nondeterministic()
+	case Limit:
+		return !r.Inputs[0].orderedTotally(r.Inputs[0].Order().Reads())
+	case Window:
+		return slices.ContainsFunc(r.Subs[0], func(item *Scalar) bool {
+			over := item.Body()
+			return dependsOnTies(over) && !r.Inputs[0].orderedTotally(over.Args[1:].Reads())
+		})
+	}
+	return false
+}
+
+// orderedTotally reports whether rows that agree on the columns cannot be told apart.
+func (r *Rel) orderedTotally(by ColSet) bool { return r.ColumnSet().SubsetOf(by) || r.HasKey(by) }
+
+// Indexes gives a subscript for each index of a scan's fragment.
+func (r *Rel) Indexes() List {
+	p := r.properties()
+	if p.need(hasIndexes) && r.Fragment != nil {
+		for _, index := range r.Fragment.Indexes {
+			p.indexes = append(p.indexes, r.Source.IndexRef(index))
+		}
+	}
+	return p.indexes
+}
+
+// Stored gives the scan that r reads, if r is that scan with at most selections and plain projections on top.
+func (r *Rel) Stored() *Rel {
+	for {
+		switch r = r.Representative(); {
+		case r.Is(Scan):
+			return r
+		case r.Is(Select), r.Is(Project) && r.Subs[0].Defined().SubsetOf(r.Inputs[0].ColumnSet()):
+			r = r.Inputs[0]
+		default:
+			return nil
+		}
+	}
+}

@@ -1,0 +1,82 @@
+package algebra
+
+// resultType gives the type of an operator's result, the arguments being well typed.
+func resultType(op *Op, args List) Type {
+	switch op {
+	case Add, Sub, Mul, Div, Mod:
+		return arithmeticType(op, args[0].Type, args[1].Type)
+	case Neg, Filtered, Over:
+		return args[0].Type
+	case Concat:
+		return Text
+	case Coalesce:
+		var t Type
+		for _, arg := range args {
+			t, _ = CommonType(t, arg.Type)
+		}
+		return t
+	case Case:
+		t := args[len(args)-1].Type
+		for i := 1; i < len(args); i += 2 {
+			t, _ = CommonType(t, args[i].Type)
+		}
+		return t
+	case Tuple:
+		return Type{}
+	}
+	return Boolean
+}
+
+func arithmeticType(op *Op, a, b Type) Type {
+	switch {
+	case a.IsNumber() && b.IsNumber():
+		if a.Kind != b.Kind && max(a.Kind, b.Kind) == KindFloat {
+			return Double
+		}
+		t, _ := CommonType(a, b)
+		if t.Kind == KindNumeric {
+			return Numeric
+		}
+		return t
+	case a.Kind == KindUnknown || b.Kind == KindUnknown:
+		return Type{}
+	case op == Sub && a.Kind == KindDate && b.Kind == KindDate:
+		return Integer
+	case a.Kind == KindDate && b.Kind == KindInt, a.Kind == KindInt && b.Kind == KindDate:
+		return Date
+	case a.Kind == KindOther:
+		return a
+	case isMoment(a) != isMoment(b):
+		return Timestamp
+	}
+	return Interval
+}
+
+func isMoment(t Type) bool { return t.Kind == KindDate || t.Kind == KindTimestamp }
+
+// CommonType gives the type that values of a and of b both convert to, as in the arms of a CASE or a UNION.
+func CommonType(a, b Type) (Type, bool) {
+	switch {
+	case a == b || b.Kind == KindUnknown:
+		return a, true
+	case a.Kind == KindUnknown:
+		return b, true
+	case a.Kind == b.Kind && (a.Kind == KindInt || a.Kind == KindFloat):
+		return Type{Kind: a.Kind, Size: max(a.Size, b.Size)}, true
+	case a.IsNumber() && b.IsNumber():
+		if a.Kind < b.Kind {
+			a = b
+		}
+		if a.Kind == KindNumeric {
+			return Numeric, true
+		}
+		return a, true
+	case a.Kind == KindChar && b.Kind == KindChar:
+		return Type{Kind: KindChar}, true
+	case a.IsText() && b.IsText():
+		return Text, true
+	case isMoment(a) && isMoment(b):
+		return Timestamp, true
+	}
+	return a, false
+}
