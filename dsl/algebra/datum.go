@@ -58,7 +58,7 @@ func Bool(b bool) *Scalar {
 // Int gives an integer literal, a bigint if it needs to be.
 func Int(n int64) *Scalar {
 	t := Integer
-	if int64(int32(n)) != n { //nolint:gosec // the wrap-around is the test
+	if int64(int32(n)) != n {
 		t = Bigint
 	}
 	return NewConst(t, Datum{Text: strconv.FormatInt(n, 10), Number: float64(n)})

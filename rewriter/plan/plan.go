@@ -1,0 +1,89 @@
+// Package plan holds what the optimizer answers: a tree of physical operators, each with its site, its estimated
+// output and its cost.
+package plan
+
+import (
+	"iter"
+	"slices"
+	"time"
+
+	"github.com/planwright/planwright/dsl/algebra"
+)
+
+// Plan is a priced way to answer a query.
+type Plan struct {
+	// Query has the physical tree as its root.
+	Query *algebra.Query
+	Root  *Node
+	// Cost is what the model minimizes, in its Unit: "s", "bytes" and so on, or "" if it names none.
+	Cost     float64
+	Unit     string
+	Model    string
+	Shipped  Traffic
+	Search   Search
+	Warnings []string
+}
+
+// Node is one operator of a plan.
+type Node struct {
+	Rel *algebra.Rel
+	// Site is where the output is: for a ship, where it arrives.
+	Site        string
+	Rows, Bytes float64
+	// Cost is that of the operator with its inputs, Own that of the operator alone. Own is the sum of Parts.
+	Cost, Own float64
+	Parts     []Part
+	// Sent is what the operator puts on the network.
+	Sent Traffic
+	// Shared marks a shipment that an earlier node of the plan makes already. It and its inputs cost nothing more.
+	Shared bool
+	Inputs []*Node
+}
+
+// Part is one named term of an operator's cost, and the formula that gave it.
+type Part struct {
+	Name    string // "" if the formula is not split
+	Value   float64
+	Formula string
+	File    string
+	Line    int
+	Inputs  []Input
+}
+
+// Input is a value that a formula read.
+type Input struct {
+	Name  string
+	Value float64
+}
+
+// Traffic is what crosses the network.
+type Traffic struct {
+	Rows, Bytes, Messages float64
+}
+
+// Search says how a plan was found.
+type Search struct {
+	Strategy string
+	// Complete is false if a budget or the clock ended the search, or the strategy is a heuristic.
+	Complete bool
+	Elapsed  time.Duration
+}
+
+// All yields n and every node below it, parents first.
+func (n *Node) All() iter.Seq[*Node] { return func(yield func(*Node) bool) { n.walk(yield) } }
+
+func (n *Node) walk(yield func(*Node) bool) bool {
+	return yield(n) && !slices.ContainsFunc(n.Inputs, func(input *Node) bool { return !input.walk(yield) })
+}
+
+// Fragments names the fragments that the plan reads, each once, sorted.
+func (p *Plan) Fragments() []string {
+	names := []string{}
+	for n := range p.Root.All() {
+		if n.Rel.Fragment != nil {
+			names = append(names, n.Rel.Fragment.Name)
+		}
+	}
+	slices.Sort(names)
+	return slices.Compact(names)
+}
