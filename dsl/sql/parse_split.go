@@ -1,0 +1,72 @@
+package sql
+
+import (
+	"strings"
+
+	"github.com/planwright/planwright/dsl/diag"
+)
+
+// Statement is one statement of a script.
+type Statement struct {
+	// Source has the comments before the statement, the statement and its semicolon. That of the last statement has
+	// the rest of the script too.
+	Source diag.Source
+	// Source.Text[Start:End] is the statement alone. It is empty only in a script of nothing but comments and blanks.
+	Start, End int
+	// IsQuery is set if the statement starts as a query does. It may still fail to bind.
+	IsQuery bool
+}
+
+// Split cuts a script at its semicolons, without parsing it. The texts of the statements add up to the script.
+// A psql command ends with its line, and COPY FROM stdin includes its data.
+func Split(src diag.Source) []Statement {
+	var statements []Statement
+	script, last := src.Text, 0
+	for from := 0; from < len(script); {
+		statement, next := nextStatement(script, from)
+		if statement.Start == statement.End && len(statements) > 0 {
+			statements[len(statements)-1].Source.Text = script[last:]
+			break
+		}
+		src.Text = script[from:next]
+		statement.Source = src
+		statements = append(statements, statement)
+		line, column := src.Position(len(src.Text))
+		src.Line, src.Column = line-1, column-1
+		last, from = from, next
+	}
+	return statements
+}
+
+func nextStatement(script string, from int) (s Statement, next int) {
+	var first, previous lexeme
+	hasData, blocks := false, 0
+	for l := range lexemes(script, from) {
+		switch {
+		case l.text == ";" && first.text == "":
+			continue
+		case l.text == ";" && hasData:
+			if end := strings.Index(script[l.at:], "\n\\."); end >= 0 {
+				return s, l.at + end + len("\n\\.")
+			}
+			return s, l.end()
+		case l.text == ";" && blocks == 0:
+			return s, l.end()
+		case l.text == `\` && first.text == "":
+			line, _, _ := strings.Cut(script[l.at:], "\n")
+			s.Start, s.End = l.at-from, l.at-from+len(strings.TrimRight(line, "\r"))
+			return s, from + s.End
+		case first.text == "":
+			first, s.Start = l, l.at-from
+			s.IsQuery = l.startsQuery() || l.text == "("
+		case first.is("copy") && previous.is("from") && l.is("stdin"):
+			hasData = true
+		case previous.is("begin") && l.is("atomic"), blocks > 0 && l.is("case"):
+			blocks++
+		case blocks > 0 && l.is("end"):
+			blocks--
+		}
+		previous, s.End = l, l.end()-from
+	}
+	return s, len(script)
+}

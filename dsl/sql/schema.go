@@ -1,0 +1,25 @@
+package sql
+
+import (
+	"github.com/planwright/planwright/dsl/algebra"
+	"github.com/planwright/planwright/dsl/diag"
+)
+
+// Schema is what a query can name. A schema argument of "" stands for an unqualified name.
+type Schema interface {
+	// Table finds a table, or gives nil.
+	Table(schema, name string) *algebra.Table
+	// View finds a view, or gives nil.
+	View(schema, name string) *View
+	// Names lists the tables and views, for suggestions.
+	Names() []string
+}
+
+// View is a named query.
+type View struct {
+	Schema, Name string
+	// Columns renames the query's first columns.
+	Columns []string
+	// Source holds the SELECT.
+	Source diag.Source
+}
