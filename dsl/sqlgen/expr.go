@@ -1,0 +1,115 @@
+package sqlgen
+
+import "strings"
+
+// precedence says how tightly an expression's outermost operator binds. Where the dialects disagree, both get
+// parentheses.
+type precedence uint8
+
+const (
+	precOr precedence = iota
+	precAnd
+	precNot
+	precCompare
+	precOther // ||, and operators that we do not know
+	precAdd
+	precMul
+	precSign
+	precCollate
+	precAtom
+)
+
+// traits say what an expression holds, and so where else its text may stand.
+type traits uint8
+
+const (
+	readsLocal traits = 1 << iota // a column of its own block's FROM
+	readsOuter                    // a column of an enclosing block
+	hasAggregate
+	hasWindow
+	hasSubquery
+	hasVolatile
+	hasCollate
+)
+
+// expr is a printed expression.
+type expr struct {
+	text   string
+	prec   precedence
+	traits traits
+	plain  bool   // it is a column of a FROM item
+	name   string // what the database calls it in a select list, if we know
+	not    string // its negation, if SQL has a form for that
+}
+
+// unnamed is what PostgreSQL calls an output that has no name.
+const unnamed = "?column?"
+
+// heavyLength is the length from which an expression is named, not written twice.
+const heavyLength = 400
+
+func atom(text string) expr { return expr{text: text, prec: precAtom} }
+
+// at gives the text for a place that needs at least some precedence.
+func (e expr) at(least precedence) string {
+	if e.prec < least {
+		return "(" + e.text + ")"
+	}
+	return e.text
+}
+
+// constant reports whether e is the same for all rows of its block.
+func (e expr) constant() bool { return e.traits&^(readsOuter|hasCollate) == 0 }
+
+func (e expr) heavy() bool {
+	return e.traits&(hasSubquery|hasVolatile) != 0 || len(e.text) > heavyLength
+}
+
+func infix(a expr, op string, b expr, prec precedence) expr {
+	left := prec
+	if prec == precCompare {
+		left++
+	}
+	return expr{text: a.at(left) + " " + op + " " + b.at(prec+1), prec: prec}
+}
+
+func postfix(a expr, op string) expr {
+	return expr{text: a.at(precOther) + " " + op, prec: precCompare}
+}
+
+func call(name string, args ...expr) expr { return atom(name + "(" + commas(args) + ")") }
+
+func cast(e expr, typeName string) expr { return atom("CAST(" + e.text + " AS " + typeName + ")") }
+
+func texts(es []expr) []string {
+	list := make([]string, len(es))
+	for i, e := range es {
+		list[i] = e.text
+	}
+	return list
+}
+
+func commas(es []expr) string { return strings.Join(texts(es), ", ") }
+
+// chainLength is how many terms are joined at one level: SQLite refuses an expression that is 1,000 deep.
+const chainLength = 100
+
+// chain joins terms with AND or OR.
+func (p *printer) chain(terms []expr, separator string, prec precedence) expr {
+	if len(terms) == 1 {
+		return terms[0]
+	}
+	var parts []string
+	if p.Dialect == SQLite && len(terms) > chainLength {
+		step := max(chainLength, len(terms)/chainLength+1)
+		for i := 0; i < len(terms); i += step {
+			parts = append(parts, p.chain(terms[i:min(i+step, len(terms))], separator, prec).at(precNot))
+		}
+	} else {
+		parts = make([]string, len(terms))
+		for i, term := range terms {
+			parts[i] = term.at(precNot)
+		}
+	}
+	return expr{text: strings.Join(parts, separator), prec: prec}
+}

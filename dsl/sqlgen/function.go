@@ -1,0 +1,147 @@
+package sqlgen
+
+import (
+	"strings"
+
+	"github.com/planwright/planwright/dsl/algebra"
+)
+
+func named(name string, args ...expr) expr {
+	e := call(name, args...)
+	e.name = name
+	return e
+}
+
+func functionName(name string) string {
+	switch name {
+	case "greatest", "least", "nullif", "grouping", "substring", "overlay", "left", "right", "row":
+		return name
+	}
+	return PostgreSQL.TableName(strings.Split(name, ".")...)
+}
+
+func isOperator(name string) bool {
+	return name != "" && strings.Trim(name, "+-*/<>=~!@#%^&|`?") == "" &&
+		!strings.Contains(name, "--") && !strings.Contains(name, "/*")
+}
+
+// function prints a call for PostgreSQL.
+func (p *printer) function(x *algebra.Scalar) expr {
+	args := p.scalars(x.Args)
+	switch name := x.Name; name {
+	case "current_date", "current_time", "current_timestamp", "localtime", "localtimestamp", "current_user",
+		"current_role", "current_catalog", "current_schema", "session_user", "user":
+		if len(args) == 0 {
+			return atom(strings.ToUpper(name))
+		}
+		return call(name, args...)
+	case "extract":
+		if len(args) == 2 && x.Args[0].Op == algebra.Const {
+			field := args[0].text
+			switch text := x.Args[0].Value.Text; text {
+			case "year", "quarter", "month", "week", "day", "hour", "minute", "second", "dow", "doy", "epoch":
+				field = text
+			}
+			return expr{text: "extract(" + field + " FROM " + args[1].text + ")", prec: precAtom, name: name}
+		}
+	case "position":
+		if len(args) == 2 {
+			return atom("position(" + args[1].at(precOther) + " IN " + args[0].at(precOther) + ")")
+		}
+	case "array":
+		return atom("ARRAY[" + commas(args) + "]")
+	case "divide_exactly":
+		if p.columnName == nil {
+			if x.Args[0].Type.Kind == algebra.KindInt {
+				args[0] = cast(args[0], "numeric")
+			}
+			return infix(args[0], "/", call("nullif", args[1], atom("0")), precMul)
+		}
+	case "greatest", "least", "upper", "lower", "initcap":
+		if len(args) > 0 {
+			args[0] = p.ordered(args[0], x.Args[0].Type)
+		}
+	}
+	switch {
+	case isOperator(x.Name) && len(args) == 1:
+		return expr{text: x.Name + " " + args[0].at(precAtom), prec: precCompare}
+	case isOperator(x.Name) && len(args) == 2:
+		return expr{text: args[0].at(precAtom) + " " + x.Name + " " + args[1].at(precAtom), prec: precCompare}
+	}
+	return named(functionName(x.Name), args...)
+}
+
+// aggregation prints an aggregate or a window function. The anchor, if there is one, is a further filter.
+func (p *printer) aggregation(x *algebra.Scalar, anchor string) expr {
+	var filters []expr
+	var over *algebra.Scalar
+	if x.Op == algebra.Over {
+		over, x = x, x.Args[0]
+	}
+	if x.Op == algebra.Filtered {
+		filters, x = append(filters, p.scalar(x.Args[1])), x.Args[0]
+	}
+	if anchor != "" && x.Name != "grouping" {
+		filters = append(filters, atom(anchor))
+	}
+	values := x.Args.Filter(func(arg *algebra.Scalar) bool { return arg.Op != algebra.SortKey })
+	name, args := functionName(x.Name), []expr(nil)
+	if p.Dialect == SQLite {
+		name, args = p.sqliteAggregate(x, values)
+	} else {
+		args = p.scalars(values)
+	}
+	distinct := x.Flags&algebra.DistinctArgs != 0
+	if len(values) > 0 && (x.Name == "min" || x.Name == "max" || distinct && len(values) < len(x.Args)) {
+		args[0] = p.ordered(args[0], values[0].Type)
+	} else if len(values) > 0 && distinct {
+		args[0] = p.equated(args[0], values[0].Type)
+	}
+	text := commas(args)
+	switch {
+	case distinct:
+		text = "DISTINCT " + text
+	case x.Name == "count" && len(args) == 0:
+		text = "*"
+	}
+	if keys := x.Args[len(values):]; len(keys) > 0 {
+		text += " ORDER BY " + commas(p.scalars(keys))
+	}
+	text = name + "(" + text + ")"
+	if filters != nil {
+		text += " FILTER (WHERE " + p.chain(filters, " AND ", precAnd).text + ")"
+	}
+	if over != nil {
+		text += " OVER (" + p.windowClause(over) + ")"
+		p.seen |= hasWindow
+	} else {
+		p.seen |= hasAggregate
+	}
+	return expr{text: text, prec: precAtom, name: name}
+}
+
+func (p *printer) windowClause(over *algebra.Scalar) string {
+	var parts []string
+	if keys := over.Args[1].Args; len(keys) > 0 {
+		es := p.scalars(keys)
+		for i, key := range keys {
+			es[i] = p.equated(es[i], key.Type)
+		}
+		parts = append(parts, "PARTITION BY "+commas(es))
+	}
+	if keys := over.Args[2].Args; len(keys) > 0 {
+		parts = append(parts, "ORDER BY "+commas(p.scalars(keys)))
+		if t := keys[0].Type; p.Dialect == SQLite && numberSize(t) == 0 && hasRangeOffset(over.Name) {
+			p.refuse("a RANGE frame with an offset over " + t.String())
+		}
+	}
+	if over.Name != "" {
+		parts = append(parts, withoutMarks(over.Name))
+	}
+	return strings.Join(parts, " ")
+}
+
+func hasRangeOffset(frame string) bool {
+	bounds := strings.Count(frame, "PRECEDING") + strings.Count(frame, "FOLLOWING")
+	return strings.HasPrefix(frame, "RANGE") && bounds > strings.Count(frame, "UNBOUNDED")
+}

@@ -1,0 +1,64 @@
+package sqlgen
+
+import "strings"
+
+// Text is built from the inside out, before its depth is known. So line breaks are written as marks, which layout
+// resolves at the end. A mark starts with NUL, which no name or literal can hold.
+const (
+	mark    = "\x00"
+	newline = mark + "n"
+	indent  = mark + ">"
+	outdent = mark + "<"
+	soft    = mark + "s" // a line break that a single line needs no space for
+)
+
+// maxIndent keeps the text linear in the depth of a tree.
+const maxIndent = 40
+
+// lineWidth is the length past which a list gets a line for each item.
+const lineWidth = 90
+
+func withoutMarks(text string) string { return strings.ReplaceAll(text, mark, "\uFFFD") }
+
+// nested puts a statement in parentheses.
+func nested(statement string) string { return "(" + indent + soft + statement + outdent + soft + ")" }
+
+// commaList gives the items after a keyword, on its line if they are short.
+func commaList(items []string) string {
+	length := 0
+	for _, item := range items {
+		length += len(item) + len(", ")
+	}
+	if length <= lineWidth || len(items) == 1 {
+		return " " + strings.Join(items, ", ")
+	}
+	return indent + newline + strings.Join(items, ","+newline) + outdent
+}
+
+func layout(text string, oneLine bool) string {
+	var out strings.Builder
+	out.Grow(len(text) + len(text)/8)
+	depth := 0
+	for {
+		at := strings.Index(text, mark)
+		if at < 0 {
+			out.WriteString(text)
+			return out.String()
+		}
+		out.WriteString(text[:at])
+		switch found := text[at : at+len(newline)]; {
+		case found == indent:
+			depth++
+		case found == outdent:
+			depth--
+		case !oneLine:
+			out.WriteByte('\n')
+			for range min(depth, maxIndent) {
+				out.WriteString("  ")
+			}
+		case found == newline:
+			out.WriteByte(' ')
+		}
+		text = text[at+len(newline):]
+	}
+}
