@@ -1,0 +1,181 @@
+package sqlgen
+
+import (
+	"slices"
+	"strconv"
+
+	"github.com/planwright/planwright/dsl/algebra"
+)
+
+const (
+	innerJoin = "JOIN"
+	crossJoin = "CROSS JOIN"
+	leftJoin  = "LEFT JOIN"
+	fullJoin  = "FULL JOIN"
+)
+
+// maxTables is how many tables SQLite joins in one block.
+const maxTables = 64
+
+func (p *printer) join(r *algebra.Rel, need algebra.ColSet) *block {
+	op, on := r.Op.Logical(), r.Subs[0]
+	need = need.Union(on.Reads())
+	leftNeed, lateral := need, false
+	if op.IsDependent() {
+		leftNeed = need.Union(r.Inputs[1].Outer())
+		lateral = r.Inputs[1].Outer().Intersects(r.Inputs[0].ColumnSet())
+	}
+	keyword := ""
+	switch op {
+	case algebra.LeftJoin, algebra.ApplyLeft:
+		keyword = leftJoin
+	case algebra.FullJoin:
+		keyword = fullJoin
+	}
+
+	left := p.build(r.Inputs[0], leftNeed)
+	if !left.simple() || left.computes(leftNeed, expr.heavy) || keyword != "" && left.from == nil ||
+		keyword == fullJoin && (left.filtered() || left.computes(need, anything)) {
+		left = p.wrap(left, leftNeed)
+	}
+	if p.Dialect == SQLite && left.tables >= maxTables {
+		left = p.materialize(left, leftNeed)
+	}
+	var right *block
+	if lateral {
+		right = p.lateral(left, r.Inputs[1], need)
+	} else {
+		right = p.joinable(p.build(r.Inputs[1], need), keyword, need)
+	}
+	if p.Dialect == SQLite && left.tables+right.tables > maxTables {
+		right = p.materialize(right, need)
+	}
+	var bridge []expr
+	if keyword == fullJoin && p.Dialect == PostgreSQL && !hasEquality(r) {
+		// PostgreSQL runs a full join by hashing or merging only, so it is given an equality that always holds.
+		var a, b expr
+		left, a = p.wrapWith(left, need, "one", atom("1"))
+		right, b = p.wrapWith(right, need, "one", atom("1"))
+		bridge = []expr{infix(a, "=", b, precCompare)}
+	}
+
+	if keyword != "" {
+		left.spellJoins()
+	} else if p.FixedOrder && left.from != nil {
+		keyword = [...]string{PostgreSQL: innerJoin, SQLite: crossJoin}[p.Dialect]
+	}
+	var owner *source // of the conditions
+	if len(right.from) > 0 {
+		right.from[0].join = keyword
+		if last := right.from[len(right.from)-1]; len(right.from) == 1 || last.join == "" {
+			owner = last
+		}
+	}
+	if keyword == leftJoin {
+		for i := range right.where {
+			right.where[i].source = owner
+		}
+	}
+	left.absorb(right)
+	for _, e := range bridge {
+		left.where = append(left.where, condition{e, owner})
+	}
+	for _, x := range on {
+		left.where = append(left.where, condition{p.in(left, x), owner})
+	}
+	left.volatile = on.IsVolatile()
+	return left
+}
+
+// joinable makes a block fit to follow another in FROM. After keywords it has to be one item.
+func (p *printer) joinable(b *block, keyword string, need algebra.ColSet) *block {
+	// An expression would be computed for the padded rows too, where it has to be NULL.
+	padded := keyword != ""
+	if !b.simple() || b.computes(need, expr.heavy) || padded && (b.from == nil || b.computes(need, anything)) ||
+		keyword == fullJoin && b.filtered() {
+		return p.wrap(b, need)
+	}
+	hasFull := slices.ContainsFunc(b.from, func(s *source) bool { return s.join == fullJoin })
+	switch {
+	case len(b.from) <= 1 || !padded && !hasFull && !p.FixedOrder:
+		return b
+	case p.Dialect == SQLite && p.FixedOrder:
+		return p.materialize(b, need)
+	case p.Dialect == SQLite:
+		return p.wrap(b, need)
+	}
+	b.spellJoins()
+	from, where := p.fromClause(b)
+	b.from, b.where = []*source{{text: nested(from[0])}}, nil
+	for _, e := range where {
+		b.where = append(b.where, condition{expr: e})
+	}
+	return b
+}
+
+func (p *printer) materialize(b *block, need algebra.ColSet) *block {
+	p.fence(b)
+	return p.wrap(b, need)
+}
+
+// filtered reports whether the block has a condition that no ON can hold.
+func (b *block) filtered() bool {
+	return slices.ContainsFunc(b.where, func(c condition) bool { return c.source == nil || c.source == b.from[0] })
+}
+
+// spellJoins replaces commas with JOIN, since an ON cannot see past a comma.
+func (b *block) spellJoins() {
+	for _, s := range b.from[1:] {
+		if s.join == "" {
+			s.join = innerJoin
+		}
+	}
+}
+
+func (b *block) absorb(other *block) {
+	if len(other.scope) > len(b.scope) {
+		b.scope, other.scope = other.scope, b.scope
+	}
+	for c, e := range other.scope {
+		b.scope[c] = e
+	}
+	b.columns = append(b.columns, other.columns...)
+	b.from = append(b.from, other.from...)
+	b.where = append(b.where, other.where...)
+	b.aliases = append(b.aliases, other.aliases...)
+	b.tables += other.tables
+}
+
+// hasEquality reports whether a join has a condition that PostgreSQL is sure to hash on.
+func hasEquality(r *algebra.Rel) bool {
+	left, right := r.Inputs[0].ColumnSet(), r.Inputs[1].ColumnSet()
+	return slices.ContainsFunc(r.Subs[0], func(x *algebra.Scalar) bool {
+		a, b := x.EquatedColumns()
+		return a != nil && (left.Has(a) && right.Has(b) || left.Has(b) && right.Has(a))
+	})
+}
+
+// lateral gives the table that r is for each row of left.
+func (p *printer) lateral(left *block, r *algebra.Rel, need algebra.ColSet) *block {
+	p.outer = append(p.outer, left.scope)
+	b := p.wrap(p.build(r, need), need)
+	p.outer = p.outer[:len(p.outer)-1]
+	if p.Dialect == PostgreSQL {
+		b.from[0].text = "LATERAL " + b.from[0].text
+		return b
+	}
+	// SQLite lets only a table-valued function see its left: the rows go there as a JSON array.
+	cells := make([]expr, len(b.columns))
+	for i, c := range b.columns {
+		cells[i] = b.scope[c]
+	}
+	rows := p.selectValues(b, call("json_group_array", call("json_array", cells...)))
+	unpacked := newBlock()
+	alias := p.alias(unpacked, qualifier(b.columns))
+	unpacked.from, unpacked.tables = []*source{{text: "json_each(" + rows + ")" + p.asKeyword() + alias}}, 1
+	for i, c := range b.columns {
+		text := "(" + alias + ".value ->> " + strconv.Itoa(i) + ")"
+		unpacked.add(c, expr{text: text, prec: precAtom, traits: readsLocal, plain: true})
+	}
+	return unpacked
+}

@@ -1,0 +1,86 @@
+package sqlgen
+
+import "github.com/planwright/planwright/dsl/algebra"
+
+// Query prints a query for people to read, without a closing semicolon.
+func Query(q *algebra.Query, d Dialect) (string, error) {
+	return Options{Dialect: d}.Print(q.Root, q.Output)
+}
+
+// Print gives the statement that returns some columns of a tree, in the tree's order. If no column is asked for,
+// each row holds a 1, except in PostgreSQL's readable form.
+func (o Options) Print(root *algebra.Rel, outputs []algebra.Output) (string, error) {
+	p := printer{Options: o, aliases: map[string]int{}}
+	order := root.Order()
+	var shown algebra.ColSet
+	for _, output := range outputs {
+		shown.Add(output.Column.ID)
+	}
+	need := shown.Union(order.Reads())
+	b := p.build(root, need)
+	if !b.covers(shown) || b.volatile && shown.Len() < len(outputs) || b.limit != "" && !b.order.Equal(order) ||
+		b.arms != nil && !need.SubsetOf(shown) || len(outputs) == 0 && (b.distinct || b.arms != nil) {
+		b = p.wrap(b, need)
+	}
+	b = p.orderBy(b, order, need)
+	if o.Compact {
+		outputs = append([]algebra.Output(nil), outputs...)
+		for i := range outputs {
+			outputs[i].Name = ""
+		}
+	}
+	b.bare = o.Dialect == PostgreSQL && !o.Compact
+	text := p.render(b, outputs)
+	if p.err != nil {
+		return "", p.err
+	}
+	return layout(text, o.Compact), nil
+}
+
+// build gives a block that computes r and has those of r's columns that are needed above it.
+func (p *printer) build(r *algebra.Rel, need algebra.ColSet) *block {
+	if p.Stored != nil {
+		if table := p.Stored(r); table != nil {
+			return p.temporary(table, need)
+		}
+	}
+	p.noteIndex(r)
+	switch op := r.Op.Logical(); op {
+	case algebra.Global, algebra.Scan:
+		return p.table(r, need)
+	case algebra.Values, algebra.Empty:
+		return p.values(r)
+	case algebra.Ship, algebra.Sort:
+		return p.build(r.Inputs[0], need)
+	case algebra.Select:
+		need = need.Union(r.Subs[0].Reads())
+		return p.filter(p.build(r.Inputs[0], need), r.Subs[0], need)
+	case algebra.Project:
+		items := needed(r.Subs[0], need)
+		return p.project(p.build(r.Inputs[0], items.Reads()), items)
+	case algebra.Distinct:
+		return p.distinct(r.Inputs[0])
+	case algebra.Aggregate, algebra.GroupingSets:
+		return p.aggregate(r, need)
+	case algebra.Window:
+		return p.window(r, need)
+	case algebra.Limit:
+		return p.limit(r, need)
+	case algebra.Join, algebra.LeftJoin, algebra.FullJoin, algebra.Apply, algebra.ApplyLeft:
+		return p.join(r, need)
+	case algebra.SemiJoin, algebra.AntiJoin, algebra.ApplySemi, algebra.ApplyAnti:
+		return p.semiJoin(r, need)
+	case algebra.ApplyScalar, algebra.ApplyExists, algebra.ApplyAny:
+		return p.subquery(r, need)
+	case algebra.UnionAll, algebra.Intersect, algebra.IntersectAll, algebra.Except, algebra.ExceptAll:
+		return p.setOperation(r, need)
+	case algebra.Divide:
+		return p.divide(r)
+	}
+	p.fail("the operator %s has no SQL", r.Op.Name)
+	return newBlock()
+}
+
+func needed(items algebra.List, need algebra.ColSet) algebra.List {
+	return items.Filter(func(item *algebra.Scalar) bool { return need.Has(item.Column) })
+}

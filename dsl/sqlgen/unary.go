@@ -1,0 +1,174 @@
+package sqlgen
+
+import (
+	"slices"
+
+	"github.com/planwright/planwright/dsl/algebra"
+)
+
+func (p *printer) filter(b *block, conjuncts algebra.List, need algebra.ColSet) *block {
+	if len(conjuncts) == 0 {
+		return b
+	}
+	if !b.open() || b.windowed || b.repeats(conjuncts) {
+		b = p.wrap(b, need)
+	}
+	for _, x := range conjuncts {
+		b.require(p.in(b, x))
+	}
+	return b
+}
+
+// require adds a condition on the block's rows.
+func (b *block) require(e expr) {
+	b.volatile = b.volatile || e.traits&hasVolatile != 0
+	if b.grouped {
+		b.having = append(b.having, e)
+	} else {
+		b.where = append(b.where, condition{expr: e})
+	}
+}
+
+func (p *printer) project(b *block, items algebra.List) *block {
+	reads := items.Reads()
+	if b.onlyRenamedBy(items) {
+		b.rename(items)
+		return b
+	}
+	if !b.open() || b.repeats(items) {
+		b = p.wrap(b, reads)
+	}
+	projected := &block{scope: make(scope, len(items))}
+	for _, item := range items {
+		e := p.value(b, item.Body(), item.Column)
+		projected.add(item.Column, e)
+		b.volatile = b.volatile || e.traits&hasVolatile != 0
+	}
+	b.columns, b.scope = projected.columns, projected.scope
+	return b
+}
+
+// onlyRenamedBy reports whether items show columns of the block, each once, and all that it cannot do without.
+func (b *block) onlyRenamedBy(items algebra.List) bool {
+	reads := items.Reads()
+	if reads.Len() != len(items) || !b.covers(reads) || !b.order.Reads().SubsetOf(reads) {
+		return false
+	}
+	own := 0
+	for _, c := range b.columns {
+		if reads.Has(c) {
+			own++
+		}
+	}
+	return own == len(items) && !slices.ContainsFunc(items, func(item *algebra.Scalar) bool {
+		return item.Body().Op != algebra.Ref || widens(item.Body().Type, item.Column.Type)
+	})
+}
+
+func (b *block) rename(items algebra.List) {
+	renamed := make(scope, len(items))
+	for _, item := range items {
+		if e, ok := b.scope[item.Body().Column]; ok {
+			renamed[item.Column] = e
+		}
+	}
+	b.columns, b.scope = columnsOf(items), renamed
+	b.order = b.order.Substitute(func(c *algebra.Column) *algebra.Scalar {
+		return items[slices.IndexFunc(items, func(item *algebra.Scalar) bool { return item.Body().Column == c })].Column.Ref()
+	})
+	for _, arm := range b.arms {
+		arm.rename(items)
+	}
+}
+
+func (p *printer) distinct(input *algebra.Rel) *block {
+	all := input.ColumnSet()
+	b := p.build(input, all)
+	switch {
+	case b.limit == "" && (b.operator == unionAll || b.operator == union):
+		b.operator = union
+	case b.limit != "" || b.arms != nil:
+		b = p.wrap(b, all)
+	}
+	b.distinct = true
+	return b
+}
+
+func (p *printer) window(r *algebra.Rel, need algebra.ColSet) *block {
+	items := needed(r.Subs[0], need)
+	need = need.Union(items.Reads())
+	b := p.build(r.Inputs[0], need)
+	if len(items) == 0 {
+		return b
+	}
+	if !b.open() || b.windowed || b.computes(items.Reads(), expr.heavy) {
+		b = p.wrap(b, need)
+	}
+	for _, item := range items {
+		b.add(item.Column, p.value(b, item.Body(), item.Column))
+	}
+	b.windowed, b.volatile = true, items.IsVolatile()
+	return b
+}
+
+// orderBy gives the block an order, which it must not have another of.
+func (p *printer) orderBy(b *block, order algebra.List, need algebra.ColSet) *block {
+	collated := slices.ContainsFunc(order, func(key *algebra.Scalar) bool {
+		return p.sortsByExpression(key.Args[0].Column)
+	})
+	if collated && (b.distinct || b.arms != nil || b.volatile) ||
+		b.arms != nil && slices.ContainsFunc(order, func(key *algebra.Scalar) bool { return key.Args[0].Op != algebra.Ref }) ||
+		p.Dialect == SQLite && b.computes(order.Reads(), readsOutside) {
+		if b.limit != "" && b.order.Equal(order) {
+			return b
+		}
+		b = p.wrap(b, need)
+	}
+	b.order = order
+	return b
+}
+
+// readsOutside reports whether e reads an enclosing query, which SQLite's ORDER BY and GROUP BY may not.
+func readsOutside(e expr) bool { return e.traits&readsOuter != 0 }
+
+func (p *printer) limit(r *algebra.Rel, need algebra.ColSet) *block {
+	order := r.Inputs[0].Order()
+	shown := need
+	need = need.Union(order.Reads())
+	b := p.build(r.Inputs[0], need)
+	if len(r.Subs[0])+len(r.Subs[1]) == 0 {
+		return b
+	}
+	// A compound is sorted by its outputs only.
+	if b.limit != "" || b.arms != nil && !b.distinct && !order.Reads().SubsetOf(shown) {
+		b = p.wrap(b, need)
+	}
+	b = p.orderBy(b, order, need)
+	if len(r.Subs[0]) > 0 {
+		b.limit = "LIMIT " + p.count(r.Subs[0][0], "-1")
+	} else if p.Dialect == SQLite {
+		b.limit = "LIMIT -1"
+	}
+	if len(r.Subs[1]) > 0 {
+		if b.limit != "" {
+			b.limit += " "
+		}
+		b.limit += "OFFSET " + p.count(r.Subs[1][0], "0")
+	}
+	return b
+}
+
+// count prints a limit or an offset. For SQLite, ifNull is what stands for none.
+func (p *printer) count(x *algebra.Scalar, ifNull string) string {
+	if x.Op == algebra.Const && x.Type.Kind == algebra.KindInt && !x.Value.Null && x.Value.Number >= 0 {
+		return p.bareLiteral(x).text
+	}
+	e := p.within(newBlock(), func() expr { return p.as(x, algebra.Bigint) })
+	if p.Dialect == PostgreSQL {
+		return e.at(precAtom)
+	}
+	if readsOutside(e) {
+		p.refuse("a LIMIT or OFFSET that reads a column")
+	}
+	return call("coalesce", call("pg_row_count", e), atom(ifNull)).text
+}
