@@ -1,0 +1,177 @@
+package sql
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/sqlc-dev/oliphant/ast"
+
+	"github.com/planwright/planwright/dsl/algebra"
+	"github.com/planwright/planwright/dsl/diag"
+)
+
+// The limits on what a query grows to, views and WITH queries being written out at each use.
+const (
+	maxColumns        = 200_000
+	maxExpansion      = 4_000_000 // expressions and query blocks bound
+	maxExpressionSize = 2_000_000
+	maxViewDepth      = 100
+	maxParameter      = 65_535
+)
+
+// Bind reads one query, resolves its names in a schema, and checks its types.
+func Bind(src diag.Source, schema Schema) (*algebra.Query, error) {
+	node, err := parseQuery("", src)
+	if err != nil {
+		return nil, err
+	}
+	query := &algebra.Query{}
+	query.Params, err = bindWithParameters(binder{src: src, schema: schema}, func(b *binder) {
+		b.columns = &algebra.Columns{}
+		r := b.query(node, nil, placement{root: true})
+		query.Root, query.Columns, query.Output = r.rel, b.columns, make([]algebra.Output, len(r.outputs))
+		for i, out := range r.outputs {
+			query.Output[i] = algebra.Output{Name: out.name, Column: out.column}
+		}
+	})
+	if err != nil {
+		return nil, err
+	}
+	return query, nil
+}
+
+// binder is the state of one pass over one statement.
+type binder struct {
+	src diag.Source
+	// shift is the length of what was put before src's text to parse it.
+	shift  int32
+	schema Schema
+	// columns is nil where expressions are bound outside any query.
+	columns *algebra.Columns
+	// made counts the columns so far. IDs rise, so a range of them tells a block's own columns from outer ones.
+	made      int
+	params    []algebra.Type
+	noParams  bool
+	literals  []literal
+	views     []*View // those being expanded
+	parsed    map[*View]*ast.SelectStmt
+	expansion int
+	// checking is set while a WITH query that nothing uses is bound for its mistakes alone.
+	checking bool
+}
+
+// refusal unwinds the binder from a mistake to [binder.run].
+type refusal struct{ err error }
+
+func (b *binder) run(bind func(*binder)) (err error) {
+	defer func() {
+		switch fault := recover().(type) {
+		case nil:
+		case refusal:
+			err = fault.err
+		default:
+			err = b.src.Errorf(0, "internal error while reading this SQL: %v", fault)
+		}
+	}()
+	bind(b)
+	return nil
+}
+
+// bindWithParameters binds a second time if a parameter got its type on the way, so that its earlier uses have it too.
+func bindWithParameters(start binder, bind func(*binder)) ([]algebra.Type, error) {
+	first := start
+	first.params = slices.Clone(start.params)
+	if err := first.run(bind); err != nil {
+		return nil, err
+	}
+	for i, t := range first.params {
+		if t.Kind == algebra.KindUnknown {
+			first.params[i] = algebra.Text
+		}
+	}
+	if slices.Equal(first.params, start.params) {
+		return first.params, nil
+	}
+	start.params = first.params
+	return start.params, start.run(bind)
+}
+
+func (b *binder) errorAt(at int32, format string, args ...any) *diag.Error {
+	if at < 0 {
+		at = int32(firstLexeme(b.src.Text, 0).at) + b.shift
+	}
+	return b.src.Errorf(int(at-b.shift), format, args...)
+}
+
+func (b *binder) raise(err error) { panic(refusal{err}) }
+
+func (b *binder) fail(at int32, format string, args ...any) { b.raise(b.errorAt(at, format, args...)) }
+
+// refuse stops at SQL that is valid, but that the algebra cannot say.
+func (b *binder) refuse(at int32, format string, args ...any) {
+	b.fail(at, "%s is not supported", fmt.Sprintf(format, args...))
+}
+
+func (b *binder) grow(at func() int32) {
+	if b.expansion++; b.expansion > maxExpansion || b.made > maxColumns {
+		b.fail(at(), "the query is too large once written out: the limits are %d expressions and %d columns",
+			maxExpansion, maxColumns)
+	}
+}
+
+func (b *binder) newColumn(qualifier, name string, t algebra.Type) *algebra.Column {
+	b.made++
+	return b.columns.New(qualifier, name, t)
+}
+
+func unary(op *algebra.Op, sub algebra.List, input *algebra.Rel) *algebra.Rel {
+	return algebra.New(op, algebra.Subs{sub}, input)
+}
+
+// expressionIndex finds expressions that are written alike.
+type expressionIndex[T any] map[uint64][]indexed[T]
+
+type indexed[T any] struct {
+	x     *algebra.Scalar
+	value T
+}
+
+func (index expressionIndex[T]) find(x *algebra.Scalar) (value T, found bool) {
+	for _, entry := range index[x.Hash()] {
+		if entry.x.Equal(x) {
+			return entry.value, true
+		}
+	}
+	return value, false
+}
+
+func (index *expressionIndex[T]) add(x *algebra.Scalar, value T) {
+	if *index == nil {
+		*index = expressionIndex[T]{}
+	}
+	(*index)[x.Hash()] = append((*index)[x.Hash()], indexed[T]{x, value})
+}
+
+// definitions gives expressions columns, one for all that are written alike.
+type definitions struct {
+	items algebra.List
+	index expressionIndex[*algebra.Column]
+}
+
+func (d *definitions) column(b *binder, name string, x *algebra.Scalar) *algebra.Column {
+	if c, found := d.index.find(x); found {
+		return c
+	}
+	c := b.newColumn("", name, x.Type)
+	d.items = append(d.items, algebra.Define(c, x))
+	d.index.add(x, c)
+	return c
+}
+
+// extend adds the definitions to r's columns.
+func (d *definitions) extend(r *algebra.Rel) *algebra.Rel {
+	if len(d.items) == 0 {
+		return r
+	}
+	return unary(algebra.Project, slices.Concat(r.Columns(), d.items), r)
+}

@@ -1,0 +1,129 @@
+package sql
+
+import (
+	"strings"
+
+	"github.com/sqlc-dev/oliphant/ast"
+	"google.golang.org/protobuf/reflect/protoreflect"
+)
+
+const unnamed = "?column?"
+
+// outputName names a select item as PostgreSQL does. A weak name gives way to that of an enclosing cast or CASE.
+func outputName(node *ast.Node) (name string, strong bool) {
+	switch n := node.GetNode().(type) {
+	case *ast.Node_ColumnRef:
+		if !isStar(n.ColumnRef) {
+			return lastName(n.ColumnRef.Fields), true
+		}
+	case *ast.Node_FuncCall:
+		return lastName(n.FuncCall.Funcname), true
+	case *ast.Node_AExpr:
+		if n.AExpr.Kind == ast.A_Expr_Kind_AEXPR_NULLIF {
+			return "nullif", true
+		}
+	case *ast.Node_TypeCast:
+		if name, strong = outputName(n.TypeCast.Arg); strong {
+			return name, true
+		}
+		return lastName(n.TypeCast.TypeName.Names), false
+	case *ast.Node_CaseExpr:
+		if name, strong = outputName(n.CaseExpr.Defresult); strong {
+			return name, true
+		}
+		return "case", false
+	case *ast.Node_GroupingFunc:
+		return "grouping", true
+	case *ast.Node_CoalesceExpr:
+		return "coalesce", true
+	case *ast.Node_MinMaxExpr:
+		return strings.ToLower(strings.TrimPrefix(n.MinMaxExpr.Op.String(), "IS_")), true
+	case *ast.Node_SqlvalueFunction:
+		return strings.ToLower(strings.TrimPrefix(n.SqlvalueFunction.Op.String(), "SVFOP_")), true
+	case *ast.Node_SubLink:
+		switch n.SubLink.SubLinkType {
+		case ast.SubLinkType_EXISTS_SUBLINK:
+			return "exists", true
+		case ast.SubLinkType_EXPR_SUBLINK:
+			return firstOutputName(n.SubLink.Subselect.GetSelectStmt()), true
+		}
+	}
+	return unnamed, false
+}
+
+// nameOfStar stands for the name of (SELECT * …), which is known only once that is bound.
+const nameOfStar = ""
+
+func firstOutputName(q *ast.SelectStmt) string {
+	for q.Larg != nil {
+		q = q.Larg
+	}
+	if len(q.TargetList) == 0 {
+		return "column1"
+	}
+	item := q.TargetList[0].GetResTarget()
+	if isStar(item.Val.GetColumnRef()) {
+		return nameOfStar
+	}
+	if item.Name != "" {
+		return item.Name
+	}
+	name, _ := outputName(item.Val)
+	return name
+}
+
+func lastName(parts []*ast.Node) string { return parts[len(parts)-1].GetString_().GetSval() }
+
+// locate gives the offset at which a node starts, or -1. It walks the whole node, so it is for mistakes only.
+func locate(node protoreflect.ProtoMessage) int32 {
+	first := int32(-1)
+	var visit func(m protoreflect.Message)
+	visit = func(m protoreflect.Message) {
+		for f, value := range m.Range {
+			switch {
+			case f.Name() == "location":
+				if at := int32(value.Int()); at >= 0 && (first < 0 || at < first) {
+					first = at
+				}
+			case f.Message() == nil:
+			case f.IsList():
+				visit(value.List().Get(0).Message())
+			default:
+				visit(value.Message())
+			}
+		}
+	}
+	visit(node.ProtoReflect())
+	return first
+}
+
+// describe names a construct that the binder has no case for.
+func describe(node *ast.Node) string {
+	kind := "this expression"
+	for f := range node.ProtoReflect().Range {
+		kind = string(f.Message().Name())
+	}
+	switch {
+	case kind == "A_ArrayExpr":
+		return "an ARRAY constructor"
+	case kind == "A_Indirection":
+		return "a subscript or field selection"
+	case kind == "RowExpr":
+		return "a row value outside a comparison"
+	case kind == "CollateClause":
+		return "COLLATE"
+	case kind == "NamedArgExpr":
+		return "a named argument"
+	case kind == "SetToDefault":
+		return "DEFAULT"
+	case kind == "RangeFunction":
+		return "a function in FROM"
+	case kind == "RangeTableSample":
+		return "TABLESAMPLE"
+	case kind == "RangeTableFunc", strings.HasPrefix(kind, "Xml"):
+		return "XML syntax"
+	case strings.HasPrefix(kind, "Json"):
+		return "SQL/JSON syntax"
+	}
+	return kind
+}

@@ -1,0 +1,156 @@
+package sql
+
+import (
+	"slices"
+
+	"github.com/sqlc-dev/oliphant/ast"
+
+	"github.com/planwright/planwright/dsl/algebra"
+)
+
+// hidden is the name of a target that is only sorted by. No identifier can have it.
+const hidden = "\x00"
+
+// ordering is ORDER BY and DISTINCT ON, by the positions of targets.
+type ordering struct {
+	shown      int
+	keys       []orderKey
+	distinctOn []int
+}
+
+type orderKey struct {
+	target int
+	flags  algebra.Flags
+}
+
+func sortKeys(keys []orderKey, items algebra.List) algebra.List {
+	list := make(algebra.List, len(keys))
+	for i, key := range keys {
+		list[i] = algebra.NewSortKey(items[key.target].Column.Ref(), key.flags)
+	}
+	return list
+}
+
+func isDistinctOn(q *ast.SelectStmt) bool {
+	return len(q.DistinctClause) > 0 && q.DistinctClause[0].GetNode() != nil
+}
+
+func (b *binder) ordering(q *ast.SelectStmt, s *scope) ordering {
+	k := s.block
+	o := ordering{shown: len(k.targets)}
+	find := func(node *ast.Node) int {
+		i := b.targetIndex(node, s)
+		if i >= 0 {
+			return i
+		}
+		x := settle(b.expr(node, s))
+		if i = slices.IndexFunc(k.targets, func(t target) bool { return t.value.Equal(x) }); i >= 0 {
+			return i
+		}
+		switch {
+		case q.Larg != nil:
+			b.fail(locate(node), "the ORDER BY of a set operation takes only the names or positions of its columns")
+		case q.DistinctClause != nil && !isDistinctOn(q):
+			b.fail(locate(node), "with SELECT DISTINCT, ORDER BY expressions must appear in the select list")
+		}
+		k.targets = append(k.targets, target{name: hidden, value: x})
+		return len(k.targets) - 1
+	}
+	for _, node := range q.SortClause {
+		key := orderKey{find(node.GetSortBy().Node), b.sortFlags(node.GetSortBy())}
+		if !slices.ContainsFunc(o.keys, func(earlier orderKey) bool { return earlier.target == key.target }) {
+			o.keys = append(o.keys, key)
+		}
+	}
+	if !isDistinctOn(q) {
+		return o
+	}
+	for _, node := range q.DistinctClause {
+		if i := find(node); !slices.Contains(o.distinctOn, i) {
+			o.distinctOn = append(o.distinctOn, i)
+		}
+	}
+	for _, key := range o.keys[:min(len(o.keys), len(o.distinctOn))] {
+		if !slices.Contains(o.distinctOn, key.target) {
+			b.fail(locate(q.DistinctClause[0]), "the expressions of DISTINCT ON must come first in ORDER BY")
+		}
+	}
+	return o
+}
+
+// present puts the select list, DISTINCT, ORDER BY and LIMIT over r.
+func (b *binder) present(q *ast.SelectStmt, r *algebra.Rel, o ordering, s *scope, place placement) relation {
+	k := s.block
+	items, outputs := make(algebra.List, len(k.targets)), make([]output, len(k.targets))
+	var passed algebra.ColSet
+	for i, t := range k.targets {
+		x := settle(t.value)
+		c := x.Column
+		if !k.owns(x) || passed.Has(c) {
+			name := place.name(i, t.name)
+			if t.name == hidden {
+				name = "key"
+			}
+			c = b.newColumn(place.alias, name, x.Type)
+		} else {
+			passed.Add(c.ID)
+		}
+		items[i], outputs[i] = algebra.Define(c, x), output{name: t.name, column: c}
+		if untyped(t.value) {
+			outputs[i].literal = t.value
+		}
+	}
+	r = unary(algebra.Project, items, r)
+	if isDistinctOn(q) {
+		r = b.firstOfEach(r, o)
+	} else if q.DistinctClause != nil {
+		r = algebra.New(algebra.Distinct, algebra.Subs{}, r)
+	}
+	if len(o.keys) > 0 {
+		r = unary(algebra.Sort, sortKeys(o.keys, items), r)
+	}
+	r = b.limit(q, r, s.parent)
+	if len(items) > o.shown && !place.root {
+		r = unary(algebra.Project, items[:o.shown].Outputs(), r)
+	}
+	return relation{r, outputs[:o.shown]}
+}
+
+// firstOfEach is DISTINCT ON over a projection.
+func (b *binder) firstOfEach(project *algebra.Rel, o ordering) *algebra.Rel {
+	items := project.Subs[0].Outputs()
+	partition := make(algebra.List, len(o.distinctOn))
+	for i, target := range o.distinctOn {
+		partition[i] = items[target]
+	}
+	order := sortKeys(o.keys[min(len(o.keys), len(partition)):], items)
+	number := b.newColumn("", "row_number", algebra.Bigint)
+	numbering := algebra.Define(number, newOver(algebra.NewAgg("row_number", 0), partition, order, ""))
+	first := algebra.NewScalar(algebra.Eq, number.Ref(), algebra.Int(1))
+	numbered := unary(algebra.Window, algebra.List{numbering}, project)
+	return unary(algebra.Project, items, unary(algebra.Select, algebra.List{first}, numbered))
+}
+
+func (b *binder) limit(q *ast.SelectStmt, r *algebra.Rel, outer *scope) *algebra.Rel {
+	count, offset := b.rowCount(q.LimitCount, "LIMIT", outer), b.rowCount(q.LimitOffset, "OFFSET", outer)
+	if count == nil && offset == nil {
+		return r
+	}
+	return algebra.New(algebra.Limit, algebra.Subs{count, offset}, r)
+}
+
+func (b *binder) rowCount(node *ast.Node, keyword string, outer *scope) algebra.List {
+	if node == nil {
+		return nil
+	}
+	x := b.adopt(b.expr(node, &scope{parent: outer, clause: clause{name: keyword}}), algebra.Bigint)
+	switch {
+	case !x.Type.IsNumber() && x.Type.Kind != algebra.KindUnknown:
+		b.fail(locate(node), "%s must be a number, not %s", keyword, x.Type)
+	case x.IsNullConst():
+		return nil
+	case x.Op == algebra.Const && x.Value.Number < 0:
+		b.fail(locate(node), "%s must not be negative", keyword)
+	}
+	return algebra.List{b.convert(x, algebra.Bigint)}
+}
