@@ -1,0 +1,196 @@
+package notation
+
+import (
+	"strconv"
+	"strings"
+
+	"github.com/planwright/planwright/dsl/algebra"
+	"github.com/planwright/planwright/dsl/sqlgen"
+)
+
+// Labels spells the operators of one tree, giving each column the shortest name that is its alone.
+type Labels struct {
+	aliases map[*algebra.Source]string
+	columns map[*algebra.Column]spelling
+	// stored counts the columns of each name that the tree's leaves expose.
+	stored  map[string]int
+	defined nameSet
+}
+
+type spelling struct{ qualifier, name string }
+
+// nameSet holds, for each name in use, the last number that was put after it.
+type nameSet map[string]int
+
+// claim gives name, or name with a number if it is in use.
+func (s nameSet) claim(name string) string {
+	// PostgreSQL cuts names at 63 bytes, which must not take the number off.
+	const longestStem = 56
+	free, stem := name, strings.ToValidUTF8(name[:min(len(name), longestStem)], "")
+	for s[free] > 0 {
+		s[name]++
+		free = stem + "_" + strconv.Itoa(s[name])
+	}
+	s[free] = 1
+	return free
+}
+
+// NewLabels names the tables and columns of a tree.
+func NewLabels(root *algebra.Rel) *Labels {
+	l := &Labels{
+		aliases: map[*algebra.Source]string{}, columns: map[*algebra.Column]spelling{},
+		stored: map[string]int{}, defined: nameSet{},
+	}
+	aliases := nameSet{}
+	for r := range root.All() {
+		if r.Source == nil {
+			continue
+		}
+		if _, named := l.aliases[r.Source]; !named {
+			alias := r.Source.Alias
+			if alias == "" {
+				alias = r.Source.Table.Name
+			}
+			l.aliases[r.Source] = aliases.claim(alias)
+		}
+		for _, ref := range r.Columns() {
+			if _, named := l.columns[ref.Column]; !named {
+				name := r.Source.Table.Columns[r.Source.Position(ref.Column)].Name
+				l.columns[ref.Column] = spelling{l.aliases[r.Source], name}
+				l.stored[name]++
+				l.defined[name] = 1
+			}
+		}
+	}
+	// Parents come first, so the columns of the result keep their own names.
+	for r := range root.All() {
+		for i, sub := range r.Op.Subscripts {
+			if sub.Role == algebra.Items || sub.Role == algebra.Defines {
+				for _, item := range r.Subs[i] {
+					l.spell(item.Column)
+				}
+			}
+		}
+	}
+	return l
+}
+
+func (l *Labels) spell(c *algebra.Column) spelling {
+	s, named := l.columns[c]
+	if !named {
+		if s.name = c.Name; s.name == "" || s.name == anonymous {
+			s.name = "expr"
+		}
+		s.name = l.defined.claim(s.name)
+		l.columns[c] = s
+	}
+	return s
+}
+
+// column spells a column where it is read.
+func (l *Labels) column(c *algebra.Column) string {
+	if s := l.spell(c); l.stored[s.name] < 2 {
+		return sqlgen.QuoteName(s.name)
+	}
+	return l.definition(c)
+}
+
+// definition spells a column where it is defined. There a table's column needs its qualifier, or it would be a new one.
+func (l *Labels) definition(c *algebra.Column) string {
+	s := l.spell(c)
+	if s.qualifier == "" {
+		return sqlgen.QuoteName(s.name)
+	}
+	return sqlgen.QuoteName(s.qualifier) + "." + sqlgen.QuoteName(s.name)
+}
+
+// Operator gives one node of the tree without its inputs, as in select[dur > 12].
+func (l *Labels) Operator(r *algebra.Rel) string {
+	switch {
+	case r.Op == algebra.Global:
+		return l.leaf(r)
+	case r.Source != nil:
+		return r.Op.Name + "[" + l.leaf(r) + "]"
+	case r.Is(algebra.Ship):
+		return r.Op.Name + "[" + quoteSite(r.Site) + "]"
+	}
+	var subscripts []string
+	for i, sub := range r.Op.Subscripts {
+		subscripts = append(subscripts, l.subscript(r, sub.Role, r.Subs[i]))
+	}
+	for len(subscripts) > 0 && subscripts[len(subscripts)-1] == "" {
+		subscripts = subscripts[:len(subscripts)-1]
+	}
+	if len(subscripts) == 0 && len(r.Inputs) > 0 {
+		return r.Op.Name
+	}
+	return r.Op.Name + "[" + strings.Join(subscripts, "; ") + "]"
+}
+
+func (l *Labels) leaf(r *algebra.Rel) string {
+	table := r.Source.Table
+	text := sqlgen.QuoteName(table.Name)
+	if r.Fragment != nil {
+		text = sqlgen.QuoteName(r.Fragment.Name)
+	} else if table.Schema != "" && table.Schema != "public" {
+		text = sqlgen.QuoteName(table.Schema) + "." + text
+	}
+	if alias := l.aliases[r.Source]; alias != table.Name {
+		text += " as " + sqlgen.QuoteName(alias)
+	}
+	if r.Site != "" {
+		text += " at " + quoteSite(r.Site)
+	}
+	return text
+}
+
+// quoteSite leaves a site's name bare if it is one word: sites are not SQL, and keep their letter case.
+func quoteSite(site string) string {
+	l := lexer{text: site}
+	if t := l.next(); t.kind == word && t.text == site {
+		return site
+	}
+	return `"` + strings.ReplaceAll(site, `"`, `""`) + `"`
+}
+
+func (l *Labels) subscript(r *algebra.Rel, role algebra.Role, list algebra.List) string {
+	if len(list) > 1 && (role == algebra.Predicate || role == algebra.Test) {
+		list = algebra.List{algebra.NewScalar(algebra.And, list...)}
+	}
+	texts := make([]string, len(list))
+	for i, x := range list {
+		switch {
+		case role != algebra.Defines:
+			texts[i] = l.item(x)
+		case r.Op.IsDependent():
+			texts[i] = l.definition(x.Column)
+		default:
+			texts[i] = l.definition(x.Column) + " " + x.Type.String()
+		}
+	}
+	return strings.Join(texts, ", ")
+}
+
+func (l *Labels) item(x *algebra.Scalar) string {
+	switch x.Op {
+	case algebra.As:
+		return l.item(x.Body()) + " AS " + l.definition(x.Column)
+	case algebra.IndexRef:
+		return sqlgen.QuoteName(x.Name)
+	case algebra.Tuple:
+		fields := make([]string, len(x.Args))
+		for i, arg := range x.Args {
+			fields[i] = l.item(arg)
+		}
+		return "(" + strings.Join(fields, ", ") + ")"
+	case algebra.SortKey:
+		return l.item(x.Args[0]) + directions[x.Flags&(algebra.Descending|algebra.NullsFirst)]
+	}
+	return sqlgen.Expression(x, l.column)
+}
+
+var directions = [...]string{
+	algebra.Descending | algebra.NullsFirst: " DESC",
+	algebra.Descending:                      " DESC NULLS LAST",
+	algebra.NullsFirst:                      " NULLS FIRST",
+}
