@@ -51,7 +51,7 @@ func (s Span) Datum() Datum {
 
 // spanField matches a time of day, years and months as in 1-6, or a quantity with its unit.
 var spanField = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`^([+-]?) *(?:(\d+):([0-5]?\d)(?::([0-5]?\d(?:\.\d*)?))?|(\d+)-(1[01]|0?\d)\b|(\d+\.?\d*|\.\d+) *([a-z]*))[ ,]*`)
+	return regexp.MustCompile(`^([+-]?) *(?:(\d+):([0-5]?\d)(?::([0-5]?\d(?:\.\d*)?))?|(\d+)-(1[01]|0?\d)(?: |$)|(\d+\.?\d*|\.\d+) *([a-z]*))[ ,]*`)
 })
 
 // ParseSpan reads an interval in PostgreSQL's, SQL's or ISO 8601's spelling, and so the Text of an interval's Datum.

@@ -1,6 +1,7 @@
 package logic
 
 import (
+	"math"
 	"strconv"
 	"strings"
 	"time"
@@ -22,10 +23,10 @@ func (a operand) exact() (decimal.Decimal, bool) {
 	return d, err == nil
 }
 
-// small gives an integer of at most four bytes.
+// small gives an integer that fits in four bytes, as does its negative.
 func (a operand) small() (int, bool) {
 	n, err := strconv.ParseInt(a.Text, 10, 32)
-	return int(n), err == nil && a.Kind == algebra.KindInt
+	return int(n), err == nil && a.Kind == algebra.KindInt && n != math.MinInt32
 }
 
 func parse(t algebra.Type, text string) (algebra.Datum, bool) {

@@ -38,6 +38,9 @@ func call(x *algebra.Scalar, args []operand) (algebra.Datum, bool) {
 	case f != nil:
 		return f(x, args)
 	case x.Name == "nullif" && len(args) == 2:
+		if args[1].Kind == algebra.KindFloat && x.Type.Kind != algebra.KindFloat { // the comparison rounds the result
+			return null, false
+		}
 		if !args[0].Null && !args[1].Null {
 			if order, ok := compareOperands(args[0], args[1]); !ok || order == 0 {
 				return null, ok
@@ -56,7 +59,7 @@ func extreme(beats *algebra.Op, t algebra.Type, args []operand) (algebra.Datum, 
 	best := null
 	for _, arg := range args {
 		value, ok := convert(arg, t)
-		if !ok || t.Kind == algebra.KindOther || t.Kind == algebra.KindUnknown {
+		if !ok || arg.Kind == algebra.KindChar && t.Kind != arg.Kind || t.Kind == algebra.KindOther || t.Kind == algebra.KindUnknown {
 			return null, false
 		}
 		if best.Null || !value.Null && holds(beats, compareValues(t.Kind, &value, &best)) {
