@@ -49,13 +49,16 @@ type binder struct {
 	// columns is nil where expressions are bound outside any query.
 	columns *algebra.Columns
 	// made counts the columns so far. IDs rise, so a range of them tells a block's own columns from outer ones.
-	made      int
-	params    []algebra.Type
-	noParams  bool
-	literals  []literal
-	views     []*View // those being expanded
-	parsed    map[*View]*ast.SelectStmt
-	expansion int
+	made       int
+	params     []algebra.Type
+	noParams   bool
+	literals   []literal
+	views      []*View // those being expanded
+	parsed     map[*View]*ast.SelectStmt
+	expansion  int
+	subqueries int // hoisted so far
+	// lent has the block of each aggregate that is written in one of the block's subqueries.
+	lent map[*algebra.Column]*block
 	// checking is set while a WITH query that nothing uses is bound for its mistakes alone.
 	checking bool
 }

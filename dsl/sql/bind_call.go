@@ -45,7 +45,7 @@ func (b *binder) call(n *ast.FuncCall, s *scope) *algebra.Scalar {
 	switch {
 	case name == "position":
 		name = "strpos"
-	case name == "extract" && len(args) > 0 && isText(args[0]):
+	case name == "extract" && len(args) > 0 && hasValue(args[0]):
 		args[0] = algebra.String(strings.ToLower(args[0].Value.Text))
 	}
 	return algebra.NewCall(name, b.arguments(name, args, at)...)
@@ -186,7 +186,14 @@ func (b *binder) aggregateCall(name string, n *ast.FuncCall, s *scope) *algebra.
 		b.fail(n.Location, "aggregate functions are not allowed in the arguments of an aggregate")
 	}
 	g.subqueries = append(g.subqueries, subqueries...)
-	return g.aggregate(b, name, agg)
+	ref := g.aggregate(b, name, agg)
+	if owner != s {
+		if b.lent == nil {
+			b.lent = map[*algebra.Column]*block{}
+		}
+		b.lent[ref.Column] = owner.block
+	}
+	return ref
 }
 
 func (s *scope) clauseName() string {

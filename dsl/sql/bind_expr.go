@@ -204,6 +204,9 @@ func (b *binder) operation(n *ast.A_Expr, s *scope) *algebra.Scalar {
 		return b.prefix(symbol, b.expr(n.Rexpr, s), at)
 	}
 	if op := comparison(symbol); op != nil && n.Lexpr.GetRowExpr() != nil {
+		if n.Rexpr.GetSubLink() != nil {
+			b.refuse(at, "comparing a row with a subquery, other than by IN, ANY or ALL,")
+		}
 		return b.compareRows(op, b.row(n.Lexpr, s), b.row(n.Rexpr, s), at)
 	}
 	return b.infix(symbol, b.expr(n.Lexpr, s), b.expr(n.Rexpr, s), at)

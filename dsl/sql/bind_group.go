@@ -121,7 +121,7 @@ func (b *binder) groupKeys(node *ast.Node, s *scope) (keys algebra.List) {
 	x := settle(b.targetValue(t, s))
 	key, found := g.keyFor.find(x)
 	if !found {
-		if key = x.Column; !k.owns(x) {
+		if key = x.Column; !b.owns(k, x) {
 			key = g.computed.column(b, t.name, x)
 		}
 		g.keyFor.add(x, key)
@@ -129,6 +129,11 @@ func (b *binder) groupKeys(node *ast.Node, s *scope) (keys algebra.List) {
 		g.keySet.Add(key.ID)
 	}
 	t.key = key.Ref()
+	for i := 0; t.hasSubquery && i < len(k.targets); i++ {
+		if other := &k.targets[i]; other.value == nil && writtenAs(*other, t.node) {
+			other.value, other.key, other.hasSubquery = t.value, t.key, true
+		}
+	}
 	return algebra.List{t.key}
 }
 
@@ -183,7 +188,7 @@ func (b *binder) regroupSubqueries(subqueries []subquery, k *block) []subquery {
 // requireGrouped checks that a column has one value in each group. One that a table's key decides becomes a key.
 func (b *binder) requireGrouped(c *algebra.Column, k *block, at int32) {
 	g := &k.grouping
-	if c.ID < k.firstColumn || c.ID >= k.afterFrom || g.keySet.Has(c) {
+	if !b.owns(k, c.Ref()) || c.ID >= k.afterFrom || g.keySet.Has(c) {
 		return
 	}
 	for _, source := range k.sources {

@@ -97,6 +97,39 @@ func locate(node protoreflect.ProtoMessage) int32 {
 	return first
 }
 
+func writtenAs(t target, node *ast.Node) bool {
+	return sameSyntax(t.node.ProtoReflect(), node.ProtoReflect())
+}
+
+// sameSyntax reports whether two nodes of one type differ in their places alone.
+func sameSyntax(a, b protoreflect.Message) bool {
+	fieldsMatch := func(a, b protoreflect.Message, deep bool) bool {
+		same := true
+		a.Range(func(f protoreflect.FieldDescriptor, value protoreflect.Value) bool {
+			if name := string(f.Name()); name != "location" && !strings.Contains(name, "list_") {
+				same = b.Has(f) && (!deep || sameValue(f, value, b.Get(f)))
+			}
+			return same
+		})
+		return same
+	}
+	return fieldsMatch(b, a, false) && fieldsMatch(a, b, true)
+}
+
+func sameValue(f protoreflect.FieldDescriptor, a, b protoreflect.Value) bool {
+	switch {
+	case f.Message() == nil:
+		return a.Equal(b)
+	case !f.IsList():
+		return sameSyntax(a.Message(), b.Message())
+	}
+	same := a.List().Len() == b.List().Len()
+	for i := 0; same && i < a.List().Len(); i++ {
+		same = sameSyntax(a.List().Get(i).Message(), b.List().Get(i).Message())
+	}
+	return same
+}
+
 // describe names a construct that the binder has no case for.
 func describe(node *ast.Node) string {
 	kind := "this expression"

@@ -223,13 +223,13 @@ func (b *binder) like(op *algebra.Op, x, pattern *algebra.Scalar, at int32) *alg
 	if !x.Type.IsText() && !opaque(x.Type) || !pattern.Type.IsText() && !opaque(pattern.Type) {
 		b.noOperator(strings.ToUpper(op.Name), x, pattern, at)
 	}
-	if args := pattern.Args; pattern.Op == algebra.Call && pattern.Name == "like_escape" && isText(args[0]) && isText(args[1]) {
+	if args := pattern.Args; pattern.Op == algebra.Call && pattern.Name == "like_escape" && hasValue(args[0]) && hasValue(args[1]) {
 		pattern = algebra.String(b.withBackslashes(args[0].Value.Text, args[1].Value.Text, at))
 	}
 	return algebra.NewScalar(op, x, pattern)
 }
 
-func isText(x *algebra.Scalar) bool { return x.Op == algebra.Const && !x.Value.Null }
+func hasValue(x *algebra.Scalar) bool { return x.Op == algebra.Const && !x.Value.Null }
 
 // withBackslashes rewrites a LIKE pattern from its own escape character to the standard one.
 func (b *binder) withBackslashes(pattern, escape string, at int32) string {

@@ -43,6 +43,9 @@ func (b *binder) ordering(q *ast.SelectStmt, s *scope) ordering {
 		if i >= 0 {
 			return i
 		}
+		if i = slices.IndexFunc(k.targets, func(t target) bool { return t.hasSubquery && writtenAs(t, node) }); i >= 0 {
+			return i
+		}
 		x := settle(b.expr(node, s))
 		if i = slices.IndexFunc(k.targets, func(t target) bool { return t.value.Equal(x) }); i >= 0 {
 			return i
@@ -86,7 +89,7 @@ func (b *binder) present(q *ast.SelectStmt, r *algebra.Rel, o ordering, s *scope
 	for i, t := range k.targets {
 		x := settle(t.value)
 		c := x.Column
-		if !k.owns(x) || passed.Has(c) {
+		if !b.owns(k, x) || passed.Has(c) {
 			name := place.name(i, t.name)
 			if t.name == hidden {
 				name = "key"

@@ -54,8 +54,12 @@ type block struct {
 }
 
 // owns reports whether x is a plain column that is not an outer query's.
-func (k *block) owns(x *algebra.Scalar) bool {
-	return x.Op == algebra.Ref && x.Column.ID >= k.firstColumn
+func (b *binder) owns(k *block, x *algebra.Scalar) bool {
+	if x.Op != algebra.Ref || x.Column.ID < k.firstColumn {
+		return false
+	}
+	owner := b.lent[x.Column]
+	return owner == nil || owner == k
 }
 
 // target is an item of the select list, or a hidden one that is sorted by.
@@ -66,6 +70,8 @@ type target struct {
 	node    *ast.Node
 	value   *algebra.Scalar // over the block's input; nil until bound
 	key     *algebra.Scalar // set if GROUP BY names the item
+	// hasSubquery is set if a second binding would have other columns, so that a repeat is told by its syntax.
+	hasSubquery bool
 }
 
 // startOf gives a place near the start of a query, cheaply.
@@ -228,7 +234,9 @@ func (s *scope) mention(x *algebra.Scalar, at int32) {
 
 func (b *binder) targetValue(t *target, s *scope) *algebra.Scalar {
 	if t.value == nil {
+		before := b.subqueries
 		t.value = b.expr(t.node, s)
+		t.hasSubquery = b.subqueries > before
 	}
 	if t.name == nameOfStar {
 		x := t.value

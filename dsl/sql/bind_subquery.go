@@ -41,6 +41,7 @@ func (b *binder) subquery(n *ast.SubLink, s *scope) *algebra.Scalar {
 	case n.SubLinkType == ast.SubLinkType_ARRAY_SUBLINK:
 		b.refuse(at, "ARRAY(subquery)")
 	}
+	b.subqueries++
 	var left algebra.List
 	if n.Testexpr != nil {
 		left = b.row(n.Testexpr, s)

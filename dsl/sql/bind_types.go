@@ -238,7 +238,7 @@ func (b *binder) intervalText(text string, modifiers []*ast.Node, at int32) stri
 			last = f.unit
 		}
 	}
-	text = strings.TrimSpace(text)
+	text = strings.TrimSuffix(strings.TrimSuffix(strings.TrimSpace(text), " "+last+"s"), " "+last)
 	form := intervalFields().FindStringSubmatch(text)
 	switch rounds := len(modifiers) > 1 && strings.Contains(text, "."); {
 	case form == nil || rounds:

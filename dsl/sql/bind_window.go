@@ -195,7 +195,7 @@ func (b *binder) addWindows(r *algebra.Rel, k *block) *algebra.Rel {
 	r = applyAll(r, k.windowing.subqueries)
 	var keys definitions
 	plain := func(x *algebra.Scalar) *algebra.Scalar {
-		if k.owns(x) {
+		if b.owns(k, x) {
 			return x
 		}
 		return keys.column(b, "key", x).Ref()
