@@ -48,6 +48,9 @@ func literalOutOfRange(t Type, text string) error {
 }
 
 func invalidNumber(t Type, text string) error {
+	if _, err := strconv.ParseFloat(text, 64); errors.Is(err, strconv.ErrRange) {
+		return literalOutOfRange(t, text)
+	}
 	if strings.Contains(text, ",") {
 		return fmt.Errorf("%w: write a number with no comma, and with a point before any fraction", invalidLiteral(t, text))
 	}

@@ -72,7 +72,8 @@ func ParseSpan(text string) (Span, error) {
 			return Span{}, invalidLiteral(Interval, text)
 		}
 		s = s[len(m[0]):]
-		sign, ok := m[1], true
+		sign := m[1]
+		var ok bool
 		switch {
 		case m[2] != "":
 			ok = sum.add(sign+m[2], "h") && sum.add(sign+m[3], "m") && sum.add(sign+"0"+m[4], "s")
