@@ -23,7 +23,7 @@ func (p *printer) scalar(x *algebra.Scalar) expr {
 	before := p.seen
 	p.seen = 0
 	e := p.operation(x)
-	if p.Dialect == SQLite {
+	if x.Op != algebra.SortKey {
 		e = p.shieldCollation(e, x.Type)
 	}
 	if x.IsVolatile() {
@@ -190,10 +190,13 @@ func comparedAs(xs ...*algebra.Scalar) algebra.Type {
 
 // operand prints x for a comparison with other in type t.
 func (p *printer) operand(x, other *algebra.Scalar, t algebra.Type) expr {
-	if p.Dialect == SQLite {
-		return p.as(x, t)
+	if p.Dialect == PostgreSQL {
+		return p.beside(x, other)
 	}
-	return p.beside(x, other)
+	if x.Type.Kind == algebra.KindOther && other.Type.Kind != algebra.KindUnknown && other.Type != x.Type {
+		return p.refuse("a comparison of " + x.Type.String() + " with " + other.Type.String())
+	}
+	return p.as(x, t)
 }
 
 func (p *printer) comparison(x *algebra.Scalar, op string) expr {

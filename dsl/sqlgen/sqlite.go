@@ -1,14 +1,151 @@
 package sqlgen
 
-import "github.com/planwright/planwright/dsl/algebra"
+import (
+	"strconv"
+	"strings"
 
-func (p *printer) shieldCollation(e expr, _ algebra.Type) expr   { return e }
-func (p *printer) sqliteArithmetic(x *algebra.Scalar) expr       { return p.refuse(x.Op.Name) }
-func (p *printer) evaluated(x *algebra.Scalar) expr              { return p.refuse(x.Op.Name) }
-func (p *printer) sqliteCall(x *algebra.Scalar) expr             { return p.refuse(x.Name) }
-func (p *printer) sqliteCast(*algebra.Scalar, algebra.Type) expr { return p.refuse("a cast") }
-func (p *printer) sqliteLike(x *algebra.Scalar, _ string) expr   { return p.refuse(x.Op.Name) }
-func (p *printer) textOf(x *algebra.Scalar) expr                 { return p.scalar(x) }
-func (p *printer) sqliteAggregate(x *algebra.Scalar, values algebra.List) (string, []expr) {
-	return x.Name, p.scalars(values)
+	"github.com/planwright/planwright/dsl/algebra"
+	"github.com/planwright/planwright/dsl/algebra/logic"
+)
+
+// shieldCollation stops a COLLATE inside an expression from deciding how the text that it gives compares, which in
+// SQLite it would.
+func (p *printer) shieldCollation(e expr, t algebra.Type) expr {
+	if p.Dialect == SQLite && p.seen&hasCollate != 0 && t.Kind >= algebra.KindText && t.Kind != algebra.KindInterval {
+		return p.collate(e, "BINARY")
+	}
+	return e
+}
+
+// evaluated hands an operation to pg_eval, with a signature such as 'add(date; interval) timestamp'.
+func (p *printer) evaluated(x *algebra.Scalar) expr {
+	name := x.Op.Name
+	if x.Op == algebra.Call {
+		name = x.Name
+	}
+	types, opaque := make([]string, len(x.Args)), x.Type.Kind == algebra.KindOther
+	for i, arg := range x.Args {
+		if arg.IsNullConst() && x.Op != algebra.Call {
+			return atom("NULL")
+		}
+		types[i] = arg.Type.String()
+		opaque = opaque || arg.Type.Kind == algebra.KindOther
+	}
+	signature := name + "(" + strings.Join(types, "; ") + ") " + x.Type.String()
+	if opaque {
+		return p.refuse(signature)
+	}
+	return call("pg_eval", append([]expr{p.quote(signature)}, p.scalars(x.Args)...)...)
+}
+
+func (p *printer) sqliteArithmetic(x *algebra.Scalar) expr {
+	a, b := x.Args[0], x.Args[1]
+	if x.Type.Kind != algebra.KindInt || !a.Type.IsNumber() {
+		if folded := logic.Fold(x); folded != x {
+			return p.literal(folded)
+		}
+	}
+	switch {
+	case x.Type.Kind == algebra.KindInterval && (x.Op == algebra.Div ||
+		x.Op == algebra.Mul && a.Type.Kind != algebra.KindInt && b.Type.Kind != algebra.KindInt):
+		return p.refuse("a fraction of an interval")
+	case !a.Type.IsNumber() || !b.Type.IsNumber():
+		return p.evaluated(x)
+	case x.Type.Kind == algebra.KindNumeric:
+		return call("dec_"+x.Op.Name, p.scalar(a), p.scalar(b))
+	}
+	var e expr
+	if (x.Op == algebra.Div || x.Op == algebra.Mod) && (b.Op != algebra.Const || b.Value.Number == 0) {
+		e = call("pg_"+x.Op.Name, p.as(a, x.Type), p.as(b, x.Type)) // SQLite's own gives NULL for a zero divisor
+	} else {
+		e = arithmetic(x.Op, p.as(a, x.Type), p.as(b, x.Type))
+	}
+	return rounded(e, x.Type)
+}
+
+// rounded gives a float the precision of its type.
+func rounded(e expr, t algebra.Type) expr {
+	if t.Kind == algebra.KindFloat && t.Size == 4 {
+		return call("pg_real", e)
+	}
+	return e
+}
+
+func (p *printer) sqliteCast(x *algebra.Scalar, to algebra.Type) expr {
+	from, node := x.Type, algebra.NewCast(x, to)
+	if folded := logic.Fold(node); folded != node {
+		return p.literal(folded)
+	}
+	unlimited := to.Size == 0
+	switch {
+	case from == to,
+		from.Kind == to.Kind && (unlimited && to.Kind != algebra.KindOther || numberSize(to) >= from.Size && numberSize(to) > 0),
+		to == algebra.Text && (from.Kind == algebra.KindNumeric || from.Kind >= algebra.KindChar && from.Kind != algebra.KindOther):
+		return p.scalar(x)
+	case from.Kind == algebra.KindInt && (to == algebra.Numeric || to == algebra.Text):
+		return cast(p.scalar(x), "TEXT")
+	case from.IsNumber() && to.Kind == algebra.KindFloat:
+		return rounded(cast(p.scalar(x), "REAL"), to)
+	case from.Kind == algebra.KindDate && to.Kind == algebra.KindTimestamp:
+		return expr{text: p.scalar(x).at(precAtom) + " || ' 00:00:00'", prec: precOther}
+	case to.Kind == algebra.KindDate && (from.Kind == algebra.KindTimestamp || x.Op == algebra.Call && x.Name == "date_trunc"):
+		return call("substr", p.scalar(x), atom("1"), atom("10"))
+	}
+	return p.evaluated(node)
+}
+
+// textOf prints an operand of ||.
+func (p *printer) textOf(x *algebra.Scalar) expr {
+	if p.Dialect == SQLite && !x.Type.IsText() {
+		return p.sqliteCast(x, algebra.Text)
+	}
+	return p.scalar(x)
+}
+
+// padded prints a text with the blanks that a char(n) has in PostgreSQL.
+func (p *printer) padded(x *algebra.Scalar) expr {
+	if x.Type.Kind == algebra.KindChar && x.Type.Size > 0 {
+		return call("pg_rpad", p.scalar(x), atom(strconv.Itoa(int(x.Type.Size))))
+	}
+	return p.scalar(x)
+}
+
+// sqliteLike prints LIKE as GLOB, which heeds letter case.
+func (p *printer) sqliteLike(x *algebra.Scalar, not string) expr {
+	subject, pattern := p.padded(x.Args[0]), call("pg_glob", p.scalar(x.Args[1]))
+	if written := x.Args[1]; written.Op == algebra.Const && !written.Value.Null {
+		if glob, ok := Glob(written.Value.Text); ok {
+			pattern = p.quote(glob)
+			if strings.HasSuffix(glob, "*") && !strings.ContainsAny(glob, "? ") {
+				subject = p.scalar(x.Args[0]) // no padding can make a difference
+			}
+		}
+	}
+	if x.Op == algebra.ILike {
+		subject, pattern = call("lower", subject), call("lower", pattern)
+	}
+	return infix(subject, not+"GLOB", pattern, precCompare)
+}
+
+// Glob turns a LIKE pattern into one for SQLite's GLOB. It is false if the pattern ends in its escape character.
+func Glob(pattern string) (string, bool) {
+	var glob strings.Builder
+	escaped := false
+	for _, r := range pattern {
+		switch {
+		case r == '\\' && !escaped:
+			escaped = true
+			continue
+		case r == '%' && !escaped:
+			glob.WriteByte('*')
+		case r == '_' && !escaped:
+			glob.WriteByte('?')
+		case r == '*' || r == '?' || r == '[':
+			glob.WriteString("[" + string(r) + "]")
+		default:
+			glob.WriteRune(r)
+		}
+		escaped = false
+	}
+	return glob.String(), !escaped
 }
