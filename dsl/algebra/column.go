@@ -9,10 +9,19 @@ type Column struct {
 	Type      Type
 	hash      uint64
 	ref       Scalar
+	ascending *Scalar
 }
 
 // Ref gives the expression that reads the column.
 func (c *Column) Ref() *Scalar { return &c.ref }
+
+// Ascending gives the sort key that orders a query's column upwards, NULL last.
+func (c *Column) Ascending() *Scalar {
+	if c.ascending == nil {
+		c.ascending = NewSortKey(c.Ref(), 0)
+	}
+	return c.ascending
+}
 
 // Columns hands out the columns of one query. Its zero value is ready.
 type Columns struct {

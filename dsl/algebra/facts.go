@@ -14,10 +14,9 @@ func (r *Rel) Facts() List {
 func (r *Rel) deriveFacts() List {
 	switch r.Op.Logical() {
 	case Global:
-		return r.Source.Bind(r.Source.Table.Facts)
+		return r.Source.Bind(r.Source.Table.Facts).Within(r.ColumnSet())
 	case Scan:
-		all := r.Source.Bind(slices.Concat(r.Source.Table.Facts, r.Fragment.Facts))
-		return all.Filter(func(fact *Scalar) bool { return fact.reads.SubsetOf(r.ColumnSet()) })
+		return r.Source.Bind(slices.Concat(r.Source.Table.Facts, r.Fragment.Facts)).Within(r.ColumnSet())
 	case Group:
 		return r.Representative().factsThrough(r.Subs[0])
 	case Values, Empty, FullJoin, GroupingSets:

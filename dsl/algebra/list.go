@@ -99,6 +99,11 @@ func (l List) Filter(keep func(*Scalar) bool) List {
 	return l
 }
 
+// Within gives the expressions that read no column outside a set.
+func (l List) Within(columns ColSet) List {
+	return l.Filter(func(x *Scalar) bool { return x.reads.SubsetOf(columns) })
+}
+
 // Map applies f to each expression. If none changes, it gives l itself and false.
 func (l List) Map(f func(*Scalar) *Scalar) (List, bool) {
 	mapped, changed := l, false

@@ -69,6 +69,9 @@ func (r *Rel) withColumns() *properties {
 func (r *Rel) deriveColumns() List {
 	switch r.Op.Logical() {
 	case Global:
+		if r.Subs[0] != nil {
+			return r.Subs[0]
+		}
 		return Refs(r.Source.Columns)
 	case Scan:
 		return r.Source.Refs(r.Fragment.Columns)

@@ -37,19 +37,29 @@ type Class struct {
 // New applies an operator. Predicates are taken apart into conjuncts; a select of none, and a union of one input,
 // is that input.
 func New(op *Op, subs Subs, inputs ...*Rel) *Rel {
-	for i, sub := range op.Subscripts {
-		if sub.Role == Predicate || sub.Role == Test {
-			subs[i] = Conjuncts(subs[i]...)
+	return (&Rel{Op: op, Subs: subs, Inputs: inputs}).Finish()
+}
+
+// Finish is [New] for a node that the caller has allocated and filled in.
+func (r *Rel) Finish() *Rel {
+	for i := range r.Op.Subscripts {
+		if role := r.Op.Subscripts[i].Role; role == Predicate || role == Test {
+			r.Subs[i] = Conjuncts(r.Subs[i]...)
 		}
 	}
-	if op == Select && len(subs[0]) == 0 || op == UnionAll && len(inputs) == 1 {
-		return inputs[0]
+	if r.Op == Select && len(r.Subs[0]) == 0 || r.Op == UnionAll && len(r.Inputs) == 1 {
+		return r.Inputs[0]
 	}
-	return &Rel{Op: op, Subs: subs, Inputs: inputs}
+	return r
 }
 
 // NewGlobal reads a table of the global schema.
 func NewGlobal(source *Source) *Rel { return &Rel{Op: Global, Source: source} }
+
+// Restrict gives a [Global] that exposes only some of its table's columns.
+func (r *Rel) Restrict(columns List) *Rel {
+	return &Rel{Op: Global, Source: r.Source, Subs: Subs{columns}}
+}
 
 // NewScan reads one fragment, and exposes the columns that it stores.
 func NewScan(source *Source, fragment *Fragment) *Rel {
@@ -108,7 +118,7 @@ func (r *Rel) Hash() uint64 {
 	if p.need(hasHash) {
 		hash := MixText(MixText(0, r.Op.Name), r.Site)
 		if r.Source != nil && len(r.Source.Columns) > 0 {
-			hash = Mix(hash, r.Source.Columns[0].hash)
+			hash = Mix(hash, r.Columns().Hash())
 		}
 		if r.Fragment != nil {
 			hash = MixText(hash, r.Fragment.Name)
