@@ -12,7 +12,7 @@ import (
 
 // The limits on what a query grows to, views and WITH queries being written out at each use.
 const (
-	maxColumns        = 200_000
+	maxColumns        = 50_000
 	maxExpansion      = 4_000_000 // expressions and query blocks bound
 	maxExpressionSize = 2_000_000
 	maxViewDepth      = 100

@@ -47,7 +47,7 @@ func (c company) View(_, name string) *sql.View {
 	text, found := map[string]string{
 		"rich":   "SELECT id, pay * 12 AS yearly FROM emp WHERE pay > 100",
 		"loop":   "SELECT * FROM loop",
-		"broken": "SELECT nmae FROM emp",
+		"broken": "SELECT names FROM emp",
 	}[name]
 	if !found {
 		return nil
