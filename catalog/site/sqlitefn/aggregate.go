@@ -1,0 +1,117 @@
+package sqlitefn
+
+import (
+	"database/sql/driver"
+	"errors"
+
+	"github.com/shopspring/decimal"
+	"modernc.org/sqlite"
+
+	"github.com/planwright/planwright/dsl/algebra"
+)
+
+func aggregates() map[string]func() sqlite.AggregateFunction {
+	summing := func(squares bool, result func(*sums) (decimal.Decimal, bool, error)) func() sqlite.AggregateFunction {
+		return func() sqlite.AggregateFunction { return &sums{wantSquares: squares, result: result} }
+	}
+	spread := func(lost int64, root bool) func() sqlite.AggregateFunction {
+		return summing(true, func(s *sums) (decimal.Decimal, bool, error) { return s.spread(lost, root) })
+	}
+	return map[string]func() sqlite.AggregateFunction{
+		"pg_single": func() sqlite.AggregateFunction { return &single{} },
+		"dec_sum":   summing(false, func(s *sums) (decimal.Decimal, bool, error) { return s.total, true, nil }),
+		"dec_avg": summing(false, func(s *sums) (decimal.Decimal, bool, error) {
+			mean, err := divide(algebra.Div, s.total, decimal.NewFromInt(s.count))
+			return mean, true, err
+		}),
+		"pg_var_pop": spread(0, false), "pg_var_samp": spread(1, false), "pg_variance": spread(1, false),
+		"pg_stddev_pop": spread(0, true), "pg_stddev_samp": spread(1, true), "pg_stddev": spread(1, true),
+	}
+}
+
+// sums adds exactly, so that a row can leave a window without a trace.
+type sums struct {
+	count          int64
+	total, squares decimal.Decimal
+	wantSquares    bool
+	floats         bool // the input is of floats, and so is the result
+	result         func(*sums) (value decimal.Decimal, defined bool, err error)
+}
+
+func (s *sums) Step(_ *sqlite.FunctionContext, args []driver.Value) error {
+	return s.take(args[0], 1, decimal.Decimal.Add)
+}
+
+func (s *sums) WindowInverse(_ *sqlite.FunctionContext, args []driver.Value) error {
+	return s.take(args[0], -1, decimal.Decimal.Sub)
+}
+
+func (s *sums) take(v driver.Value, rows int64, combine func(a, b decimal.Decimal) decimal.Decimal) error {
+	if v == nil {
+		return nil
+	}
+	d, err := exact(v)
+	if err != nil {
+		return err
+	}
+	s.count += rows
+	s.total = combine(s.total, d)
+	if s.wantSquares {
+		_, s.floats = v.(float64)
+		s.squares = combine(s.squares, d.Mul(d))
+	}
+	return nil
+}
+
+func (s *sums) WindowValue(*sqlite.FunctionContext) (driver.Value, error) {
+	if s.count == 0 {
+		return nil, nil
+	}
+	value, defined, err := s.result(s)
+	switch {
+	case err != nil || !defined:
+		return nil, err
+	case s.floats:
+		return value.InexactFloat64(), nil
+	}
+	return spell(value), nil
+}
+
+func (*sums) Final(*sqlite.FunctionContext) {}
+
+// spread gives the variance with some degrees of freedom lost, or its root.
+func (s *sums) spread(lost int64, root bool) (decimal.Decimal, bool, error) {
+	n := decimal.NewFromInt(s.count)
+	numerator := n.Mul(s.squares).Sub(s.total.Mul(s.total))
+	if s.count <= lost || !numerator.IsPositive() {
+		return decimal.NewFromInt(0), s.count > lost, nil
+	}
+	variance, err := divide(algebra.Div, numerator, n.Mul(decimal.NewFromInt(s.count-lost)))
+	if err == nil && root {
+		variance = squareRoot(variance, scale(variance))
+	}
+	return variance, true, err
+}
+
+// single gives the value of the only row.
+type single struct {
+	value driver.Value
+	met   bool
+}
+
+func (s *single) Step(_ *sqlite.FunctionContext, args []driver.Value) error {
+	if s.met {
+		return errors.New("more than one row returned by a subquery used as an expression")
+	}
+	s.value, s.met = args[0], true
+	return nil
+}
+
+func (s *single) WindowInverse(*sqlite.FunctionContext, []driver.Value) error {
+	*s = single{}
+	return nil
+}
+
+func (s *single) WindowValue(*sqlite.FunctionContext) (driver.Value, error) { return s.value, nil }
+
+func (*single) Final(*sqlite.FunctionContext) {}

@@ -1,0 +1,171 @@
+package sqlitefn
+
+import (
+	"database/sql/driver"
+	"errors"
+	"fmt"
+	"math"
+	"math/big"
+
+	"github.com/shopspring/decimal"
+
+	"github.com/planwright/planwright/dsl/algebra"
+	"github.com/planwright/planwright/dsl/algebra/logic"
+)
+
+// significantDigits is the least that PostgreSQL gives a result that is not exact.
+const significantDigits = 16
+
+// maxPowerDigits bounds the size of a power, and so the time that it takes.
+const maxPowerDigits = 2000
+
+var (
+	errOverflow  = errors.New("value overflows numeric format")
+	errLogarithm = errors.New("cannot take the logarithm of zero or of a negative number")
+)
+
+func exact(v driver.Value) (decimal.Decimal, error) {
+	if n, ok := v.(int64); ok {
+		return decimal.NewFromInt(n), nil
+	}
+	d, err := decimal.NewFromString(text(v))
+	if err != nil {
+		return d, fmt.Errorf("an SQLite site cannot compute with the number %.40q", text(v))
+	}
+	return d, nil
+}
+
+func scale(d decimal.Decimal) int32 { return max(-d.Exponent(), 0) }
+
+func spell(d decimal.Decimal) string { return d.StringFixed(scale(d)) }
+
+// onDecimals defines a function of one or two numerics. A single argument is both a and b.
+func onDecimals(name string, f func(a, b decimal.Decimal) (decimal.Decimal, error)) definition {
+	return definition{name, 1, func(args []driver.Value) (driver.Value, error) {
+		a, errA := exact(args[0])
+		b, errB := exact(args[len(args)-1])
+		if errA != nil || errB != nil {
+			return nil, errors.Join(errA, errB)
+		}
+		d, err := f(a, b)
+		return spell(d), err
+	}}
+}
+
+func decimalFunctions() []definition {
+	type number = decimal.Decimal
+	log := onDecimals("", logarithm).compute
+	commonLog := func(args []driver.Value) (driver.Value, error) {
+		if len(args) == 1 {
+			args = []driver.Value{int64(10), args[0]}
+		}
+		return log(args)
+	}
+	return []definition{
+		onDecimals("dec_add", func(a, b number) (number, error) { return a.Add(b), nil }),
+		onDecimals("dec_sub", func(a, b number) (number, error) { return a.Sub(b), nil }),
+		onDecimals("dec_mul", func(a, b number) (number, error) { return a.Mul(b), nil }),
+		onDecimals("dec_div", func(a, b number) (number, error) { return divide(algebra.Div, a, b) }),
+		onDecimals("dec_mod", func(a, b number) (number, error) { return divide(algebra.Mod, a, b) }),
+		onDecimals("dec_sqrt", func(a, _ number) (number, error) {
+			if a.IsNegative() {
+				return a, errors.New("cannot take square root of a negative number")
+			}
+			groups := (int32(a.NumDigits())+a.Exponent()-1)>>2 + 1 // PostgreSQL counts digits in fours
+			return squareRoot(a, max(significantDigits-2*groups+1, scale(a))), nil
+		}),
+		onDecimals("dec_power", power),
+		onDecimals("dec_exp", func(a, _ number) (number, error) { return exponential(a, scale(a)) }),
+		onDecimals("dec_ln", func(a, _ number) (number, error) {
+			d, err := naturalLog(a)
+			return d.Round(inexactScale(math.Log10(d.Abs().InexactFloat64()), scale(a))), err
+		}),
+		{"dec_log", 1, commonLog},
+		{"dec_log10", 1, commonLog},
+	}
+}
+
+// divide gives a quotient or a remainder at the scale that PostgreSQL chooses.
+func divide(op *algebra.Op, a, b decimal.Decimal) (decimal.Decimal, error) {
+	if b.IsZero() {
+		return b, errDivisionByZero
+	}
+	constant := func(d decimal.Decimal) *algebra.Scalar {
+		return algebra.NewConst(algebra.Numeric, algebra.Datum{Text: spell(d)})
+	}
+	result, ok := logic.Eval(algebra.NewScalar(op, constant(a), constant(b)), nil)
+	if !ok {
+		return b, errOverflow
+	}
+	return exact(result.Text)
+}
+
+func squareRoot(d decimal.Decimal, places int32) decimal.Decimal {
+	root := new(big.Int).Sqrt(d.Shift(2 * (places + 1)).BigInt())
+	return decimal.NewFromBigInt(root, -places-1).Round(places)
+}
+
+// inexactScale gives the places for a result whose common logarithm is about magnitude.
+func inexactScale(magnitude float64, least int32) int32 {
+	if math.IsInf(magnitude, 0) {
+		magnitude = 0
+	}
+	return max(significantDigits-int32(magnitude), least)
+}
+
+// workingPlaces is the precision of a logarithm on the way to another result.
+const workingPlaces = 40
+
+func naturalLog(d decimal.Decimal) (decimal.Decimal, error) {
+	if !d.IsPositive() {
+		return d, errLogarithm
+	}
+	return d.Ln(workingPlaces)
+}
+
+func logarithm(base, d decimal.Decimal) (decimal.Decimal, error) {
+	x, errX := naturalLog(d)
+	y, errY := naturalLog(base)
+	switch {
+	case errX != nil || errY != nil:
+		return d, errLogarithm
+	case y.IsZero():
+		return d, errDivisionByZero
+	}
+	return x.DivRound(y, max(significantDigits, scale(base), scale(d))), nil
+}
+
+func exponential(d decimal.Decimal, leastScale int32) (decimal.Decimal, error) {
+	magnitude := d.InexactFloat64() * math.Log10E
+	if math.Abs(magnitude) > workingPlaces*2 {
+		return d, errOverflow
+	}
+	places := inexactScale(magnitude, leastScale)
+	result, err := d.ExpTaylor(places + significantDigits)
+	return result.Round(places), err
+}
+
+func power(a, b decimal.Decimal) (decimal.Decimal, error) {
+	places := max(significantDigits, scale(a))
+	switch {
+	case b.IsZero():
+		return decimal.NewFromInt(1).Round(places), nil
+	case a.IsZero() && b.IsNegative():
+		return a, errors.New("zero raised to a negative power is undefined")
+	case a.IsZero():
+		return a.Round(places), nil
+	case !b.IsInteger():
+		log, err := naturalLog(a)
+		if err != nil {
+			return a, errors.New("a negative number raised to a non-integer power yields a complex result")
+		}
+		return exponential(log.Mul(b), max(scale(a), scale(b)))
+	case b.Abs().InexactFloat64()*float64(a.NumDigits()) > maxPowerDigits*significantDigits:
+		return a, errOverflow
+	}
+	result, err := a.PowInt32(int32(b.Abs().IntPart()))
+	if err == nil && b.IsNegative() {
+		result = decimal.NewFromInt(1).DivRound(result, places)
+	}
+	return result.Round(places), err
+}

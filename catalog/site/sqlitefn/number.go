@@ -1,0 +1,76 @@
+package sqlitefn
+
+import (
+	"cmp"
+	"database/sql/driver"
+	"errors"
+	"fmt"
+	"math"
+
+	"github.com/shopspring/decimal"
+
+	"github.com/planwright/planwright/dsl/algebra"
+)
+
+var errNaN = errors.New("an SQLite site cannot hold the float NaN")
+
+// onFloats defines a function that fails where its result leaves the finite numbers, as PostgreSQL's do.
+func onFloats(name string, f func(a, b float64) float64) definition {
+	return definition{"pg_" + name, 1, func(args []driver.Value) (driver.Value, error) {
+		a, b := float(args[0]), float(args[len(args)-1])
+		result := f(a, b)
+		if math.IsNaN(result) || math.IsInf(result, 0) && !math.IsInf(a, 0) && !math.IsInf(b, 0) {
+			return nil, fmt.Errorf("%s is undefined or out of range for %v", name, a)
+		}
+		return result, nil
+	}}
+}
+
+func onFloat(name string, f func(float64) float64) definition {
+	return onFloats(name, func(a, _ float64) float64 { return f(a) })
+}
+
+func numberFunctions() []definition {
+	exactQuotient := onDecimals("", func(a, b decimal.Decimal) (decimal.Decimal, error) { return divide(algebra.Div, a, b) })
+	return []definition{
+		onFloat("real", func(f float64) float64 { return float64(float32(f)) }),
+		onFloat("sign", func(f float64) float64 { return float64(cmp.Compare(f, 0)) }),
+		onFloat("ceil", math.Ceil), onFloat("floor", math.Floor), onFloat("trunc", math.Trunc),
+		onFloat("round", math.RoundToEven), onFloat("sqrt", math.Sqrt), onFloat("exp", math.Exp),
+		onFloat("ln", math.Log), onFloat("log", math.Log10), onFloat("log10", math.Log10), onFloats("power", math.Pow),
+		{"pg_div", 2, quotient},
+		{"pg_mod", 2, func(args []driver.Value) (driver.Value, error) {
+			if integer(args[1]) == 0 {
+				return nil, errDivisionByZero
+			}
+			return integer(args[0]) % integer(args[1]), nil
+		}},
+		{"pg_quotient", 2, func(args []driver.Value) (driver.Value, error) { // AVG's division
+			if float(args[1]) == 0 {
+				return nil, nil
+			}
+			if _, inexact := args[0].(float64); inexact {
+				return quotient(args)
+			}
+			return exactQuotient.compute(args)
+		}},
+		{"pg_row_count", 1, func(args []driver.Value) (driver.Value, error) {
+			if integer(args[0]) < 0 {
+				return nil, errors.New("LIMIT and OFFSET must not be negative")
+			}
+			return args[0], nil
+		}},
+	}
+}
+
+func quotient(args []driver.Value) (driver.Value, error) {
+	if float(args[1]) == 0 {
+		return nil, errDivisionByZero
+	}
+	a, wholeA := args[0].(int64)
+	b, wholeB := args[1].(int64)
+	if wholeA && wholeB {
+		return a / b, nil
+	}
+	return float(args[0]) / float(args[1]), nil
+}

@@ -1,0 +1,60 @@
+package sqlitefn
+
+import (
+	"database/sql/driver"
+	"errors"
+	"math/rand/v2"
+	"slices"
+	"sync"
+
+	"modernc.org/sqlite"
+)
+
+// function computes a value from arguments that are not NULL.
+type function func(args []driver.Value) (driver.Value, error)
+
+var errDivisionByZero = errors.New("division by zero")
+
+// Register adds the functions and collations to every SQLite connection that is opened from now on. Only the first
+// call does anything.
+func Register() error { return register() }
+
+var register = sync.OnceValue(func() error {
+	errs := []error{
+		sqlite.RegisterCollationUtf8("decimal", compareDecimals),
+		sqlite.RegisterCollationUtf8("interval", compareIntervals),
+		sqlite.RegisterDeterministicScalarFunction("pg_eval", -1, evaluate),
+		sqlite.RegisterScalarFunction("pg_random", 0, func(*sqlite.FunctionContext, []driver.Value) (driver.Value, error) {
+			return rand.Float64(), nil
+		}),
+	}
+	for _, family := range [][]definition{decimalFunctions(), numberFunctions(), textFunctions()} {
+		for _, d := range family {
+			errs = append(errs, sqlite.RegisterDeterministicScalarFunction(d.name, -1, d.call))
+		}
+	}
+	for name, start := range aggregates() {
+		errs = append(errs, sqlite.RegisterFunction(name, &sqlite.FunctionImpl{
+			NArgs: 1, Deterministic: true,
+			MakeAggregate: func(sqlite.FunctionContext) (sqlite.AggregateFunction, error) { return start(), nil },
+		}))
+	}
+	return errors.Join(errs...)
+})
+
+// definition is a function that is NULL whenever an argument is.
+type definition struct {
+	name    string
+	minArgs int
+	compute function
+}
+
+func (d definition) call(_ *sqlite.FunctionContext, args []driver.Value) (driver.Value, error) {
+	switch {
+	case len(args) < d.minArgs:
+		return nil, errors.New("too few arguments for " + d.name)
+	case slices.Contains(args, nil):
+		return nil, nil
+	}
+	return d.compute(args)
+}
