@@ -1,6 +1,13 @@
 package catalog
 
-import "github.com/planwright/planwright/dsl/algebra"
+import (
+	"slices"
+	"strings"
+
+	"github.com/planwright/planwright/dsl/algebra"
+	"github.com/planwright/planwright/dsl/diag"
+	"github.com/planwright/planwright/dsl/sql"
+)
 
 // Catalog is a global schema and where its rows are. It is safe to share between goroutines.
 type Catalog struct {
@@ -9,8 +16,79 @@ type Catalog struct {
 	Result  string
 	Network Network
 	Tables  []*algebra.Table
+	// Warnings say what was passed over or is read differently from PostgreSQL, such as a collation.
+	Warnings diag.List
 
-	fragments map[string]*algebra.Fragment
+	relations    map[string][]relation // by name, one for each schema that has it
+	fragments    map[string]*algebra.Fragment
+	storage      map[*algebra.Table]*storage
+	declarations map[*algebra.Fragment]*node
+}
+
+var _ sql.Schema = (*Catalog)(nil)
+
+// relation is a table or a view.
+type relation struct {
+	schema string
+	table  *algebra.Table
+	view   *sql.View
+}
+
+// storage is what the catalog knows of a table beyond what the algebra needs.
+type storage struct {
+	declared *node
+	data     string // the path of its CSV file
+	dataKey  *node
+	// partitioned says that the database itself keeps the fragments apart, and refuses a row that fits none.
+	partitioned bool
+}
+
+const defaultSchema = "public"
+
+func schemaOrDefault(schema string) string {
+	if schema == "" {
+		return defaultSchema
+	}
+	return schema
+}
+
+// relation finds an unqualified name in the default schema, or else in the only schema that has it.
+func (c *Catalog) relation(schema, name string) relation {
+	all := c.relations[name]
+	for _, r := range all {
+		if r.schema == schemaOrDefault(schema) {
+			return r
+		}
+	}
+	if schema == "" && len(all) == 1 {
+		return all[0]
+	}
+	return relation{}
+}
+
+// Table finds a table, or gives nil. Schema is "" for a name that is not qualified.
+func (c *Catalog) Table(schema, name string) *algebra.Table { return c.relation(schema, name).table }
+
+// View finds a view, or gives nil. Schema is "" for a name that is not qualified.
+func (c *Catalog) View(schema, name string) *sql.View { return c.relation(schema, name).view }
+
+// Names lists the tables and views in order, qualified where the name alone would not find them.
+func (c *Catalog) Names() []string {
+	var names []string
+	for name, all := range c.relations {
+		for _, r := range all {
+			names = append(names, c.shortName(r.schema, name))
+		}
+	}
+	slices.Sort(names)
+	return names
+}
+
+func (c *Catalog) shortName(schema, name string) string {
+	if schemaOrDefault(schema) == defaultSchema || len(c.relations[name]) == 1 {
+		return name
+	}
+	return schema + "." + name
 }
 
 // Site finds a site by name, or gives nil.
@@ -23,5 +101,18 @@ func (c *Catalog) Site(name string) *Site {
 	return nil
 }
 
-// Fragment finds a fragment by name, or gives nil.
-func (c *Catalog) Fragment(name string) *algebra.Fragment { return c.fragments[name] }
+// Fragment finds a fragment by its name in any letter case, or gives nil.
+func (c *Catalog) Fragment(name string) *algebra.Fragment {
+	if f := c.fragments[name]; f != nil {
+		return f
+	}
+	return c.fragments[strings.ToLower(name)]
+}
+
+// DataFile gives the path of a table's CSV file, or "" if it has none.
+func (c *Catalog) DataFile(t *algebra.Table) string { return c.storage[t].data }
+
+// Errorf makes an error that points at a fragment's declaration.
+func (c *Catalog) Errorf(f *algebra.Fragment, format string, args ...any) *diag.Error {
+	return c.declarations[f].errorf(format, args...)
+}

@@ -5,8 +5,6 @@ import (
 	"os"
 	"regexp"
 	"strings"
-
-	"github.com/planwright/planwright/dsl/algebra"
 )
 
 // Site is a place that stores fragments and does work.
@@ -83,10 +81,6 @@ type Network struct {
 	// Default is the line between sites that have none of their own.
 	Default Link
 	links   map[[2]string]Link
-}
-
-func silentNetwork() Network {
-	return Network{Default: Link{Latency: algebra.Unstated, Bandwidth: algebra.Unstated}}
 }
 
 // Link gives the direct line from one site to another, whether or not [Network.Via] lets shipments take it.

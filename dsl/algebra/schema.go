@@ -7,6 +7,8 @@ type Table struct {
 	// schema read these, and [Source.Bind] moves a condition into a query.
 	Columns []*Column
 	NotNull ColSet
+	// Collations names, by position, the collation of each column whose text is declared not to order by bytes.
+	Collations map[int]string
 	// Keys are unique and never NULL. The primary key, if there is one, comes first.
 	Keys        [][]int
 	ForeignKeys []ForeignKey

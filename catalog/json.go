@@ -1,0 +1,90 @@
+package catalog
+
+import (
+	"errors"
+	"io"
+	"strings"
+
+	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/planwright/planwright/dsl/diag"
+)
+
+// readJSON gives the value in a file, or nil after noting why there is none.
+func (f *findings) readJSON(src diag.Source) *node {
+	r := jsonReader{decoder: jsontext.NewDecoder(strings.NewReader(src.Text)), source: &src}
+	root, err := r.value()
+	at := &node{source: &src, offset: r.next()}
+	var syntax *jsontext.SyntacticError
+	switch {
+	case errors.As(err, &syntax):
+		at.offset, err = int(syntax.ByteOffset), syntax.Err
+	case errors.Is(err, io.EOF):
+		err = errors.New("the file is empty")
+	case err == nil && at.offset < len(src.Text):
+		err = errors.New("text follows the closing brace")
+	}
+	if err != nil {
+		f.fail(at, "malformed JSON: %v", err)
+		return nil
+	}
+	return root
+}
+
+type jsonReader struct {
+	decoder *jsontext.Decoder
+	source  *diag.Source
+	spare   []node // allocated in bulk, since histograms have many values
+}
+
+// next gives the offset of the next token.
+func (r *jsonReader) next() int {
+	offset, text := int(r.decoder.InputOffset()), r.source.Text
+	for offset < len(text) && (text[offset] <= ' ' || text[offset] == ',' || text[offset] == ':') {
+		offset++
+	}
+	return offset
+}
+
+func (r *jsonReader) value() (*node, error) {
+	if len(r.spare) == 0 {
+		r.spare = make([]node, 256)
+	}
+	n := &r.spare[0]
+	r.spare = r.spare[1:]
+	n.source, n.offset = r.source, r.next()
+	token, err := r.decoder.ReadToken()
+	if err != nil {
+		return nil, err
+	}
+	switch token.Kind() {
+	case 'n':
+	case '"':
+		n.kind, n.text = scalarNode, token.String()
+	case '[':
+		n.kind = listNode
+		return n, r.members(n, ']')
+	case '{':
+		n.kind = mapNode
+		return n, r.members(n, '}')
+	default:
+		n.kind, n.text = scalarNode, r.source.Text[n.offset:r.decoder.InputOffset()]
+	}
+	return n, nil
+}
+
+func (r *jsonReader) members(n *node, closer jsontext.Kind) error {
+	for r.decoder.PeekKind() != closer {
+		member, err := r.value()
+		if err != nil {
+			return err
+		}
+		if n.kind == mapNode && len(n.keys) == len(n.items) {
+			n.keys = append(n.keys, member)
+		} else {
+			n.items = append(n.items, member)
+		}
+	}
+	_, err := r.decoder.ReadToken()
+	return err
+}

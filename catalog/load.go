@@ -1,0 +1,151 @@
+package catalog
+
+import (
+	"errors"
+	"io/fs"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/planwright/planwright/dsl/algebra"
+	"github.com/planwright/planwright/dsl/diag"
+	"github.com/planwright/planwright/dsl/sql"
+)
+
+// Load reads a catalog: a YAML file, or a .sql schema whose tables are all at one site.
+// Mistakes in the files come back together, as a [diag.List].
+func Load(path string) (*Catalog, error) {
+	src, err := diag.ReadFile(path)
+	if err != nil {
+		return nil, err
+	}
+	if !strings.EqualFold(filepath.Ext(path), ".sql") {
+		return Parse(src, filepath.Dir(path))
+	}
+	l := newLoader(filepath.Dir(path))
+	return l.build(nil, []diag.Source{src})
+}
+
+// Parse reads a catalog from YAML text. Paths in it are relative to dir.
+func Parse(src diag.Source, dir string) (*Catalog, error) {
+	l := newLoader(dir)
+	root := l.readYAML(src)
+	if root == nil {
+		return nil, l.list
+	}
+	l.allow(root, "version", "schema", "statistics", "result", "sites", "network", "tables", "views")
+	if version := root.get("version"); l.isText(version) && version.text != "1" {
+		l.fail(version, "this release reads catalogs of version 1, not %s", version.text)
+		return nil, l.list
+	}
+	var schemas []diag.Source
+	for _, name := range each(root.get("schema")) {
+		schema, ok := l.readFile(name)
+		if !ok {
+			l.schemaIsPartial = true
+		}
+		schemas = append(schemas, schema)
+	}
+	return l.build(root, schemas)
+}
+
+// loader builds a catalog, and goes on after a mistake to find the others.
+type loader struct {
+	*Catalog
+	findings
+	dir    string
+	drafts map[*algebra.Table]*draft
+	stored map[[2]string]*algebra.Fragment // by site and name there
+	// schemaIsPartial keeps quiet about unknown tables, which may be in a file that could not be read.
+	schemaIsPartial bool
+}
+
+// draft is what is known of a table only while it is being read.
+type draft struct {
+	entry      *node // under `tables`
+	indexes    []*algebra.Index
+	partitions []sql.Partition
+	fragments  []*node // the entry of each of the table's fragments
+	faulty     bool    // its fragments are not as meant, so their layout is not judged
+}
+
+func newLoader(dir string) *loader {
+	return &loader{
+		dir:    dir,
+		drafts: map[*algebra.Table]*draft{},
+		stored: map[[2]string]*algebra.Fragment{},
+		Catalog: &Catalog{
+			Network:      Network{Default: Link{Latency: algebra.Unstated, Bandwidth: algebra.Unstated}},
+			relations:    map[string][]relation{},
+			fragments:    map[string]*algebra.Fragment{},
+			storage:      map[*algebra.Table]*storage{},
+			declarations: map[*algebra.Fragment]*node{},
+		},
+	}
+}
+
+func (l *loader) build(root *node, schemas []diag.Source) (*Catalog, error) {
+	l.readSites(root.get("sites"))
+	if result := root.get("result"); l.isText(result) && result.text != anySite {
+		l.Result = l.siteName(result)
+	}
+	l.readNetwork(root.get("network"))
+	l.readSchemas(schemas)
+	l.readTables(root.get("tables"))
+	l.readViews(root.get("views"))
+	for _, stage := range []func(*algebra.Table){l.readFragments, l.readDerivations, l.slice, l.readInlineStatistics} {
+		for _, t := range l.Tables {
+			stage(t)
+		}
+	}
+	l.readStatisticsFile(root.get("statistics"))
+	order := l.parentsFirst()
+	if len(l.list) == 0 {
+		l.addOwnerFacts(order)
+		l.gatherMissing()
+	}
+	if len(l.list) > 0 {
+		return nil, inFileOrder(l.list)
+	}
+	for _, t := range order {
+		completeStatistics(t)
+	}
+	return l.Catalog, nil
+}
+
+// inFileOrder sorts findings by place, and drops those that an alias or a second stage has repeated.
+func inFileOrder(list diag.List) diag.List {
+	slices.SortStableFunc(list, func(a, b *diag.Error) int {
+		if a.File != b.File {
+			return strings.Compare(a.File, b.File)
+		}
+		return slices.Compare([]int{a.Line, a.Column}, []int{b.Line, b.Column})
+	})
+	return slices.CompactFunc(list, func(a, b *diag.Error) bool { return *a == *b })
+}
+
+func (l *loader) path(name *node) string {
+	if filepath.IsAbs(name.text) {
+		return name.text
+	}
+	return filepath.Join(l.dir, filepath.FromSlash(name.text))
+}
+
+func (l *loader) readFile(name *node) (diag.Source, bool) {
+	if !l.isText(name) {
+		return diag.Source{}, false
+	}
+	src, err := diag.ReadFile(l.path(name))
+	if err != nil {
+		l.cannotRead(name, err)
+	}
+	return src, err == nil
+}
+
+func (l *loader) cannotRead(name *node, err error) {
+	var onPath *fs.PathError
+	if errors.As(err, &onPath) {
+		err = onPath.Err
+	}
+	l.fail(name, "cannot read %s: %v", l.path(name), err)
+}

@@ -1,0 +1,95 @@
+package catalog
+
+import (
+	"slices"
+	"strings"
+)
+
+const (
+	localSite = "local" // the one site of a catalog that names none
+	anySite   = "any"
+)
+
+func (l *loader) readSites(n *node) {
+	names, entries := l.entries(n)
+	for i, name := range names {
+		entry := entries[i]
+		if name.text == anySite {
+			l.fail(name, "a site cannot be called %q, which `result` takes to mean no site in particular", anySite)
+		}
+		l.allow(entry, "dsn", "speed", "cannot", "custom")
+		site := &Site{Name: name.text, Speed: 1}
+		if dsn := entry.get("dsn"); l.isText(dsn) {
+			site.DSN = dsn.text
+		}
+		l.number(entry.get("speed"), positive, &site.Speed)
+		for _, limit := range each(entry.get("cannot")) {
+			if bit := slices.Index(limitNames, strings.ToLower(limit.text)); bit >= 0 {
+				site.Cannot |= 1 << bit
+			} else if l.isText(limit) {
+				l.unknown(limit, "limit", func() []string { return limitNames })
+			}
+		}
+		l.custom(entry.get("custom"), &site.Custom)
+		l.Sites = append(l.Sites, site)
+	}
+	if len(l.Sites) == 0 {
+		l.Sites = []*Site{{Name: localSite, Speed: 1}}
+	}
+}
+
+// siteName checks that a node names a site.
+func (l *loader) siteName(n *node) string {
+	if l.isText(n) && l.Site(n.text) == nil {
+		l.unknown(n, "site", func() (names []string) {
+			for _, site := range l.Sites {
+				names = append(names, site.Name)
+			}
+			return names
+		})
+	}
+	return n.text
+}
+
+func (l *loader) siteNames(n *node) []string {
+	var names []string
+	for _, item := range each(n) {
+		name := l.siteName(item)
+		if slices.Contains(names, name) {
+			l.fail(item, "site %s is listed twice", name)
+		}
+		names = append(names, name)
+	}
+	if n != nil && names == nil {
+		l.fail(n, "expected at least one site")
+	}
+	return names
+}
+
+func (l *loader) readNetwork(n *node) {
+	l.allow(n, "latency", "bandwidth", "via", "links")
+	l.Network.Default = l.readLink(n)
+	if via := n.get("via"); via != nil {
+		l.Network.Via = l.siteName(via)
+	}
+	l.Network.links = map[[2]string]Link{}
+	for _, entry := range each(n.get("links")) {
+		l.allow(entry, "between", "latency", "bandwidth")
+		link, ends := l.readLink(entry), l.siteNames(entry.get("between"))
+		if len(ends) != 2 {
+			l.fail(entry, "a link needs two sites, as in `between: [a, b]`")
+			continue
+		}
+		if _, given := l.Network.links[[2]string(ends)]; given {
+			l.fail(entry, "the link between %s and %s is given twice", ends[0], ends[1])
+		}
+		l.Network.links[[2]string(ends)], l.Network.links[[2]string{ends[1], ends[0]}] = link, link
+	}
+}
+
+func (l *loader) readLink(n *node) Link {
+	link := l.Network.Default
+	l.number(n.get("latency"), notNegative, &link.Latency)
+	l.number(n.get("bandwidth"), positive, &link.Bandwidth)
+	return link
+}

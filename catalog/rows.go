@@ -1,0 +1,144 @@
+package catalog
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"slices"
+	"strings"
+
+	"github.com/planwright/planwright/dsl/algebra"
+	"github.com/planwright/planwright/dsl/algebra/logic"
+)
+
+// Row is a record of a table's data file.
+type Row struct {
+	Line int
+	// Values has one for each column of the table.
+	Values []algebra.Datum
+	// Fragments lists those that hold the row, each once.
+	Fragments []*algebra.Fragment
+}
+
+// ReadRows streams a table's data file, and stops at the first error, its own or visit's. A row's slices are used
+// again for the next. It refuses, by file and line, a value of the wrong type, a row that breaks NOT NULL or a
+// CHECK, and one that fits no fragment of a slice or two. For derived fragments it holds the parent's keys in memory.
+func (c *Catalog) ReadRows(t *algebra.Table, visit func(Row) error) error {
+	r, err := c.newRouter(t)
+	if err != nil {
+		return err
+	}
+	return c.readRows(t, r, visit)
+}
+
+// readRows leaves out the fragments if there is no router.
+func (c *Catalog) readRows(t *algebra.Table, router *router, visit func(Row) error) error {
+	path := c.DataFile(t)
+	if path == "" {
+		return c.storage[t].declared.errorf("table %s has no `data` file", t.Name)
+	}
+	file, err := os.Open(path)
+	if err != nil {
+		return err
+	}
+	defer file.Close()
+	r := &rowReader{csvReader: newCSVReader(path, file), table: t, parsed: make([]map[string]algebra.Datum, len(t.Columns))}
+	if r.places, err = r.findHeader(t); err != nil {
+		return err
+	}
+	r.width = len(r.fields)
+	row := Row{Values: make([]algebra.Datum, len(t.Columns))}
+	for {
+		if err := r.next(); errors.Is(err, io.EOF) {
+			return nil
+		} else if err != nil {
+			return err
+		}
+		if r.isBlank() {
+			continue
+		}
+		row.Line = r.line
+		if err := r.parse(row.Values); err != nil {
+			return err
+		}
+		if router != nil {
+			if row.Fragments, err = router.route(row.Values, row.Fragments[:0]); errors.Is(err, errCannotRoute) {
+				return fmt.Errorf("%s:%d: %w", path, r.line, err)
+			} else if err != nil {
+				return r.errorf(0, "%v", err)
+			}
+		}
+		if err := visit(row); err != nil {
+			return err
+		}
+	}
+}
+
+// rowReader gives records their types.
+type rowReader struct {
+	*csvReader
+	table  *algebra.Table
+	places []int // the field of each column
+	width  int   // the fields of the header
+	// parsed keeps some values of each column, since dates and decimals are slow to parse and often repeat.
+	parsed []map[string]algebra.Datum
+}
+
+// isBlank reports whether the record is no row. One that has every field, all empty, is a row of NULLs where the
+// table allows that, as in PostgreSQL. In a file of one column, so is an empty line.
+func (r *rowReader) isBlank() bool {
+	if slices.ContainsFunc(r.fields, func(f field) bool { return f.quoted || strings.TrimSpace(f.text) != "" }) {
+		return false
+	}
+	hasSpaces := slices.ContainsFunc(r.fields, func(f field) bool { return f.text != "" })
+	return len(r.fields) != r.width || !r.table.NotNull.IsEmpty() && !hasSpaces
+}
+
+func (r *rowReader) parse(values []algebra.Datum) error {
+	if len(r.fields) < r.width || slices.ContainsFunc(r.fields[r.width:], func(f field) bool { return !f.isNull() }) {
+		return r.errorf(0, "the row has %d fields, and the header %d", len(r.fields), r.width)
+	}
+	for i, c := range r.table.Columns {
+		f := r.fields[r.places[i]]
+		if f.isNull() && r.table.NotNull.Has(c) {
+			return r.errorf(f.offset, "column %s is NOT NULL, and the field is empty", c.Name)
+		}
+		var err error
+		if values[i], err = r.value(c, f); err != nil {
+			return r.errorf(f.offset, "column %s: %v", c.Name, err)
+		}
+	}
+	for _, fact := range r.table.Facts {
+		if result, ok := logic.Eval(fact, func(c *algebra.Column) algebra.Datum { return values[c.ID] }); ok && !isTrue(result) {
+			return r.errorf(0, "%s breaks a CHECK of table %s", describeValues(r.table, fact.Reads(), values), r.table.Name)
+		}
+	}
+	return nil
+}
+
+func (r *rowReader) value(c *algebra.Column, f field) (algebra.Datum, error) {
+	const maxParsed = 4096
+	switch {
+	case f.isNull():
+		return algebra.Datum{Null: true}, nil
+	case c.Type.IsText() || c.Type.Kind == algebra.KindInt || !hasOrder(c.Type):
+		return algebra.ParseDatum(c.Type, f.text)
+	}
+	if value, ok := r.parsed[c.ID][f.text]; ok {
+		return value, nil
+	}
+	text := strings.Clone(f.text) // so as not to keep the whole line
+	value, err := algebra.ParseDatum(c.Type, text)
+	if r.parsed[c.ID] == nil {
+		r.parsed[c.ID] = map[string]algebra.Datum{}
+	}
+	if err == nil && len(r.parsed[c.ID]) < maxParsed {
+		r.parsed[c.ID][text] = value
+	}
+	return value, err
+}
+
+func describeValues(t *algebra.Table, columns algebra.ColSet, values []algebra.Datum) string {
+	return describeRow(t, columns, func(c *algebra.Column) (algebra.Datum, bool) { return values[c.ID], true })
+}

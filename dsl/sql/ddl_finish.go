@@ -1,0 +1,173 @@
+package sql
+
+import (
+	"errors"
+	"slices"
+
+	"github.com/planwright/planwright/dsl/algebra"
+	"github.com/planwright/planwright/dsl/diag"
+)
+
+// finish turns the drafts into tables, keeping only the constraints that every row is sure to meet.
+func (r *ddlReader) finish() DDL {
+	var defined DDL
+	for _, d := range r.created {
+		switch {
+		case d.passedOver || d.parent != nil:
+		case d.view != nil:
+			defined.Views = append(defined.Views, d.view)
+		default:
+			r.finishTable(d)
+			partitions, _ := r.partitionsOf(d, d.table, nil)
+			defined.Tables = append(defined.Tables, TableDefinition{d.table, d.src, d.indexesOn(d.table), partitions})
+		}
+	}
+	for _, d := range r.created {
+		for _, c := range d.constraints {
+			if c.foreign != nil && d.table != nil {
+				r.finishForeignKey(d, c)
+			}
+		}
+	}
+	return defined
+}
+
+func (r *ddlReader) finishTable(d *relationDraft) {
+	t := &algebra.Table{Schema: d.schema, Name: d.name}
+	d.table = t
+	var maker algebra.Columns
+	for i, c := range d.columns {
+		t.Columns = append(t.Columns, maker.New(d.name, c.name, c.typ))
+		if c.notNull {
+			t.NotNull.Add(i)
+		}
+		if c.collation != "" {
+			if t.Collations == nil {
+				t.Collations = map[int]string{}
+			}
+			t.Collations[i] = c.collation
+		}
+	}
+	for _, c := range d.constraints {
+		switch {
+		case c.doubtful:
+		case c.check != nil && (c.inherited || !d.hasHeirs):
+			t.Facts = append(t.Facts, r.checkFacts(t, c)...)
+		case c.unique && !d.hasHeirs:
+			key := positionsIn(t, c.columns)
+			if slices.ContainsFunc(key, func(position int) bool { return !d.columns[position].notNull }) {
+				continue
+			}
+			if c.primary {
+				t.Keys = slices.Insert(slices.DeleteFunc(t.Keys, func(k []int) bool { return slices.Equal(k, key) }), 0, key)
+			} else if !slices.ContainsFunc(t.Keys, func(k []int) bool { return slices.Equal(k, key) }) {
+				t.Keys = append(t.Keys, key)
+			}
+		}
+	}
+}
+
+// positionsIn gives -1 for a name that the table lacks.
+func positionsIn(t *algebra.Table, names []string) []int {
+	positions := make([]int, len(names))
+	for i, name := range names {
+		positions[i] = slices.IndexFunc(t.Columns, func(c *algebra.Column) bool { return c.Name == name })
+	}
+	return positions
+}
+
+// indexesOn gives a draft's indexes over the columns of t: its own table, or the one that it is a partition of.
+func (t *relationDraft) indexesOn(table *algebra.Table) (indexes []*algebra.Index) {
+	for _, c := range t.constraints {
+		if !c.isIndex {
+			continue
+		}
+		index := &algebra.Index{Name: c.name, Columns: positionsIn(table, c.columns), Unique: c.unique && !c.doubtful && !t.hasHeirs}
+		if slices.Contains(c.descending, true) {
+			index.Descending = c.descending
+		}
+		if c.name == t.clusteredOn {
+			index.Kind = algebra.Clustered
+		}
+		if !slices.Contains(index.Columns, -1) {
+			indexes = append(indexes, index)
+		}
+	}
+	return indexes
+}
+
+func (r *ddlReader) finishForeignKey(d *relationDraft, c *constraintDraft) {
+	r.schema = c.foreignSchema
+	target := r.find(c.foreign.Pktable)
+	if target == nil {
+		if !slices.ContainsFunc(r.created, func(dropped *relationDraft) bool { return dropped.name == c.foreign.Pktable.Relname }) {
+			r.unknownTable(c.src, c.foreign.Pktable)
+		}
+		return
+	}
+	names := identifiers(c.foreign.PkAttrs)
+	if target.table == nil || !r.hasColumns(target, c.src, c.foreign.Pktable.Location, names...) {
+		return
+	}
+	i := slices.IndexFunc(target.constraints, func(key *constraintDraft) bool {
+		if len(names) == 0 {
+			return key.primary
+		}
+		return key.unique && !slices.ContainsFunc(key.columns, func(name string) bool { return !slices.Contains(names, name) })
+	})
+	if i < 0 {
+		r.warn(c.src, c.foreign.Pktable.Location, "the foreign key is passed over: it does not refer to a key of %s", target.name)
+		return
+	}
+	if len(names) == 0 {
+		names = target.constraints[i].columns
+	}
+	if len(names) != len(c.columns) {
+		r.fail(c.src, c.foreign.Pktable.Location, "the foreign key has %d columns, and the key that it refers to %d", len(c.columns), len(names))
+	} else if !c.doubtful && !target.constraints[i].doubtful && !d.hasHeirs && !target.hasHeirs {
+		d.table.ForeignKeys = append(d.table.ForeignKeys, algebra.ForeignKey{
+			Columns: positionsIn(d.table, c.columns), Target: target.table, TargetColumns: positionsIn(target.table, names),
+		})
+	}
+}
+
+// checkFacts gives what a CHECK says of every row. It passes a row for which it is NULL.
+func (r *ddlReader) checkFacts(t *algebra.Table, c *constraintDraft) (facts algebra.List) {
+	conjuncts, err := bindConditionNode(binder{src: c.src}, c.check, t.Columns)
+	if e := (*diag.Error)(nil); errors.As(err, &e) && len(r.findings) < maxDDLFindings {
+		e.Message, e.Warning = "the CHECK is passed over: "+e.Message, true
+		r.findings = append(r.findings, e)
+	}
+	if err != nil {
+		return nil
+	}
+	for _, x := range conjuncts {
+		switch {
+		case x.IsVolatile() || readsClock(x) || t.OrdersCollated(algebra.List{x}) != nil:
+		case isNeverNull(x, t.NotNull):
+			facts = append(facts, x)
+		default:
+			facts = append(facts, not(algebra.NewScalar(algebra.IsTrue, not(x))))
+		}
+	}
+	return facts
+}
+
+// readsClock reports whether x has a call such as now(), so that what held when a row was stored may not hold now.
+func readsClock(x *algebra.Scalar) bool {
+	return x.Op == algebra.Call && (x.Reads().IsEmpty() || x.Name == "age") || slices.ContainsFunc(x.Args, readsClock)
+}
+
+func isNeverNull(x *algebra.Scalar, notNull algebra.ColSet) bool {
+	switch x.Op {
+	case algebra.Ref:
+		return notNull.Has(x.Column)
+	case algebra.Const:
+		return !x.Value.Null
+	case algebra.IsNull, algebra.IsTrue, algebra.NotDistinct:
+		return true
+	case algebra.Call:
+		return false
+	}
+	return !slices.ContainsFunc(x.Args, func(arg *algebra.Scalar) bool { return !isNeverNull(arg, notNull) })
+}
