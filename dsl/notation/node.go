@@ -149,6 +149,9 @@ func (n *node) unify(inputs []*algebra.Rel) error {
 	columns := make([]*algebra.Column, len(first))
 	for j, ref := range first {
 		columns[j] = n.query.Columns.New(ref.Column.Qualifier, ref.Column.Name, types[j])
+		if key := (definitionKey{"", ref.Column.Name, types[j].Kind}); ref.Column.Qualifier == "" && ref.Type != types[j] && n.widest[key] != types[j] {
+			n.widest[key], n.widened = types[j], true
+		}
 	}
 	for i, arm := range arms {
 		items := make(algebra.List, len(arm))

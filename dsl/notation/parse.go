@@ -22,16 +22,29 @@ func Parse(src diag.Source, schema Schema, operators []*algebra.Op) (*algebra.Qu
 	if err != nil {
 		return nil, err
 	}
-	b := &binder{
-		src: src, schema: schema, query: &algebra.Query{Columns: &algebra.Columns{}},
-		operators: map[string]*algebra.Op{}, sources: map[string]*algebra.Source{},
-		leaves: map[*term]*algebra.Rel{}, definitions: map[definitionKey][]*definition{},
-	}
+	known := map[string]*algebra.Op{}
 	for _, op := range slices.Concat(algebra.Operators(), []*algebra.Op{algebra.Sorted}, operators) {
 		if !op.Scalar && op != algebra.Group {
-			b.operators[op.Name] = op
+			known[op.Name] = op
 		}
 	}
+	// The column that a union's inputs share has a type that holds them all, which is known only after the last. Then
+	// the tree is bound again. Should the passes run out, the inputs are paired by projections, which is right too.
+	const mostPasses = 4
+	widest := map[definitionKey]algebra.Type{}
+	for pass := 1; ; pass++ {
+		b := &binder{
+			src: src, schema: schema, operators: known, widest: widest, query: &algebra.Query{Columns: &algebra.Columns{}},
+			sources: map[string]*algebra.Source{}, leaves: map[*term]*algebra.Rel{}, definitions: map[definitionKey][]*definition{},
+		}
+		q, err := b.bindQuery(root)
+		if err != nil || !b.widened || pass == mostPasses {
+			return q, err
+		}
+	}
+}
+
+func (b *binder) bindQuery(root *term) (*algebra.Query, error) {
 	if err := b.declareLeaves(root); err != nil {
 		return nil, err
 	}
@@ -57,6 +70,9 @@ type binder struct {
 	// definitions has the columns made so far, and clock counts the times that one was defined.
 	definitions map[definitionKey][]*definition
 	clock       int
+	// widest has the types that set operators need for defined names, and widened says that this pass changed one.
+	widest  map[definitionKey]algebra.Type
+	widened bool
 }
 
 // relation is a bound subtree.

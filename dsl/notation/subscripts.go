@@ -65,6 +65,11 @@ func (n *node) definition(ph phrase) (*algebra.Scalar, error) {
 		return nil, err
 	}
 	x := item.Expr
+	aggregates := n.op.Logical() == algebra.Aggregate || n.op.Logical() == algebra.GroupingSets
+	if aggregates && x.Op == algebra.Call && x.Type.Kind == algebra.KindUnknown {
+		// Only its place says that a function which we do not know is an aggregate.
+		x = algebra.NewAgg(x.Name, 0, x.Args...)
+	}
 	if err := n.checkFunctions(ph, x); err != nil {
 		return nil, err
 	}
@@ -154,6 +159,9 @@ func (n *node) define(alias phrase, qualifier, name string, t algebra.Type) (*al
 	}
 	n.clock++
 	key := definitionKey{qualifier, name, t.Kind}
+	if wide, ok := n.widest[key]; ok && holds(wide, t) {
+		t = wide
+	}
 	for _, known := range n.definitions[key] {
 		if known.at <= n.entered && holds(known.column.Type, t) && !n.outer.has(known.column) {
 			known.at = n.clock
