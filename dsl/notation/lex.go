@@ -71,8 +71,7 @@ func (l *lexer) next() token {
 			l.at += size
 			continue
 		case strings.HasPrefix(rest, "--"), strings.HasPrefix(rest, "//"):
-			line, _, _ := strings.Cut(rest, "\n")
-			l.at += len(line)
+			l.at = len(l.text) - len(strings.TrimLeftFunc(rest, func(r rune) bool { return r != '\n' && r != '\r' }))
 			continue
 		case strings.HasPrefix(rest, "/*"):
 			if size = commentLength(rest); size > 0 {
