@@ -1,0 +1,113 @@
+package batch
+
+import (
+	"bufio"
+	"context"
+	"errors"
+	"fmt"
+	"iter"
+	"runtime"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/planwright/planwright/cmd/planwright/internal/input"
+	"github.com/planwright/planwright/cmd/planwright/internal/report"
+)
+
+const maxJobs = 1024
+
+// Options says how a batch is run.
+type Options struct {
+	// JSON asks for a record on standard output for each item that fails.
+	JSON   bool
+	jobs   int
+	strict bool
+}
+
+// AddFlags declares --jobs and --strict.
+func (o *Options) AddFlags(cmd *cobra.Command) {
+	cmd.Flags().IntVar(&o.jobs, "jobs", 0, "work on `N` queries at a time (default one for each core)")
+	cmd.Flags().BoolVar(&o.strict, "strict", false, "turn warnings into errors")
+}
+
+// Result is the answer for one item.
+type Result struct {
+	// Text goes to standard output, unless the item failed.
+	Text     string
+	Warnings []string
+}
+
+// Work answers one item. It is called from several goroutines.
+type Work func(context.Context, input.Item) (Result, error)
+
+// Failure says that some items failed. Each has been reported.
+type Failure struct{ Failed, Total int }
+
+func (f *Failure) Error() string { return fmt.Sprintf("%d of %d failed", f.Failed, f.Total) }
+
+type outcome struct {
+	Result
+	item input.Item
+	err  error
+}
+
+// Run answers each item, and prints results to the command's output and all else to its error output.
+func (o *Options) Run(cmd *cobra.Command, items iter.Seq[input.Item], work Work) error {
+	jobs := o.jobs
+	if jobs == 0 {
+		jobs = runtime.GOMAXPROCS(0)
+	} else if jobs < 0 || jobs > maxJobs {
+		return fmt.Errorf("--jobs takes a number from 1 to %d", maxJobs)
+	}
+	// The writer keeps its first error, and gives it again at the next write or the last flush.
+	out := bufio.NewWriter(cmd.OutOrStdout())
+	flush := func() { _ = out.Flush() }
+	var tally Failure
+	emit := func(done outcome) error {
+		tally.Total++
+		if done.err != nil || len(done.Warnings) > 0 {
+			flush()
+			cmd.PrintErr(report.Complaints(done.item, done.Warnings, done.err))
+		}
+		if done.err != nil {
+			tally.Failed++
+		}
+		_, err := out.WriteString(done.Text)
+		return err
+	}
+	attempt := func(ctx context.Context, item input.Item) outcome { return o.attempt(ctx, item, work) }
+	err := Ordered(cmd.Context(), jobs, items, attempt, emit, flush)
+	if flushErr := out.Flush(); err == nil {
+		err = flushErr
+	}
+	switch {
+	case err != nil:
+		return err
+	case tally.Total == 0:
+		return errors.New("the input holds no query")
+	case tally.Failed > 0:
+		return &tally
+	}
+	return nil
+}
+
+func (o *Options) attempt(ctx context.Context, item input.Item, work Work) outcome {
+	done := outcome{item: item, err: item.Err}
+	if done.err == nil {
+		done.err = Guard(func() (err error) {
+			done.Result, err = work(ctx, item)
+			return err
+		})
+	}
+	if done.err == nil && o.strict && len(done.Warnings) > 0 {
+		done.err = errors.New(strings.Join(done.Warnings, "; ") + " (an error under --strict)")
+	}
+	if done.err != nil {
+		done.Result = Result{}
+		if o.JSON {
+			done.Text = report.ErrorRecord(item, done.err)
+		}
+	}
+	return done
+}

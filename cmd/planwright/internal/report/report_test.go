@@ -1,0 +1,67 @@
+package report
+
+import (
+	"strings"
+	"testing"
+
+	"github.com/planwright/planwright/dsl/algebra"
+	"github.com/planwright/planwright/rewriter/plan"
+)
+
+func TestCost(t *testing.T) {
+	for _, c := range []struct {
+		cost       float64
+		unit, want string
+	}{
+		{0, "s", "0 s"}, {0.00002, "s", "20 µs"}, {0.99999, "s", "1 s"}, {1001, "s", "16.7 min"}, {200000, "s", "2.31 days"},
+		{0, "bytes", "0 B"}, {999, "bytes", "999 B"}, {21200, "bytes", "21.2 kB"},
+		{23000, "", "23,000"}, {1.5, "tuples", "1.5 tuples"}, {3e40, "", "3e+40"},
+	} {
+		if got := Cost(c.cost, c.unit); got != c.want {
+			t.Errorf("Cost(%v, %q) = %q, want %q", c.cost, c.unit, got, c.want)
+		}
+	}
+}
+
+// shippedTwice is a union of one shipment with itself.
+func shippedTwice(site string) *plan.Plan {
+	rows := algebra.New(algebra.Empty, algebra.Subs{{new(algebra.Columns).New("", "a", algebra.Integer).Ref()}})
+	ship := algebra.NewShip("hq", rows)
+	union := algebra.New(algebra.UnionAll, algebra.Subs{}, ship, ship)
+	sent := plan.Traffic{Rows: 1500, Bytes: 6000, Messages: 1}
+	leaf := []*plan.Node{{Rel: rows, Site: site, Rows: 1500, Bytes: 6000}}
+	return &plan.Plan{
+		Query: &algebra.Query{Root: union}, Cost: 0.25, Unit: "s", Model: "standard", Shipped: sent,
+		Search: plan.Search{Strategy: "greedy"},
+		Root: &plan.Node{Rel: union, Site: "hq", Rows: 3000, Bytes: 12000, Cost: 0.25, Inputs: []*plan.Node{
+			{Rel: ship, Site: "hq", Rows: 1500, Bytes: 6000, Cost: 0.25, Own: 0.25, Sent: sent, Inputs: leaf},
+			{Rel: ship, Site: "hq", Rows: 1500, Bytes: 6000, Shared: true, Inputs: leaf},
+		}},
+	}
+}
+
+func TestTree(t *testing.T) {
+	const want = `site   rows  bytes    cost   total  operator
+hq    3,000  12 kB     0 s  250 ms  union_all
+hq    1,500   6 kB  250 ms  250 ms  ├─ SHIP 東京 ══▶ hq
+東京  1,500   6 kB     0 s     0 s  │  └─ empty[a integer]
+hq    1,500   6 kB     0 s     0 s  └─ SHIP 東京 ══▶ hq (shared: sent once)
+cost 250 ms under standard: 3,000 rows at hq, ships 6 kB (1,500 rows, 1 message); the greedy search was not complete
+`
+	if got := planTree(Style{}, shippedTwice("東京")); got != want {
+		t.Errorf("got\n%swant\n%s", got, want)
+	}
+	if got := planTree(Style{Colour: true}, shippedTwice("east")); !strings.Contains(got, "\x1b[1;33mSHIP east") {
+		t.Errorf("the shipment does not stand out: %q", got)
+	}
+}
+
+func TestNamesStayText(t *testing.T) {
+	p := shippedTwice("a\"\\\x1b&")
+	if got := planTree(Style{}, p); strings.Contains(got, "\x1b") {
+		t.Errorf("an escape reaches the terminal: %q", got)
+	}
+	if got := planGraph("q", p); !strings.Contains(got, `\na\"\\ &amp;: `) {
+		t.Errorf("the site is not escaped:\n%s", got)
+	}
+}

@@ -1,0 +1,127 @@
+package report
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/rivo/uniseg"
+
+	"github.com/planwright/planwright/dsl/algebra"
+	"github.com/planwright/planwright/dsl/notation"
+	"github.com/planwright/planwright/rewriter/plan"
+)
+
+const (
+	// An operator's text is cut to fit the screen, within these bounds. The algebra format has it whole.
+	shortestLabel, longestLabel = 40, 200
+	// deepestBranch keeps the drawing of a deep plan linear in its size.
+	deepestBranch = 80
+)
+
+// figures are the cells before an operator: site, rows, bytes, and its cost without and with its inputs.
+type figures [5]string
+
+type treeRow struct {
+	figures
+	branch, label string
+	ink           ink
+}
+
+type treeDrawing struct {
+	labels *notation.Labels
+	unit   string
+	rows   []treeRow
+}
+
+// planTree draws a plan with an operator on each line. The figures come first, so that they line up however long the
+// operators are.
+func planTree(style Style, p *plan.Plan) string {
+	d := treeDrawing{labels: notation.NewLabels(p.Query.Root), unit: p.Unit}
+	d.rows = []treeRow{{figures: figures{"site", "rows", "bytes", "cost", "total"}, label: "operator", ink: faint}}
+	d.add(p.Root, "", "", 0)
+
+	var widths [len(figures{})]int
+	for _, row := range d.rows {
+		for i, cell := range row.figures {
+			widths[i] = max(widths[i], uniseg.StringWidth(cell))
+		}
+	}
+	var b strings.Builder
+	inks := map[string]ink{}
+	for n, row := range d.rows {
+		used := uniseg.StringWidth(row.branch)
+		for i, cell := range row.figures {
+			padding := strings.Repeat(" ", widths[i]-uniseg.StringWidth(cell))
+			used += widths[i] + 2
+			if i > 0 {
+				b.WriteString(padding + style.paint(row.ink, cell) + "  ")
+				continue
+			}
+			siteInk := row.ink
+			if n > 0 {
+				if inks[cell] == plain {
+					inks[cell] = siteInks[len(inks)%len(siteInks)]
+				}
+				siteInk = inks[cell]
+			}
+			b.WriteString(style.paint(siteInk, cell) + padding + "  ")
+		}
+		room := longestLabel
+		if style.Width > 0 {
+			room = max(style.Width-used, shortestLabel)
+		}
+		b.WriteString(style.paint(faint, row.branch) + style.paint(row.ink, clip(row.label, room)) + "\n")
+	}
+	return b.String() + style.paint(bold, summary(p)) + "\n"
+}
+
+// add draws n after branch, and its inputs after indent.
+func (d *treeDrawing) add(n *plan.Node, branch, indent string, depth int) {
+	row := treeRow{
+		figures: figures{printable(n.Site), number(n.Rows), size(n.Bytes), Cost(n.Own, d.unit), Cost(n.Cost, d.unit)},
+		branch:  branch, label: d.labels.Operator(n.Rel),
+	}
+	switch {
+	case n.Shared && n.Rel.Is(algebra.Ship):
+		row.label, row.ink = route(n)+" (shared: sent once)", faint
+	case n.Rel.Is(algebra.Ship):
+		row.label, row.ink = route(n), shipping
+	case n.Sent != plan.Traffic{}:
+		row.label, row.ink = row.label+" SENDS "+traffic(n.Sent), shipping
+	}
+	row.label = printable(row.label)
+	d.rows = append(d.rows, row)
+	if n.Shared {
+		return
+	}
+	for i, input := range n.Inputs {
+		fork, stem := "├─ ", "│  "
+		if i == len(n.Inputs)-1 {
+			fork, stem = "└─ ", "   "
+		}
+		if depth >= deepestBranch {
+			fork, stem = fmt.Sprintf("(depth %d) ", depth+1), ""
+		}
+		d.add(input, indent+fork, indent+stem, depth+1)
+	}
+}
+
+func route(ship *plan.Node) string { return "SHIP " + ship.Inputs[0].Site + " ══▶ " + ship.Site }
+
+func traffic(t plan.Traffic) string {
+	return fmt.Sprintf("%s (%s, %s)", size(t.Bytes), counted(t.Rows, "row"), counted(t.Messages, "message"))
+}
+
+// summary is a plan in one line.
+func summary(p *plan.Plan) string {
+	shipped := "nothing"
+	if p.Shipped != (plan.Traffic{}) {
+		shipped = traffic(p.Shipped)
+	}
+	text := fmt.Sprintf("cost %s under %s: %s at %s, ships %s",
+		Cost(p.Cost, p.Unit), p.Model, counted(p.Root.Rows, "row"), p.Root.Site, shipped)
+	if p.Search.Strategy != "" && !p.Search.Complete {
+		text += "; the " + p.Search.Strategy + " search was not complete"
+	}
+	return printable(text)
+}

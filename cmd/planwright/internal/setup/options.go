@@ -1,0 +1,129 @@
+package setup
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"math"
+	"os"
+	"strconv"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/planwright/planwright/catalog"
+	"github.com/planwright/planwright/dsl/diag"
+	"github.com/planwright/planwright/rewriter"
+)
+
+// defaultCatalog is read if no catalog is named.
+const defaultCatalog = "catalog.yaml"
+
+// Options holds the values of the shared flags.
+type Options struct {
+	config rewriter.Config
+	// command is set if it takes a catalog.
+	command     *cobra.Command
+	catalogPath string
+	sites       []string
+	params      []string
+}
+
+// AddCatalogFlags declares -c and --site, and makes a catalog necessary.
+func (o *Options) AddCatalogFlags(cmd *cobra.Command) {
+	o.command = cmd
+	flags := cmd.Flags()
+	flags.StringVarP(&o.catalogPath, "catalog", "c", defaultCatalog, "the catalog: a .yaml `FILE`, or a .sql schema")
+	flags.StringArrayVar(&o.sites, "site", nil, "give a site its database, as `NAME=DSN`")
+}
+
+// AddRuleFlags declares the flags that choose the rules.
+func (o *Options) AddRuleFlags(cmd *cobra.Command) {
+	flags := cmd.Flags()
+	flags.StringArrayVar(&o.config.Rules, "rules", nil, "add the pack of rules in `FILE`")
+	flags.BoolVar(&o.config.Bare, "bare", false, "leave out the standard rewrite and explore rules")
+	flags.StringSliceVar(&o.config.Disable, "disable", nil, "turn off the rules or packs that match `GLOB`")
+}
+
+// AddModelFlags declares the flags that say what a plan costs.
+func (o *Options) AddModelFlags(cmd *cobra.Command) {
+	flags := cmd.Flags()
+	flags.StringVar(&o.config.Model, "model", "", "the cost model, a `NAME|FILE` (default standard)")
+	flags.StringArrayVar(&o.params, "set", nil, "set a parameter of the model, as `PARAM=VALUE`")
+	flags.StringVar(&o.config.At, "at", "", "the `SITE` where answers are wanted, or any (default the catalog's result)")
+}
+
+// AddSearchFlags declares the flags that steer the search.
+func (o *Options) AddSearchFlags(cmd *cobra.Command) {
+	flags := cmd.Flags()
+	flags.StringVar(&o.config.Strategy, "strategy", "", "the search strategy's `NAME` (default auto)")
+	flags.DurationVar(&o.config.Timeout, "timeout", 0, "take the best plan so far after this `TIME` on a query, such as 500ms")
+}
+
+// Optimizer reads the catalog, the rules and the model.
+func (o *Options) Optimizer() (*rewriter.Optimizer, error) {
+	config, err := o.Config()
+	if err != nil {
+		return nil, err
+	}
+	return rewriter.New(config)
+}
+
+// Config gives what the flags ask for, with the catalog read if the command takes one.
+func (o *Options) Config() (config rewriter.Config, err error) {
+	config = o.config
+	if config.Timeout < 0 {
+		return config, errors.New("--timeout cannot be negative")
+	}
+	if config.Params, err = parseParams(o.params); err != nil {
+		return config, err
+	}
+	if o.command != nil {
+		config.Catalog, err = o.Catalog()
+	}
+	return config, err
+}
+
+// Catalog reads the catalog, reports its warnings, and gives its sites the databases that --site names.
+func (o *Options) Catalog() (*catalog.Catalog, error) {
+	if _, err := os.Stat(o.catalogPath); errors.Is(err, fs.ErrNotExist) {
+		return nil, fmt.Errorf("%s: there is no such catalog\nname one with -c FILE, or make one with \"planwright init\"", o.catalogPath)
+	}
+	c, err := catalog.Load(o.catalogPath)
+	if err != nil {
+		return nil, err
+	}
+	if len(c.Warnings) > 0 {
+		if strict, _ := o.command.Flags().GetBool("strict"); strict {
+			return nil, fmt.Errorf("%w\n--strict allows no warnings in the catalog", c.Warnings)
+		}
+		o.command.PrintErrln(c.Warnings)
+	}
+	var names []string
+	for _, site := range c.Sites {
+		names = append(names, site.Name)
+	}
+	for _, setting := range o.sites {
+		name, dsn, found := strings.Cut(setting, "=")
+		// A DSN with no name before it may hold a password, so it is not quoted back.
+		if !found || c.Site(name) == nil {
+			err := &diag.Error{Message: "--site takes NAME=DSN, where NAME is one of: " + strings.Join(names, ", ")}
+			return nil, err.Suggest(name, names)
+		}
+		c.Site(name).DSN = dsn
+	}
+	return c, nil
+}
+
+func parseParams(settings []string) (map[string]float64, error) {
+	params := map[string]float64{}
+	for _, setting := range settings {
+		name, text, _ := strings.Cut(setting, "=")
+		value, err := strconv.ParseFloat(strings.TrimSpace(text), 64)
+		if err != nil || math.IsNaN(value) || math.IsInf(value, 0) {
+			return nil, fmt.Errorf("--set %s: expected PARAM=VALUE, with a number such as 20, 0.5 or 1e6", setting)
+		}
+		params[strings.TrimSpace(name)] = value
+	}
+	return params, nil
+}

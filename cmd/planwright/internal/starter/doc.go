@@ -1,0 +1,2 @@
+// Package starter holds the small project that "planwright init" writes.
+package starter

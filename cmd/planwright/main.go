@@ -1,0 +1,82 @@
+// Planwright finds the cheapest way to answer SQL queries over data that is spread across sites.
+//
+// Each command has a file here that declares its flags and wires together the packages under internal: setup turns
+// flags into an optimizer, input finds the queries, batch works through them, and report prints the results.
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/signal"
+	"runtime/debug"
+	"syscall"
+
+	"github.com/spf13/cobra"
+
+	"github.com/planwright/planwright/cmd/planwright/internal/batch"
+)
+
+// Exit statuses.
+const (
+	allWell     = 0
+	someFailed  = 1
+	cannotStart = 2
+	interrupted = 130
+)
+
+func main() { os.Exit(execute()) }
+
+func execute() int {
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	defer stop()
+	// The first signal lets work in hand clean up; the second ends the process.
+	context.AfterFunc(ctx, stop)
+
+	err := batch.Guard(func() error { return rootCommand().ExecuteContext(ctx) })
+	var failure *batch.Failure
+	switch {
+	case err == nil:
+		return allWell
+	case ctx.Err() != nil:
+		fmt.Fprintln(os.Stderr, "interrupted")
+		return interrupted
+	case errors.As(err, &failure):
+		if failure.Total > 1 {
+			fmt.Fprintln(os.Stderr, failure)
+		}
+		return someFailed
+	}
+	fmt.Fprintln(os.Stderr, err)
+	return cannotStart
+}
+
+func rootCommand() *cobra.Command {
+	root := &cobra.Command{
+		Use:   "planwright",
+		Short: "Find the cheapest way to answer SQL queries over data spread across sites",
+		Example: `  planwright init shop
+  planwright optimize shop/query.sql -c shop/catalog.yaml`,
+		Version:       version(),
+		SilenceUsage:  true,
+		SilenceErrors: true,
+	}
+	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
+		return fmt.Errorf("%w\nsee \"%s --help\"", err, cmd.CommandPath())
+	})
+	root.AddCommand(
+		costCommand(),
+		initCommand(),
+		optimizeCommand(),
+		rulesCommand(),
+	)
+	return root
+}
+
+func version() string {
+	if info, ok := debug.ReadBuildInfo(); ok && info.Main.Version != "" {
+		return info.Main.Version
+	}
+	return "(devel)"
+}

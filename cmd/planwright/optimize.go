@@ -1,0 +1,31 @@
+package main
+
+import (
+	"context"
+
+	"github.com/spf13/cobra"
+
+	"github.com/planwright/planwright/dsl/algebra"
+	"github.com/planwright/planwright/rewriter"
+	"github.com/planwright/planwright/rewriter/plan"
+)
+
+func optimizeCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "optimize [FILE|FOLDER]...",
+		Short: "Find the cheapest plan for each query",
+		Long: `Find the cheapest plan for each query.
+
+Queries are in SQL or in the algebra notation. They come from .sql, .jsonl and .plan files, from
+folders of them, from -e, or from standard input.`,
+		Example: `  planwright optimize query.sql -c catalog.yaml
+  planwright optimize -c catalog.yaml --model bytes --at east -e "SELECT name FROM customer"
+  planwright optimize queries/ -c catalog.yaml --format json`,
+	}
+	p := newPlanning(cmd, ".sql", ".jsonl", ".plan")
+	p.setup.AddSearchFlags(cmd)
+	cmd.RunE = p.run(func(ctx context.Context, o *rewriter.Optimizer, q *algebra.Query) (*plan.Plan, error) {
+		return o.OptimizeQuery(ctx, q)
+	})
+	return cmd
+}
