@@ -9,8 +9,7 @@
 //  3. Fragments, with their sites and indexes. Those that follow another fragment get facts that tie them to it.
 //  4. Slices: the sets of fragments from which a table is put together again. A layout that cannot give the table
 //     back is refused. [Catalog.Check] looks further, for values that no fragment would take.
-//  5. Statistics: as stated, else gathered from the data, else derived between a table and its fragments. This is
-//     done for a table when it is first looked up, so a query pays only for the files of the tables that it reads.
+//  5. Statistics: as stated, else gathered from the data, else derived between a table and its fragments.
 //
 // [Catalog.ReadRows] streams a table's data file, and says which fragments each row belongs to.
 //

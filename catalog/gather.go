@@ -73,9 +73,12 @@ func (c *Catalog) gather(t *algebra.Table) error {
 	if err != nil {
 		return err
 	}
-	whole.report(t.Statistics)
 	for f, part := range parts {
+		for i, stated := range t.Statistics.Columns {
+			fill(&f.Statistics.Columns[i].Width, stated.Width)
+		}
 		part.report(f.Statistics)
 	}
+	whole.report(t.Statistics)
 	return nil
 }
