@@ -36,6 +36,7 @@ type csvReader struct {
 	path      string
 	lines     *bufio.Scanner
 	delimiter byte
+	spaced    bool // a space follows each delimiter, as in the header
 	linesRead int
 	// The current record, and the number and text of its first line.
 	fields []field
@@ -103,6 +104,9 @@ func (r *csvReader) next() error {
 func (r *csvReader) split(more func() (string, error)) error {
 	r.fields = r.fields[:0]
 	for rest := r.text; ; rest = rest[1:] {
+		if r.spaced && len(r.fields) > 0 {
+			rest = strings.TrimPrefix(rest, " ")
+		}
 		f := field{offset: max(len(r.text)-len(rest), 0)}
 		if strings.HasPrefix(rest, `"`) {
 			var err error
@@ -179,6 +183,7 @@ func (r *csvReader) findHeader(t *algebra.Table) ([]int, error) {
 				}
 			}
 			if found == len(t.Columns) {
+				r.spaced = !slices.ContainsFunc(r.fields[1:], func(f field) bool { return f.quoted || !strings.HasPrefix(f.text, " ") })
 				return places, repeated
 			}
 			if found > mostFound {

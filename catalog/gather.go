@@ -52,17 +52,17 @@ func (c *Catalog) gather(t *algebra.Table) error {
 			parts[f] = newSurvey(t, f.Columns, len(t.Fragments))
 		}
 	}
-	hashes := make([]uint64, len(t.Columns))
+	marks := make([]mark, len(t.Columns))
 	visit := func(row Row) error {
 		for i, value := range row.Values {
-			hashes[i] = algebra.MixText(1, spelling(t.Columns[i].Type, value))
+			marks[i] = mark{hash: algebra.MixText(1, spelling(t.Columns[i].Type, value))}
 		}
-		whole.add(row.Values, hashes)
 		for _, f := range row.Fragments {
 			if part := parts[f]; part != nil {
-				part.add(row.Values, hashes)
+				part.add(row.Values, marks, false)
 			}
 		}
+		whole.add(row.Values, marks, true)
 		return nil
 	}
 	err := c.ReadRows(t, visit)

@@ -122,6 +122,8 @@ func (r *rowReader) value(c *algebra.Column, f field) (algebra.Datum, error) {
 	switch {
 	case f.isNull():
 		return algebra.Datum{Null: true}, nil
+	case f.text == "" && hasOrder(c.Type) && !c.Type.IsText():
+		return algebra.Datum{}, errors.New(`"" is the empty string; write NULL as an empty field without quotes`)
 	case c.Type.IsText() || c.Type.Kind == algebra.KindInt || !hasOrder(c.Type):
 		return algebra.ParseDatum(c.Type, f.text)
 	}

@@ -47,7 +47,13 @@ func newSurvey(t *algebra.Table, columns []int, sharers int) *survey {
 	return s
 }
 
-func (s *survey) add(values []algebra.Datum, hashes []uint64) {
+// mark is a value's hash, and whether a fragment's survey has had the value before.
+type mark struct {
+	hash     uint64
+	repeated bool
+}
+
+func (s *survey) add(values []algebra.Datum, marks []mark, isWhole bool) {
 	s.rows++
 	if len(s.sample) < s.sampleSize {
 		s.sample = append(s.sample, slices.Clone(values))
@@ -62,8 +68,9 @@ func (s *survey) add(values []algebra.Datum, hashes []uint64) {
 		}
 		c.present++
 		c.bytes += len(value.Text)
-		// A value that the sketch holds has been compared already.
-		if !c.distinct.add(hashes[c.ID]) {
+		// A value that this sketch holds has been compared already, and what a fragment has had, its table has.
+		if m := &marks[c.ID]; isWhole && m.repeated || !c.distinct.add(m.hash) {
+			m.repeated = true
 			continue
 		}
 		if c.present == 1 || c.compare(value, &c.min) < 0 {
@@ -92,7 +99,7 @@ func (s *survey) report(into *algebra.Statistics) {
 			found.Distinct = float64(c.present)
 		}
 		if c.present > 0 {
-			counts := s.sampled(c.axis)
+			counts := s.sampled(c.axis, min(int(found.Distinct), len(s.sample)))
 			found.Common = s.commonValues(counts, found.Distinct)
 			if hasOrder(c.Type) {
 				low, high := c.min, c.max
@@ -129,9 +136,9 @@ type valueCount struct {
 }
 
 // sampled counts a column's values in the sample, in rising order.
-func (s *survey) sampled(a axis) []valueCount {
-	var counts []valueCount
-	places := map[string]int{}
+func (s *survey) sampled(a axis, expected int) []valueCount {
+	counts := make([]valueCount, 0, expected)
+	places := make(map[string]int, expected)
 	for _, row := range s.sample {
 		value := &row[a.ID]
 		if value.Null {
