@@ -245,7 +245,11 @@ func FuzzLoad(f *testing.F) {
 		if err != nil {
 			return
 		}
-		c.Check()
+		for _, e := range c.Check() {
+			if e.Line == 0 {
+				t.Errorf("a finding has no place: %v", e)
+			}
+		}
 		for _, table := range c.Tables {
 			if len(table.Slices) == 0 {
 				t.Errorf("%s has no slice", table.Name)

@@ -100,14 +100,20 @@ const maxFindings = 100
 // findings reads nodes as the values that they should be, and notes each that is not.
 type findings struct{ list diag.List }
 
-// fail notes a mistake, and gives it back for a hint to be added.
-func (f *findings) fail(at *node, format string, args ...any) *diag.Error {
+// noted is a mistake that is on the list already. It is no error to pass on, but can still take a hint.
+type noted diag.Error
+
+func (n *noted) suggest(name string, candidates []string) {
+	n.Hint = (*diag.Error)(n).Suggest(name, candidates).Hint
+}
+
+func (f *findings) fail(at *node, format string, args ...any) *noted {
 	if len(f.list) >= maxFindings {
-		return &diag.Error{}
+		return &noted{}
 	}
 	e := at.errorf(format, args...)
 	f.list = append(f.list, e)
-	return e
+	return (*noted)(e)
 }
 
 // unknown notes a name that is none of the candidates.
@@ -117,7 +123,8 @@ func (f *findings) unknown(at *node, what string, candidates func() []string) {
 		return
 	}
 	names := candidates()
-	e := f.fail(at, "unknown %s %q", what, at.text).Suggest(at.text, names)
+	e := f.fail(at, "unknown %s %q", what, at.text)
+	e.suggest(at.text, names)
 	if e.Hint == "" && len(names) > 0 && len(names) <= fewEnoughToList {
 		e.Hint = "expected one of: " + strings.Join(names, ", ")
 	}

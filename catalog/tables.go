@@ -82,7 +82,7 @@ func (l *loader) declareTable(name, columns *node) *algebra.Table {
 		if !l.schemaIsPartial && len(l.list) < maxFindings {
 			e := l.fail(name, "unknown table %q", name.text)
 			e.Hint = "create it in a `schema` file, or give each of its `columns` a `type`"
-			e.Suggest(name.text, l.Names())
+			e.suggest(name.text, l.Names())
 		}
 		return nil
 	}

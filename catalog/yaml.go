@@ -48,9 +48,10 @@ func (f *findings) readYAML(src diag.Source) (root *node) {
 		return nil
 	}
 	for i, c := range src.Text {
-		if c == '\n' {
+		switch c {
+		case '\n':
 			r.lines = append(r.lines, i+1)
-		} else if c == utf8.RuneError || c == 0 {
+		case utf8.RuneError, 0:
 			f.fail(&node{source: &src, offset: i}, "the file is not UTF-8 text")
 			return nil
 		}

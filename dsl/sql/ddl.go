@@ -79,18 +79,21 @@ func nameIn(schema, name string) relationName {
 
 const maxDDLFindings = 100
 
-func (r *ddlReader) fail(src diag.Source, at int32, format string, args ...any) *diag.Error {
-	e := src.Errorf(int(at), format, args...)
-	if len(r.findings) < maxDDLFindings || r.findings[len(r.findings)-1].Warning {
+// report keeps a finding. Warnings stop earlier than mistakes, so that they never crowd one out.
+func (r *ddlReader) report(e *diag.Error) {
+	if len(r.findings) < maxDDLFindings || !e.Warning && len(r.findings) < 2*maxDDLFindings {
 		r.findings = append(r.findings, e)
 	}
-	return e
+}
+
+func (r *ddlReader) fail(src diag.Source, at int32, format string, args ...any) {
+	r.report(src.Errorf(int(at), format, args...))
 }
 
 func (r *ddlReader) warn(src diag.Source, at int32, format string, args ...any) {
-	if len(r.findings) < maxDDLFindings {
-		r.fail(src, at, format, args...).Warning = true
-	}
+	e := src.Errorf(int(at), format, args...)
+	e.Warning = true
+	r.report(e)
 }
 
 // isPassedOver reports whether a statement surely defines nothing, so that it need not even parse.
@@ -113,9 +116,8 @@ func (r *ddlReader) statement() {
 	statements, err := parseAfter("", r.src)
 	var e *diag.Error
 	if errors.As(err, &e) {
-		if r.incomplete = true; len(r.findings) < 2*maxDDLFindings {
-			r.findings = append(r.findings, e)
-		}
+		r.incomplete = true
+		r.report(e)
 	}
 	for _, s := range statements {
 		r.apply(s.Stmt)
@@ -166,11 +168,11 @@ func (r *ddlReader) apply(statement *ast.Node) {
 		r.create(name, true, &relationDraft{passedOver: true})
 	case *ast.Node_RenameStmt:
 		if r.find(s.RenameStmt.Relation) != nil && s.RenameStmt.RenameType != ast.ObjectType_OBJECT_TRIGGER && s.RenameStmt.RenameType != ast.ObjectType_OBJECT_POLICY {
-			r.fail(r.src, 0, "RENAME is not supported in a schema file").Hint = "write the new name in the CREATE statement"
+			r.fail(r.src, 0, "RENAME is not supported in a schema file: write the new name in the CREATE statement")
 		}
 	case *ast.Node_AlterObjectSchemaStmt:
 		if r.find(s.AlterObjectSchemaStmt.Relation) != nil {
-			r.fail(r.src, 0, "SET SCHEMA is not supported in a schema file").Hint = "write the schema in the CREATE statement"
+			r.fail(r.src, 0, "SET SCHEMA is not supported in a schema file: write the schema in the CREATE statement")
 		}
 	}
 }
@@ -211,7 +213,7 @@ func (r *ddlReader) unknownTable(src diag.Source, name *ast.RangeVar) {
 		}
 	}
 	written := strings.TrimPrefix(name.Schemaname+"."+name.Relname, ".")
-	r.fail(src, name.Location, "unknown table %q", written).Suggest(strings.TrimPrefix(written, "public."), names)
+	r.report(src.Errorf(int(name.Location), "unknown table %q", written).Suggest(strings.TrimPrefix(written, "public."), names))
 }
 
 // create registers a draft, and reports whether its name was free.

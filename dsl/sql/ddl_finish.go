@@ -134,9 +134,9 @@ func (r *ddlReader) finishForeignKey(d *relationDraft, c *constraintDraft) {
 // checkFacts gives what a CHECK says of every row. It passes a row for which it is NULL.
 func (r *ddlReader) checkFacts(t *algebra.Table, c *constraintDraft) (facts algebra.List) {
 	conjuncts, err := bindConditionNode(binder{src: c.src}, c.check, t.Columns)
-	if e := (*diag.Error)(nil); errors.As(err, &e) && len(r.findings) < maxDDLFindings {
+	if e := (*diag.Error)(nil); errors.As(err, &e) {
 		e.Message, e.Warning = "the CHECK is passed over: "+e.Message, true
-		r.findings = append(r.findings, e)
+		r.report(e)
 	}
 	if err != nil {
 		return nil

@@ -92,7 +92,7 @@ func (r *ddlReader) hasColumns(t *relationDraft, src diag.Source, from int32, na
 		for _, c := range t.columns {
 			known = append(known, c.name)
 		}
-		r.fail(src, at, "table %s has no column %q", t.name, name).Suggest(name, known)
+		r.report(src.Errorf(int(at), "table %s has no column %q", t.name, name).Suggest(name, known))
 		return false
 	}
 	return true

@@ -18,8 +18,10 @@ func aggregates() map[string]func() sqlite.AggregateFunction {
 		return summing(true, func(s *sums) (decimal.Decimal, bool, error) { return s.spread(lost, root) })
 	}
 	return map[string]func() sqlite.AggregateFunction{
-		"pg_single": func() sqlite.AggregateFunction { return &single{} },
-		"dec_sum":   summing(false, func(s *sums) (decimal.Decimal, bool, error) { return s.total, true, nil }),
+		"pg_single":    func() sqlite.AggregateFunction { return &single{} },
+		"interval_sum": func() sqlite.AggregateFunction { return &spans{} },
+		"interval_avg": func() sqlite.AggregateFunction { return &spans{mean: true} },
+		"dec_sum":      summing(false, func(s *sums) (decimal.Decimal, bool, error) { return s.total, true, nil }),
 		"dec_avg": summing(false, func(s *sums) (decimal.Decimal, bool, error) {
 			mean, err := divide(algebra.Div, s.total, decimal.NewFromInt(s.count))
 			return mean, true, err
@@ -92,6 +94,43 @@ func (s *sums) spread(lost int64, root bool) (decimal.Decimal, bool, error) {
 	}
 	return variance, true, err
 }
+
+// spans adds intervals.
+type spans struct {
+	count int64
+	total algebra.Span
+	mean  bool
+}
+
+func (s *spans) Step(_ *sqlite.FunctionContext, args []driver.Value) error { return s.take(args[0], 1) }
+
+func (s *spans) WindowInverse(_ *sqlite.FunctionContext, args []driver.Value) error {
+	return s.take(args[0], -1)
+}
+
+func (s *spans) take(v driver.Value, sign int64) error {
+	if v == nil {
+		return nil
+	}
+	span, err := algebra.ParseSpan(text(v))
+	s.count += sign
+	s.total.Months += sign * span.Months
+	s.total.Days += sign * span.Days
+	s.total.Microseconds += sign * span.Microseconds
+	return err
+}
+
+func (s *spans) WindowValue(*sqlite.FunctionContext) (driver.Value, error) {
+	switch {
+	case s.count == 0:
+		return nil, nil
+	case s.mean:
+		return scaleSpan(s.total, func(n float64) float64 { return n / float64(s.count) })
+	}
+	return s.total.Datum().Text, nil
+}
+
+func (*spans) Final(*sqlite.FunctionContext) {}
 
 // single gives the value of the only row.
 type single struct {

@@ -42,7 +42,6 @@ func class(numeric string) int {
 }
 
 func compareIntervals(a, b string) int {
-	const microsPerDay = 86_400_000_000
 	x, errX := algebra.ParseSpan(a)
 	y, errY := algebra.ParseSpan(b)
 	if errX != nil || errY != nil {

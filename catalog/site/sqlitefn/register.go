@@ -28,7 +28,7 @@ var register = sync.OnceValue(func() error {
 			return rand.Float64(), nil
 		}),
 	}
-	for _, family := range [][]definition{decimalFunctions(), numberFunctions(), textFunctions()} {
+	for _, family := range [][]definition{decimalFunctions(), numberFunctions(), textFunctions(), calendarFunctions()} {
 		for _, d := range family {
 			errs = append(errs, sqlite.RegisterDeterministicScalarFunction(d.name, -1, d.call))
 		}

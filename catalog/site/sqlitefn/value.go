@@ -39,7 +39,7 @@ func Datum(t algebra.Type, v driver.Value) (algebra.Datum, error) {
 			return algebra.ParseDatum(t, strconv.FormatFloat(v, 'f', 0, 64))
 		}
 	case time.Time: // the driver's reading of a column that was declared as a date
-		return algebra.ParseDatum(t, v.Format("2006-01-02 15:04:05.999999"))
+		return algebra.ParseDatum(t, timestamp(v))
 	}
 	return algebra.ParseDatum(t, text(v))
 }
