@@ -113,10 +113,16 @@ func (p *printer) value(b *block, x *algebra.Scalar, c *algebra.Column) expr {
 	switch {
 	case x.IsNullConst() && c.Type.Kind != algebra.KindUnknown:
 		x = algebra.Null(c.Type)
-	case widens(x.Type, c.Type):
+	case converts(x.Type, c.Type):
 		x = algebra.NewCast(x, algebra.Type{Kind: c.Type.Kind, Size: numberSize(c.Type)})
 	}
 	return p.in(b, x)
+}
+
+// converts reports whether a value behaves differently once it is in a column of another type.
+func converts(from, to algebra.Type) bool {
+	return widens(from, to) || from.Kind == algebra.KindChar && to.Kind == algebra.KindText ||
+		from.Kind == to.Kind && numberSize(from) < numberSize(to)
 }
 
 // wrap makes a block the only table of a new one.

@@ -30,12 +30,11 @@ func (p *printer) setOperation(r *algebra.Rel, need algebra.ColSet) *block {
 	}
 	for i, input := range r.Inputs {
 		arm := p.build(input, need)
-		if b.operator == unionAll && arm.operator == unionAll && arm.limit == "" {
+		if b.operator == unionAll && arm.operator == unionAll && arm.limit == "" && (i == 0 || arm.arms[0].arms == nil) {
 			b.arms, b.tables = append(b.arms, arm.arms...), max(b.tables, arm.tables)
 			continue
 		}
-		unsorted := arm.arms != nil && !arm.order.Reads().SubsetOf(need)
-		if !arm.covers(need) || unsorted || p.Dialect == SQLite && !p.standsBare(arm, b.operator, i) {
+		if !arm.covers(need) || !arm.sortedByShown(need) || p.Dialect == SQLite && !p.standsBare(arm, b.operator, i) {
 			arm = p.wrap(arm, need)
 		}
 		p.release(arm)

@@ -94,21 +94,36 @@ func commas(es []expr) string { return strings.Join(texts(es), ", ") }
 // chainLength is how many terms are joined at one level: SQLite refuses an expression that is 1,000 deep.
 const chainLength = 100
 
-// chain joins terms with AND or OR.
+// connective joins terms with AND or OR, with a line for each if they are long.
+func (p *printer) connective(terms []expr, word string, prec precedence) expr {
+	length := 0
+	for _, term := range terms {
+		length += len(term.text)
+	}
+	if length <= lineWidth || len(terms) == 1 {
+		return p.chain(terms, " "+word+" ", prec)
+	}
+	e := p.chain(terms, newline+word+" ", prec)
+	e.text = indent + e.text + outdent
+	return e
+}
+
+// chain joins terms with a separator.
 func (p *printer) chain(terms []expr, separator string, prec precedence) expr {
 	if len(terms) == 1 {
 		return terms[0]
 	}
 	var parts []string
+	least := max(precNot, prec+1)
 	if p.Dialect == SQLite && len(terms) > chainLength {
 		step := max(chainLength, len(terms)/chainLength+1)
 		for i := 0; i < len(terms); i += step {
-			parts = append(parts, p.chain(terms[i:min(i+step, len(terms))], separator, prec).at(precNot))
+			parts = append(parts, p.chain(terms[i:min(i+step, len(terms))], separator, prec).at(least))
 		}
 	} else {
 		parts = make([]string, len(terms))
 		for i, term := range terms {
-			parts[i] = term.at(precNot)
+			parts[i] = term.at(least)
 		}
 	}
 	return expr{text: strings.Join(parts, separator), prec: prec}

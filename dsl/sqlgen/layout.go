@@ -27,7 +27,10 @@ func nested(statement string) string { return "(" + indent + soft + statement + 
 func commaList(items []string) string {
 	length := 0
 	for _, item := range items {
-		length += len(item) + len(", ")
+		if length += len(item) + len(", "); length > lineWidth || strings.Contains(item, newline) {
+			length = lineWidth + 1
+			break
+		}
 	}
 	if length <= lineWidth || len(items) == 1 {
 		return " " + strings.Join(items, ", ")

@@ -10,7 +10,7 @@ import (
 func (p *printer) table(r *algebra.Rel, need algebra.ColSet) *block {
 	table := r.Source.Table
 	name := []string{table.Schema, table.Name}
-	var outputs []algebra.Output
+	outputs := make([]algebra.Output, 0, 4)
 	expose := func(position int) {
 		if c := r.Source.Columns[position]; need.Has(c) {
 			outputs = append(outputs, algebra.Output{Name: table.Columns[position].Name, Column: c})
@@ -96,6 +96,9 @@ func (p *printer) values(r *algebra.Rel) *block {
 		cells := make([]expr, len(columns))
 		for j, c := range columns {
 			cells[j] = p.value(none, row.Args[j], c)
+			if p.Dialect == SQLite && readsOutside(cells[j]) {
+				cells[j].text = "+" + cells[j].at(precAtom) // a bare column would lend the result its name
+			}
 		}
 		if len(cells) == 0 {
 			cells = []expr{atom("1")}

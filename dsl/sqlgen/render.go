@@ -91,11 +91,7 @@ func (p *printer) clauses(b *block) string {
 	from, where := p.fromClause(b)
 	text := ""
 	if from != nil {
-		if slices.ContainsFunc(from, func(item string) bool { return strings.Contains(item, newline) }) && len(from) > 1 {
-			text = newline + "FROM" + indent + newline + strings.Join(from, ","+newline) + outdent
-		} else {
-			text = newline + "FROM" + commaList(from)
-		}
+		text = newline + "FROM" + commaList(from)
 	}
 	if len(where) > 0 {
 		text += newline + "WHERE " + p.conjunction(where)
@@ -116,8 +112,23 @@ func (p *printer) conjunction(terms []expr) string {
 	return indent + p.chain(terms, newline+"AND ", precAnd).text + outdent
 }
 
+// maxCommaList is the most tables that PostgreSQL orders quickly. It takes JOINs a few at a time.
+const maxCommaList = 20
+
+// connected reports whether each table has a condition that joins it to those before it.
+func (b *block) connected() bool {
+	joined := map[*source]bool{}
+	for _, c := range b.where {
+		joined[c.source] = true
+	}
+	return !slices.ContainsFunc(b.from[1:], func(s *source) bool { return !joined[s] })
+}
+
 // fromClause gives the items between FROM's commas, and the conditions that are left for WHERE.
 func (p *printer) fromClause(b *block) (from []string, where []expr) {
+	if p.Dialect == PostgreSQL && len(b.from) > maxCommaList && b.connected() {
+		b.spellJoins()
+	}
 	on := map[*source][]expr{}
 	where = make([]expr, 0, len(b.where))
 	for _, c := range b.where {
@@ -135,7 +146,7 @@ func (p *printer) fromClause(b *block) (from []string, where []expr) {
 		text := s.join + " " + s.text
 		switch {
 		case on[s] != nil:
-			text += " ON " + p.chain(on[s], " AND ", precAnd).text
+			text += " ON " + p.connective(on[s], "AND", precAnd).text
 		case s.join == innerJoin && p.Dialect == PostgreSQL:
 			text = crossJoin + " " + s.text
 		case s.join != innerJoin && s.join != crossJoin:
@@ -148,6 +159,9 @@ func (p *printer) fromClause(b *block) (from []string, where []expr) {
 
 // orderKeys prints ORDER BY. A key that is an output goes by its name or position, so that it is computed once.
 func (p *printer) orderKeys(b *block, outputs []algebra.Output) []string {
+	if b.grouped && b.groupBy == nil {
+		return nil // there is one row
+	}
 	var keys []string
 	for _, key := range b.order {
 		c := key.Args[0].Column
@@ -162,7 +176,7 @@ func (p *printer) orderKeys(b *block, outputs []algebra.Output) []string {
 			e = atom(strconv.Itoa(at + 1))
 			name := outputs[at].Name
 			same := func(o algebra.Output) bool { return strings.EqualFold(o.Name, name) && o.Column != c }
-			if isWord(name) && !slices.ContainsFunc(outputs, same) {
+			if isWord(name) && (b.arms == nil || p.Dialect == PostgreSQL) && !slices.ContainsFunc(outputs, same) {
 				e = atom(p.Dialect.QuoteName(name))
 			}
 		}

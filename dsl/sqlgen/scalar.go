@@ -63,13 +63,18 @@ func symbol(op *algebra.Op) string {
 }
 
 func (p *printer) operation(x *algebra.Scalar) expr {
+	if p.Dialect == SQLite && x.Size() > chainLength {
+		if e, ok := p.regrouped(x); ok {
+			return e
+		}
+	}
 	switch x.Op {
 	case algebra.Param:
 		return p.parameter(x)
 	case algebra.And:
-		return p.chain(p.scalars(x.Args), " AND ", precAnd)
+		return p.connective(p.scalars(x.Args), "AND", precAnd)
 	case algebra.Or:
-		return p.chain(p.scalars(x.Args), " OR ", precOr)
+		return p.connective(p.scalars(x.Args), "OR", precOr)
 	case algebra.Not:
 		return p.negation(x.Args[0])
 	case algebra.Eq, algebra.Ne, algebra.Lt, algebra.Le, algebra.Gt, algebra.Ge, algebra.NotDistinct:
@@ -289,14 +294,18 @@ func (p *printer) cases(x *algebra.Scalar) expr {
 	if last == 0 {
 		return p.as(x.Args[0], x.Type)
 	}
-	out.WriteString("CASE")
+	separator := " "
+	if last > 4 {
+		separator = newline
+	}
+	out.WriteString("CASE" + indent)
 	for i := 0; i < last; i += 2 {
-		out.WriteString(" WHEN " + p.scalar(x.Args[i]).text + " THEN " + p.as(x.Args[i+1], x.Type).text)
+		out.WriteString(separator + "WHEN " + p.scalar(x.Args[i]).text + " THEN " + p.as(x.Args[i+1], x.Type).text)
 	}
 	if !x.Args[last].IsNullConst() || x.Args[1].Type != x.Type {
-		out.WriteString(" ELSE " + p.as(x.Args[last], x.Type).text)
+		out.WriteString(separator + "ELSE " + p.as(x.Args[last], x.Type).text)
 	}
-	out.WriteString(" END")
+	out.WriteString(outdent + separator + "END")
 	return atom(out.String())
 }
 

@@ -1,6 +1,7 @@
 package sqlgen
 
 import (
+	"slices"
 	"strconv"
 	"strings"
 
@@ -46,9 +47,11 @@ func (p *printer) sqliteArithmetic(x *algebra.Scalar) expr {
 		}
 	}
 	switch {
-	case x.Type.Kind == algebra.KindInterval && (x.Op == algebra.Div ||
-		x.Op == algebra.Mul && a.Type.Kind != algebra.KindInt && b.Type.Kind != algebra.KindInt):
-		return p.refuse("a fraction of an interval")
+	case x.Type.Kind == algebra.KindInterval && (x.Op == algebra.Div || x.Op == algebra.Mul):
+		if a.Type.IsNumber() {
+			a, b = b, a
+		}
+		return call("interval_"+x.Op.Name, p.scalar(a), p.scalar(b))
 	case !a.Type.IsNumber() || !b.Type.IsNumber():
 		return p.evaluated(x)
 	case x.Type.Kind == algebra.KindNumeric:
@@ -61,6 +64,38 @@ func (p *printer) sqliteArithmetic(x *algebra.Scalar) expr {
 		e = arithmetic(x.Op, p.as(a, x.Type), p.as(b, x.Type))
 	}
 	return rounded(e, x.Type)
+}
+
+// regrouped prints a long run of || or of integer + and - in groups, to stay within SQLite's limit on depth.
+func (p *printer) regrouped(x *algebra.Scalar) (expr, bool) {
+	var run algebra.List
+	continues := isIntegerSum
+	if x.Op == algebra.Concat {
+		continues = func(x *algebra.Scalar) bool { return x.Op == algebra.Concat }
+	}
+	for ; continues(x); x = x.Args[0] {
+		run = append(run, x)
+	}
+	if len(run) <= chainLength {
+		return expr{}, false
+	}
+	term, separator, prec := p.scalar, " + ", precAdd
+	if run[0].Op == algebra.Concat {
+		term, separator, prec = func(x *algebra.Scalar) expr { return atom(p.textOf(x).at(precAtom)) }, " || ", precOther
+	}
+	terms := []expr{term(x)}
+	for _, step := range slices.Backward(run) {
+		if step.Op == algebra.Sub {
+			terms = append(terms, term(algebra.NewScalar(algebra.Neg, step.Args[1])))
+		} else {
+			terms = append(terms, term(step.Args[1]))
+		}
+	}
+	return p.chain(terms, separator, prec), true
+}
+
+func isIntegerSum(x *algebra.Scalar) bool {
+	return (x.Op == algebra.Add || x.Op == algebra.Sub) && x.Type.Kind == algebra.KindInt && x.Args[0].Type.IsNumber()
 }
 
 // rounded gives a float the precision of its type.
@@ -80,8 +115,14 @@ func (p *printer) sqliteCast(x *algebra.Scalar, to algebra.Type) expr {
 	switch {
 	case from == to,
 		from.Kind == to.Kind && (unlimited && to.Kind != algebra.KindOther || numberSize(to) >= from.Size && numberSize(to) > 0),
-		to == algebra.Text && (from.Kind == algebra.KindNumeric || from.Kind >= algebra.KindChar && from.Kind != algebra.KindOther):
+		to == algebra.Text && from.Kind >= algebra.KindChar && from.Kind <= algebra.KindTimestamp:
 		return p.scalar(x)
+	case to == algebra.Text && sqliteCollation(from) != "":
+		return expr{text: p.scalar(x).at(precAtom) + " || ''", prec: precOther} // a cast would keep the collation
+	case isPreciseTimestamp(from) && to.Kind == algebra.KindTimestamp:
+		return p.scalar(x)
+	case isPreciseTimestamp(to) && (from.Kind == algebra.KindTimestamp || from.Kind == algebra.KindDate || isPreciseTimestamp(from)):
+		return call("pg_round_time", p.as(x, algebra.Timestamp), atom(to.Name[len("timestamp("):len(to.Name)-1]))
 	case from.Kind == algebra.KindInt && (to == algebra.Numeric || to == algebra.Text):
 		return cast(p.scalar(x), "TEXT")
 	case from.IsNumber() && to.Kind == algebra.KindFloat:
@@ -92,6 +133,11 @@ func (p *printer) sqliteCast(x *algebra.Scalar, to algebra.Type) expr {
 		return call("substr", p.scalar(x), atom("1"), atom("10"))
 	}
 	return p.evaluated(node)
+}
+
+// isPreciseTimestamp reports whether t is timestamp(0) or its kin, which are carried by name.
+func isPreciseTimestamp(t algebra.Type) bool {
+	return len(t.Name) == len("timestamp(0)") && strings.HasPrefix(t.Name, "timestamp(")
 }
 
 // textOf prints an operand of ||.

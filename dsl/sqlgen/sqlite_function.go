@@ -44,6 +44,10 @@ func (p *printer) sqliteCall(x *algebra.Scalar) expr {
 		return p.evaluated(x.WithArgs(converted))
 	case "extract", "date_part", "date_trunc":
 		return p.sqliteCalendar(x)
+	case "divide_exactly":
+		if x.Type.Kind == algebra.KindInterval {
+			return call("interval_div", p.scalar(args[0]), call("nullif", cast(p.scalar(args[1]), "REAL"), atom("0")))
+		}
 	case "mod":
 		return p.sqliteArithmetic(algebra.NewScalar(algebra.Mod, args...))
 	case "&", "|":
@@ -115,22 +119,32 @@ func (p *printer) sqliteMath(x *algebra.Scalar, name string) expr {
 }
 
 func (p *printer) sqliteCalendar(x *algebra.Scalar) expr {
-	field, moment := strings.ToLower(x.Args[0].Value.Text), x.Args[1]
-	known := []string{"year", "quarter", "month", "day", "week", "dow", "isodow", "doy", "hour", "minute"}
-	if x.Name == "date_trunc" {
-		known = known[:4]
+	field, value := strings.ToLower(x.Args[0].Value.Text), x.Args[1]
+	known := []string{"year", "quarter", "month", "day", "hour", "minute", "second"}
+	function := "pg_extract"
+	switch kind := value.Type.Kind; {
+	case len(x.Args) != 2:
+		known = nil
+	case kind == algebra.KindInterval && x.Name != "date_trunc":
+		function, known = "interval_extract", append(known, "epoch")
+	case kind != algebra.KindDate && kind != algebra.KindTimestamp:
+		known = nil
+	case x.Name == "date_trunc":
+		function, known = "pg_date_trunc", append(known, "week")
+	default:
+		known = append(known, "week", "dow", "isodow", "doy", "epoch")
 	}
-	kind := moment.Type.Kind
+	if !slices.Contains(known, field) {
+		return p.refuse(x.Name + " of " + field + " from " + value.Type.String())
+	}
+	e := call(function, p.quote(field), p.scalar(value))
 	switch {
-	case len(x.Args) != 2 || !slices.Contains(known, field) || kind != algebra.KindDate && kind != algebra.KindTimestamp:
-		return p.refuse(x.Name + " of " + field + " from " + moment.Type.String())
 	case x.Type == algebra.Timestamptz: // an embedded site's time zone is UTC
-		local := p.evaluated(algebra.NewCall(x.Name, x.Args[0], algebra.NewCast(moment, algebra.Timestamp)))
-		return expr{text: local.text + " || '+00'", prec: precOther}
-	case x.Name == "extract" && field == "year":
-		return call("ltrim", call("substr", p.scalar(moment), atom("1"), atom("4")), atom("'0'"))
+		return expr{text: e.text + " || '+00'", prec: precOther}
+	case x.Type.Kind == algebra.KindFloat:
+		return cast(e, "REAL")
 	}
-	return p.evaluated(x)
+	return e
 }
 
 // sqliteAggregate gives the name and the arguments of an aggregate or window function.
@@ -155,7 +169,7 @@ func (p *printer) sqliteAggregate(x *algebra.Scalar, values algebra.List) (strin
 		if kind == algebra.KindNumeric {
 			name = "dec_" + name
 		} else if kind == algebra.KindInterval {
-			p.refuse(name + " of intervals")
+			name = "interval_" + name
 		}
 	case "stddev", "stddev_samp", "stddev_pop", "var_samp", "var_pop", "variance":
 		name = "pg_" + name

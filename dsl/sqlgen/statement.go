@@ -18,7 +18,8 @@ func (o Options) Print(root *algebra.Rel, outputs []algebra.Output) (string, err
 	}
 	need := shown.Union(order.Reads())
 	b := p.build(root, need)
-	if !b.covers(shown) || b.volatile && shown.Len() < len(outputs) || b.limit != "" && !b.order.Equal(order) ||
+	if !b.covers(shown) || b.volatile && shown.Len() < len(outputs) ||
+		b.limit != "" && len(order) > 0 && !b.order.Equal(order) || !b.sortedByShown(shown) ||
 		b.arms != nil && !need.SubsetOf(shown) || len(outputs) == 0 && (b.distinct || b.arms != nil) {
 		b = p.wrap(b, need)
 	}
@@ -79,6 +80,11 @@ func (p *printer) build(r *algebra.Rel, need algebra.ColSet) *block {
 	}
 	p.fail("the operator %s has no SQL", r.Op.Name)
 	return newBlock()
+}
+
+// sortedByShown reports whether a compound's own ORDER BY, which can name only outputs, will find its keys.
+func (b *block) sortedByShown(shown algebra.ColSet) bool {
+	return b.arms == nil || b.order.Reads().SubsetOf(shown)
 }
 
 func needed(items algebra.List, need algebra.ColSet) algebra.List {

@@ -37,10 +37,14 @@ func (p *printer) nest(b *block, r *algebra.Rel, print func() expr) expr {
 	if !r.Outer().IsEmpty() {
 		e.traits |= readsOuter
 	}
-	if r.Op.IsDependent() && r.Inputs[1].Nondeterministic() || slices.ContainsFunc(r.Subs[:], algebra.List.IsVolatile) {
+	if slices.ContainsFunc(r.Subs[:], algebra.List.IsVolatile) || r.Inputs[1].Nondeterministic() && callsVolatile(r.Inputs[1]) {
 		e.traits |= hasVolatile
 	}
 	return e
+}
+
+func callsVolatile(r *algebra.Rel) bool {
+	return slices.ContainsFunc(r.Subs[:], algebra.List.IsVolatile) || slices.ContainsFunc(r.Inputs, callsVolatile)
 }
 
 func (p *printer) semiJoin(r *algebra.Rel, need algebra.ColSet) *block {

@@ -51,7 +51,7 @@ func (p *printer) project(b *block, items algebra.List) *block {
 // onlyRenamedBy reports whether items show columns of the block, each once, and all that it cannot do without.
 func (b *block) onlyRenamedBy(items algebra.List) bool {
 	reads := items.Reads()
-	if reads.Len() != len(items) || !b.covers(reads) || !b.order.Reads().SubsetOf(reads) {
+	if reads.Len() != len(items) || !b.covers(reads) || !b.keepsOrder(items) {
 		return false
 	}
 	own := 0
@@ -61,21 +61,37 @@ func (b *block) onlyRenamedBy(items algebra.List) bool {
 		}
 	}
 	return own == len(items) && !slices.ContainsFunc(items, func(item *algebra.Scalar) bool {
-		return item.Body().Op != algebra.Ref || widens(item.Body().Type, item.Column.Type)
+		return item.Body().Op != algebra.Ref || converts(item.Body().Type, item.Column.Type)
 	})
+}
+
+// keepsOrder reports whether the block can still be sorted once it shows only the items.
+func (b *block) keepsOrder(items algebra.List) bool {
+	hidden := b.order.Reads().Minus(items.Reads())
+	if b.arms != nil && !hidden.IsEmpty() || hidden.Intersects(items.Defined()) {
+		return false
+	}
+	return !slices.ContainsFunc(b.arms, func(arm *block) bool { return !arm.keepsOrder(items) })
 }
 
 func (b *block) rename(items algebra.List) {
 	renamed := make(scope, len(items))
+	heirs := map[*algebra.Column]*algebra.Scalar{}
+	for _, key := range b.order {
+		if e, ok := b.scope[key.Args[0].Column]; ok {
+			renamed[key.Args[0].Column] = e
+		}
+	}
 	for _, item := range items {
+		if b.order != nil {
+			heirs[item.Body().Column] = item.Column.Ref()
+		}
 		if e, ok := b.scope[item.Body().Column]; ok {
 			renamed[item.Column] = e
 		}
 	}
 	b.columns, b.scope = columnsOf(items), renamed
-	b.order = b.order.Substitute(func(c *algebra.Column) *algebra.Scalar {
-		return items[slices.IndexFunc(items, func(item *algebra.Scalar) bool { return item.Body().Column == c })].Column.Ref()
-	})
+	b.order = b.order.Substitute(func(c *algebra.Column) *algebra.Scalar { return heirs[c] })
 	for _, arm := range b.arms {
 		arm.rename(items)
 	}
@@ -113,6 +129,9 @@ func (p *printer) window(r *algebra.Rel, need algebra.ColSet) *block {
 
 // orderBy gives the block an order, which it must not have another of.
 func (p *printer) orderBy(b *block, order algebra.List, need algebra.ColSet) *block {
+	if len(order) == 0 {
+		return b
+	}
 	collated := slices.ContainsFunc(order, func(key *algebra.Scalar) bool {
 		return p.sortsByExpression(key.Args[0].Column)
 	})
