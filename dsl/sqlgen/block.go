@@ -28,7 +28,8 @@ type block struct {
 	grouped  bool
 	windowed bool
 	distinct bool // every column takes part in the result, shown or not
-	volatile bool // it must be evaluated once for each of its rows, however it is used
+	volatile bool // a column must be computed once for each row, however it is used
+	sampled  bool // a condition must be tested once for each row, so before any join
 	bare     bool // its select list may be empty
 
 	operator string // of a compound
@@ -136,7 +137,7 @@ func (p *printer) wrap(b *block, need algebra.ColSet) *block {
 
 func (p *printer) wrapColumns(b *block, columns []*algebra.Column) *block {
 	tables := 1
-	if b.volatile {
+	if b.volatile || b.sampled {
 		p.fence(b)
 	}
 	if b.limit == "" && !b.distinct && !b.grouped {

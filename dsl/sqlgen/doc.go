@@ -20,5 +20,6 @@
 // prints them, and char(n) is unpadded. Numerics and intervals compare under a collation, which keeps indexes
 // usable, and compute through functions. What has no emulation is refused by name.
 //
-// One difference remains: integer arithmetic that overflows is an error in PostgreSQL and goes on in SQLite.
+// Two differences remain. Integer arithmetic that overflows on the way to a result is an error in PostgreSQL and goes
+// on in SQLite. Values of a type that is carried by name, such as time, are equal only if they are spelled alike.
 package sqlgen

@@ -34,7 +34,7 @@ func (p *printer) join(r *algebra.Rel, need algebra.ColSet) *block {
 	}
 
 	left := p.build(r.Inputs[0], leftNeed)
-	if !left.simple() || left.computes(leftNeed, expr.heavy) || keyword != "" && left.from == nil ||
+	if !left.simple() || left.sampled || left.computes(leftNeed, expr.heavy) || keyword != "" && left.from == nil ||
 		keyword == fullJoin && (left.filtered() || left.computes(need, anything)) {
 		left = p.wrap(left, leftNeed)
 	}
@@ -83,7 +83,7 @@ func (p *printer) join(r *algebra.Rel, need algebra.ColSet) *block {
 	for _, x := range on {
 		left.where = append(left.where, condition{p.in(left, x), owner})
 	}
-	left.volatile = on.IsVolatile()
+	left.sampled = on.IsVolatile()
 	return left
 }
 
@@ -91,7 +91,7 @@ func (p *printer) join(r *algebra.Rel, need algebra.ColSet) *block {
 func (p *printer) joinable(b *block, keyword string, need algebra.ColSet) *block {
 	// An expression would be computed for the padded rows too, where it has to be NULL.
 	padded := keyword != ""
-	if !b.simple() || b.computes(need, expr.heavy) || padded && (b.from == nil || b.computes(need, anything)) ||
+	if !b.simple() || b.sampled || b.computes(need, expr.heavy) || padded && (b.from == nil || b.computes(need, anything)) ||
 		keyword == fullJoin && b.filtered() {
 		return p.wrap(b, need)
 	}

@@ -51,6 +51,10 @@ func (p *printer) sqliteLiteral(x *algebra.Scalar) expr {
 	switch kind := x.Type.Kind; {
 	case x.Value.Null, kind == algebra.KindBool, kind == algebra.KindInt:
 		return p.bareLiteral(x)
+	case isPreciseTimestamp(x.Type):
+		return p.sqliteCast(algebra.NewCast(algebra.String(text), algebra.Timestamp), x.Type)
+	case x.Type.Name == "uuid":
+		return p.quote(strings.ToLower(text))
 	case kind != algebra.KindFloat:
 		return p.quote(text)
 	case strings.HasSuffix(text, "Infinity"):

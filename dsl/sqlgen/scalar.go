@@ -188,6 +188,9 @@ func comparedAs(xs ...*algebra.Scalar) algebra.Type {
 			t = algebra.Double
 			continue
 		}
+		if isPreciseTimestamp(x.Type) {
+			return algebra.Timestamp
+		}
 		t, _ = algebra.CommonType(t, x.Type)
 	}
 	return t
@@ -198,10 +201,7 @@ func (p *printer) operand(x, other *algebra.Scalar, t algebra.Type) expr {
 	if p.Dialect == PostgreSQL {
 		return p.beside(x, other)
 	}
-	if x.Type.Kind == algebra.KindOther && other.Type.Kind != algebra.KindUnknown && other.Type != x.Type {
-		return p.refuse("a comparison of " + x.Type.String() + " with " + other.Type.String())
-	}
-	return p.as(x, t)
+	return p.sqliteOperand(x, other, t)
 }
 
 func (p *printer) comparison(x *algebra.Scalar, op string) expr {
@@ -230,6 +230,9 @@ func (p *printer) equated(e expr, t algebra.Type) expr {
 func (p *printer) ordered(e expr, t algebra.Type) expr {
 	if p.CollateC && p.Dialect == PostgreSQL && t.IsText() {
 		return p.collate(e, `"C"`)
+	}
+	if p.Dialect == SQLite && t.Kind == algebra.KindOther && !ordersAsText(t) {
+		return p.refuse("ordering values of type " + t.String())
 	}
 	return p.equated(e, t)
 }

@@ -125,6 +125,8 @@ func (p *printer) sqliteCast(x *algebra.Scalar, to algebra.Type) expr {
 		return call("pg_round_time", p.as(x, algebra.Timestamp), atom(to.Name[len("timestamp("):len(to.Name)-1]))
 	case from.Kind == algebra.KindInt && (to == algebra.Numeric || to == algebra.Text):
 		return cast(p.scalar(x), "TEXT")
+	case from.Kind == algebra.KindNumeric && to.Kind == algebra.KindFloat:
+		return rounded(call("pg_double", p.scalar(x)), to) // a cast would read NaN as 0
 	case from.IsNumber() && to.Kind == algebra.KindFloat:
 		return rounded(cast(p.scalar(x), "REAL"), to)
 	case from.Kind == algebra.KindDate && to.Kind == algebra.KindTimestamp:
@@ -138,6 +140,23 @@ func (p *printer) sqliteCast(x *algebra.Scalar, to algebra.Type) expr {
 // isPreciseTimestamp reports whether t is timestamp(0) or its kin, which are carried by name.
 func isPreciseTimestamp(t algebra.Type) bool {
 	return len(t.Name) == len("timestamp(0)") && strings.HasPrefix(t.Name, "timestamp(")
+}
+
+// ordersAsText reports whether the values of a type that is carried by name are in the order of their texts.
+func ordersAsText(t algebra.Type) bool { return t.Name == "uuid" || strings.HasPrefix(t.Name, "time") }
+
+// sqliteOperand prints x for a comparison with other in type t. A type that is carried by name compares as text, which
+// is refused where two spellings may mean one value.
+func (p *printer) sqliteOperand(x, other *algebra.Scalar, t algebra.Type) expr {
+	if x.Type.Kind == algebra.KindOther && !x.IsNullConst() && !isPreciseTimestamp(x.Type) {
+		if other.Type.Kind != algebra.KindUnknown && other.Type != x.Type {
+			return p.refuse("a comparison of " + x.Type.String() + " with " + other.Type.String())
+		}
+		if x.Op == algebra.Const && (strings.HasPrefix(x.Type.Name, "time") || x.Type.Name == "jsonb") {
+			return p.refuse("a comparison with a constant of type " + x.Type.String())
+		}
+	}
+	return p.as(x, t)
 }
 
 // textOf prints an operand of ||.

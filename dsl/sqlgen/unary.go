@@ -21,7 +21,7 @@ func (p *printer) filter(b *block, conjuncts algebra.List, need algebra.ColSet) 
 
 // require adds a condition on the block's rows.
 func (b *block) require(e expr) {
-	b.volatile = b.volatile || e.traits&hasVolatile != 0
+	b.sampled = b.sampled || e.traits&hasVolatile != 0
 	if b.grouped {
 		b.having = append(b.having, e)
 	} else {

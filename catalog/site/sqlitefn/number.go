@@ -33,6 +33,7 @@ func onFloat(name string, f func(float64) float64) definition {
 func numberFunctions() []definition {
 	exactQuotient := onDecimals("", func(a, b decimal.Decimal) (decimal.Decimal, error) { return divide(algebra.Div, a, b) })
 	return []definition{
+		onFloat("double", func(f float64) float64 { return f }),
 		onFloat("real", func(f float64) float64 { return float64(float32(f)) }),
 		onFloat("sign", func(f float64) float64 { return float64(cmp.Compare(f, 0)) }),
 		onFloat("ceil", math.Ceil), onFloat("floor", math.Floor), onFloat("trunc", math.Trunc),
