@@ -98,9 +98,9 @@ func (b *block) repeats(xs algebra.List) bool {
 }
 
 // within prints something over a block's columns, and notes its traits.
-func (p *printer) within(b *block, print func() expr) expr {
+func (p *printer) within(b *block, write func() expr) expr {
 	p.scope, p.seen = b.scope, 0
-	e := print()
+	e := write()
 	e.traits = p.seen
 	return e
 }

@@ -84,6 +84,9 @@ func (p *printer) aggregation(x *algebra.Scalar, anchor string) expr {
 	if anchor != "" && x.Name != "grouping" {
 		filters = append(filters, atom(anchor))
 	}
+	if p.CollateC && p.Dialect == PostgreSQL && x.Name == "string_agg" && x.Flags&algebra.DistinctArgs != 0 {
+		x = overPlainText(x)
+	}
 	values := x.Args.Filter(func(arg *algebra.Scalar) bool { return arg.Op != algebra.SortKey })
 	name, args := functionName(x.Name), []expr(nil)
 	if p.Dialect == SQLite {
@@ -118,6 +121,21 @@ func (p *printer) aggregation(x *algebra.Scalar, anchor string) expr {
 		p.seen |= hasAggregate
 	}
 	return expr{text: text, prec: precAtom, name: name}
+}
+
+// overPlainText casts an aggregate's texts and sort keys to text. Under DISTINCT they have to match, and an implicit
+// cast below a COLLATE would keep PostgreSQL from seeing that they do.
+func overPlainText(x *algebra.Scalar) *algebra.Scalar {
+	args, _ := x.Args.Map(func(arg *algebra.Scalar) *algebra.Scalar {
+		switch {
+		case arg.Op == algebra.SortKey:
+			return overPlainText(arg)
+		case arg.Type.IsText() && arg.Type != algebra.Text:
+			return algebra.NewCast(arg, algebra.Text)
+		}
+		return arg
+	})
+	return x.WithArgs(args)
 }
 
 func (p *printer) windowClause(over *algebra.Scalar) string {

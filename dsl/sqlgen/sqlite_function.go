@@ -121,7 +121,7 @@ func (p *printer) sqliteMath(x *algebra.Scalar, name string) expr {
 func (p *printer) sqliteCalendar(x *algebra.Scalar) expr {
 	field, value := strings.ToLower(x.Args[0].Value.Text), x.Args[1]
 	known := []string{"year", "quarter", "month", "day", "hour", "minute", "second"}
-	function := "pg_extract"
+	function := "pg_seconds"
 	switch kind := value.Type.Kind; {
 	case len(x.Args) != 2:
 		known = nil
@@ -131,8 +131,10 @@ func (p *printer) sqliteCalendar(x *algebra.Scalar) expr {
 		known = nil
 	case x.Name == "date_trunc":
 		function, known = "pg_date_trunc", append(known, "week")
-	default:
-		known = append(known, "week", "dow", "isodow", "doy", "epoch")
+	case field == "second" || field == "epoch":
+		known = append(known, "epoch")
+	case slices.Contains(append(known, "week", "dow", "isodow", "doy"), field):
+		return p.evaluated(x)
 	}
 	if !slices.Contains(known, field) {
 		return p.refuse(x.Name + " of " + field + " from " + value.Type.String())
@@ -166,9 +168,10 @@ func (p *printer) sqliteAggregate(x *algebra.Scalar, values algebra.List) (strin
 			p.refuse("string_agg with DISTINCT")
 		}
 	case "sum", "avg":
-		if kind == algebra.KindNumeric {
+		switch kind {
+		case algebra.KindNumeric:
 			name = "dec_" + name
-		} else if kind == algebra.KindInterval {
+		case algebra.KindInterval:
 			name = "interval_" + name
 		}
 	case "stddev", "stddev_samp", "stddev_pop", "var_samp", "var_pop", "variance":

@@ -29,9 +29,9 @@ func (p *printer) enclosing(r *algebra.Rel, need algebra.ColSet) *block {
 }
 
 // nest prints an expression with a subquery in it, for a row of block b.
-func (p *printer) nest(b *block, r *algebra.Rel, print func() expr) expr {
+func (p *printer) nest(b *block, r *algebra.Rel, write func() expr) expr {
 	p.outer = append(p.outer, b.scope)
-	e := print()
+	e := write()
 	p.outer = p.outer[:len(p.outer)-1]
 	e.traits |= hasSubquery
 	if !r.Outer().IsEmpty() {

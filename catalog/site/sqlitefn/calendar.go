@@ -21,7 +21,7 @@ const (
 
 func calendarFunctions() []definition {
 	return []definition{
-		{"pg_extract", 2, extract},
+		{"pg_seconds", 2, extractSeconds},
 		{"pg_date_trunc", 2, truncate},
 		{"pg_round_time", 2, func(args []driver.Value) (driver.Value, error) {
 			at, err := moment(args[0])
@@ -49,44 +49,17 @@ func unknownField(field driver.Value) error {
 	return fmt.Errorf("unit %q is not supported", text(field))
 }
 
-func extract(args []driver.Value) (driver.Value, error) {
+// extractSeconds gives the two fields that are counted in seconds; pg_eval gives the others.
+func extractSeconds(args []driver.Value) (driver.Value, error) {
 	at, err := moment(args[1])
-	var n int
-	switch text(args[0]) {
-	case "year":
-		n = at.Year()
-	case "quarter":
-		n = (int(at.Month()) + 2) / 3
-	case "month":
-		n = int(at.Month())
-	case "week":
-		_, n = at.ISOWeek()
-	case "day":
-		n = at.Day()
-	case "dow":
-		n = int(at.Weekday())
-	case "isodow":
-		n = daysSinceMonday(at) + 1
-	case "doy":
-		n = at.YearDay()
-	case "hour":
-		n = at.Hour()
-	case "minute":
-		n = at.Minute()
-	case "second":
+	switch {
+	case text(args[0]) == "second":
 		return seconds(at.Sub(at.Truncate(time.Minute)).Microseconds()), err
-	case "epoch":
-		if len(text(args[1])) == len(time.DateOnly) {
-			return strconv.FormatInt(at.Unix(), 10), err
-		}
-		return seconds(at.UnixMicro()), err
-	default:
-		return nil, unknownField(args[0])
+	case len(text(args[1])) == len(time.DateOnly):
+		return strconv.FormatInt(at.Unix(), 10), err
 	}
-	return strconv.Itoa(n), err
+	return seconds(at.UnixMicro()), err
 }
-
-func daysSinceMonday(at time.Time) int { return (int(at.Weekday()) + 6) % 7 }
 
 func truncate(args []driver.Value) (driver.Value, error) {
 	at, err := moment(args[1])
@@ -99,7 +72,7 @@ func truncate(args []driver.Value) (driver.Value, error) {
 	case "month":
 		day = 1
 	case "week":
-		day -= daysSinceMonday(at)
+		day -= (int(at.Weekday()) + 6) % 7 // back to Monday
 	case "day":
 	case "hour":
 		return timestamp(at.Truncate(time.Hour)), err
