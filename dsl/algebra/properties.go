@@ -43,10 +43,10 @@ func (p *properties) need(property known) bool {
 	return missing
 }
 
-// Representative gives a member of a group, from which the group's properties follow; any other node is its own.
+// Representative gives a group's [Class.Basis]; any other node is its own.
 func (r *Rel) Representative() *Rel {
 	if r.Class != nil {
-		return r.Class.Members[0]
+		return r.Class.Basis
 	}
 	return r
 }

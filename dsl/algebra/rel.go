@@ -32,6 +32,8 @@ type Class struct {
 	ID      int
 	Hash    uint64
 	Members []*Rel
+	// Basis is the tree that the group's properties and estimates are derived from.
+	Basis *Rel
 }
 
 // New applies an operator. Predicates are taken apart into conjuncts; a select of none, and a union of one input,

@@ -45,6 +45,8 @@ type Env struct {
 	Root    *algebra.Rel
 	Columns *algebra.Columns
 	Host    Host
+	// Products says that the search may form products in a connected query.
+	Products bool
 
 	scratch *scratch
 	inUse   Mark

@@ -87,3 +87,8 @@ func (p *Plan) Fragments() []string {
 	slices.Sort(names)
 	return slices.Compact(names)
 }
+
+// Plus adds two amounts of traffic.
+func (t Traffic) Plus(u Traffic) Traffic {
+	return Traffic{t.Rows + u.Rows, t.Bytes + u.Bytes, t.Messages + u.Messages}
+}

@@ -1,0 +1,108 @@
+package costfns
+
+import "github.com/planwright/planwright/dsl/algebra"
+
+// valueCount is how many different values some columns have together.
+type valueCount struct {
+	columns algebra.ColSet
+	count   float64
+}
+
+// Distinct estimates how many different values some of a relation's columns have together.
+func (e *Estimator) Distinct(r *algebra.Rel, columns algebra.List) float64 {
+	return e.countValues(r, columns.Reads())
+}
+
+// groups counts the groups of an aggregate, or the different rows of any other operator's first input.
+func (e *Estimator) groups(node *algebra.Rel) (count float64) {
+	switch {
+	case node.Op == algebra.Ship || len(node.Inputs) == 0:
+		return e.at.input.Rows
+	case node.Is(algebra.Aggregate):
+		return e.Distinct(node.Inputs[0], node.Subs[0])
+	case node.Is(algebra.GroupingSets):
+		for _, set := range node.Subs[2] {
+			count += e.Distinct(node.Inputs[0], set.Args)
+		}
+		return count
+	}
+	return e.Distinct(node.Inputs[0], node.Columns())
+}
+
+func (e *Estimator) countValues(r *algebra.Rel, columns algebra.ColSet) float64 {
+	if columns = columns.Intersection(r.ColumnSet()); columns.IsEmpty() {
+		return 1
+	}
+	estimate := e.Of(r)
+	for _, known := range estimate.counts {
+		if known.columns.Equal(columns) {
+			return known.count
+		}
+	}
+	count := min(e.deriveCount(r, columns, estimate.Rows), estimate.Rows)
+	estimate.counts = append(estimate.counts, valueCount{columns, count})
+	return count
+}
+
+func (e *Estimator) deriveCount(r *algebra.Rel, columns algebra.ColSet, rows float64) float64 {
+	node, refs, bound := r.Representative(), r.Columns().Within(columns), 1.0
+	for _, ref := range refs {
+		if len(refs) > 1 {
+			bound *= e.countValues(r, ref.Reads())
+		} else if p := e.profile(r, ref.Column); p.nulls > 0 {
+			bound *= p.distinct + 1
+		} else {
+			bound *= max(p.distinct, 1)
+		}
+	}
+	if len(node.Inputs) == 0 {
+		return bound
+	}
+	for _, ref := range refs {
+		if body := definition(node, ref.Column); body != nil && node.Is(algebra.Project) {
+			columns = columns.Union(body.Reads())
+		} else if holder(node.Inputs, ref.Column) == nil {
+			return bound
+		}
+	}
+	switch node.Op.Logical() {
+	case algebra.UnionAll:
+		sum := 0.0
+		for _, part := range node.Inputs {
+			sum += e.countValues(part, columns)
+		}
+		return min(sum, bound)
+	case algebra.Project, algebra.Aggregate, algebra.GroupingSets, algebra.Distinct:
+		return min(e.countValues(node.Inputs[0], columns), bound)
+	case algebra.Join, algebra.SemiJoin:
+		if len(refs) == 1 {
+			bound = min(bound, e.partnerCount(node, refs[0].Column))
+		}
+	}
+	count := 1.0
+	for _, input := range node.Inputs {
+		if columns.Intersects(input.ColumnSet()) {
+			values, before := e.countValues(input, columns), e.Rows(input)
+			if rows < before {
+				values = e.estimate("surviving", values, before, rows)
+			}
+			count, columns = count*values, columns.Minus(input.ColumnSet())
+		}
+	}
+	return min(count, bound)
+}
+
+// partnerCount bounds the values of a column by those of the columns that a join equates it with.
+func (e *Estimator) partnerCount(join *algebra.Rel, c *algebra.Column) float64 {
+	bound := e.Rows(holder(join.Inputs, c))
+	for _, conjunct := range join.Subs[0] {
+		a, b := conjunct.EquatedColumns()
+		if b == c {
+			a, b = b, a
+		}
+		if a == c && holder(join.Inputs, b) != nil {
+			bound = min(bound, e.countValues(holder(join.Inputs, b), b.Ref().Reads()))
+		}
+	}
+	return bound
+}

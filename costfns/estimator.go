@@ -1,0 +1,159 @@
+package costfns
+
+import (
+	"github.com/planwright/planwright/catalog"
+	"github.com/planwright/planwright/dsl/algebra"
+	"github.com/planwright/planwright/dsl/formula"
+)
+
+// Estimate describes the output of an operator.
+type Estimate struct {
+	Rows, Width float64
+
+	// home has the sites that store all that the tree reads.
+	home     siteSet
+	profiles []*profile
+	counts   []valueCount
+}
+
+// Bytes is the size of all rows.
+func (e *Estimate) Bytes() float64 { return e.Rows * e.Width }
+
+// siteSet holds sites by their number. Beyond 256 several share a bit, which costs precision in [Estimator.Together].
+type siteSet [4]uint64
+
+// Estimator applies a model to the trees of one query. It belongs to one goroutine.
+//
+// A formula that gives NaN, infinity or a negative number makes it panic with a *diag.Error, which
+// [formula.Recover] turns into an error.
+type Estimator struct {
+	model       *Model
+	ship        *Formula
+	defaultLink catalog.Link
+	siteNumbers map[string]int
+	env         formula.Env
+
+	// What formulas read.
+	at        position
+	condition condition
+	given     [3]float64
+	givenType string
+
+	byClass []*Estimate
+	byNode  map[*algebra.Rel]*Estimate
+	widths  []float64 // by column ID, plus one; 0 is not yet known
+	shares  map[shareKey]float64
+	unknown *profile
+}
+
+// NewEstimator gives an estimator for one query.
+func (m *Model) NewEstimator() *Estimator {
+	e := &Estimator{model: m, ship: m.CostOf(algebra.Ship), siteNumbers: map[string]int{}, shares: map[shareKey]float64{}}
+	e.env = formula.Env{Slots: make([]formula.Slot, m.slots), Host: e}
+	e.Forget()
+	e.defaultLink = catalog.Link{Latency: e.estimate("latency"), Bandwidth: e.estimate("bandwidth")}
+	return e
+}
+
+// Forget drops the estimates made so far, after groups have changed their representatives.
+func (e *Estimator) Forget() { e.byClass, e.byNode = nil, map[*algebra.Rel]*Estimate{} }
+
+// Of estimates a tree. A group has the rows of its representative, however else it can be computed.
+func (e *Estimator) Of(r *algebra.Rel) *Estimate {
+	if r.Class != nil {
+		if id := r.Class.ID; id < len(e.byClass) && e.byClass[id] != nil {
+			return e.byClass[id]
+		}
+	} else if r.Is(algebra.Sort) || r.Op == algebra.Ship {
+		return e.Of(r.Inputs[0])
+	} else if known := e.byNode[r]; known != nil {
+		return known
+	}
+	at, condition := e.at, e.condition
+	estimate := e.derive(r)
+	if e.at, e.condition = at, condition; r.Class == nil {
+		e.byNode[r] = estimate
+		return estimate
+	}
+	if missing := r.Class.ID + 1 - len(e.byClass); missing > 0 {
+		e.byClass = append(e.byClass, make([]*Estimate, missing)...)
+	}
+	e.byClass[r.Class.ID] = estimate
+	return estimate
+}
+
+func (e *Estimator) derive(r *algebra.Rel) *Estimate {
+	node, estimate := r.Representative(), &Estimate{}
+	e.moveTo(node, nil)
+	if rows := e.model.rows[node.Op.ID()]; rows != nil {
+		estimate.Rows = e.evaluate(rows)
+	} else {
+		estimate.Rows = e.at.input.Rows
+	}
+	if width := e.model.widths[node.Op.ID()]; width != nil {
+		estimate.Width = e.evaluate(width)
+	} else {
+		estimate.Width = e.width(node, r.Columns())
+	}
+	estimate.home = e.home(node)
+	return estimate
+}
+
+func (e *Estimator) home(node *algebra.Rel) (home siteSet) {
+	if node.Fragment == nil {
+		home = siteSet{^uint64(0), ^uint64(0), ^uint64(0), ^uint64(0)}
+		for _, input := range node.Inputs {
+			home = home.shared(e.Of(input).home)
+		}
+		return home
+	}
+	for _, site := range node.Fragment.Sites {
+		n, seen := e.siteNumbers[site]
+		if !seen {
+			n = len(e.siteNumbers)
+			e.siteNumbers[site] = n
+		}
+		home[n/64%len(home)] |= 1 << (n % 64)
+	}
+	return home
+}
+
+func (s siteSet) shared(t siteSet) siteSet {
+	return siteSet{s[0] & t[0], s[1] & t[1], s[2] & t[2], s[3] & t[3]}
+}
+
+// Together reports whether some one site stores all that two relations read.
+func (e *Estimator) Together(a, b *algebra.Rel) bool {
+	return e.Of(a).home.shared(e.Of(b).home) != siteSet{}
+}
+
+// Rows estimates how many rows a relation has.
+func (e *Estimator) Rows(r *algebra.Rel) float64 { return e.Of(r).Rows }
+
+// Width estimates the bytes of some of a relation's columns.
+func (e *Estimator) Width(r *algebra.Rel, columns algebra.List) float64 { return e.width(r, columns) }
+
+func (e *Estimator) storedRows(leaf *algebra.Rel) float64 {
+	if rows := statistics(leaf).Rows; rows != algebra.Unstated {
+		return rows
+	}
+	return e.estimate("rows")
+}
+
+func statistics(leaf *algebra.Rel) *algebra.Statistics {
+	if leaf.Fragment != nil {
+		return leaf.Fragment.Statistics
+	}
+	return leaf.Source.Table.Statistics
+}
+
+// rescanned gives the rows that a subquery goes through again for each outer row.
+func (e *Estimator) rescanned(r *algebra.Rel) (rows float64) {
+	if r.Outer().IsEmpty() {
+		return 0
+	}
+	for _, input := range r.Representative().Inputs {
+		rows += e.Of(input).Rows + e.rescanned(input)
+	}
+	return rows
+}

@@ -1,0 +1,116 @@
+package costfns
+
+import (
+	"fmt"
+	"math"
+	"slices"
+	"strings"
+
+	"github.com/planwright/planwright/catalog"
+	"github.com/planwright/planwright/dsl/algebra"
+)
+
+// Term is one part of a cost, with what it was computed from.
+type Term struct {
+	Name    string
+	Value   float64
+	Formula string
+	File    string
+	Line    int
+	Inputs  []Param
+}
+
+func (e *Estimator) evaluate(f *Formula) (sum float64) {
+	for i := range f.parts {
+		value := f.parts[i].value(&e.env)
+		if !(value >= 0 && value <= math.MaxFloat64) {
+			e.refuse(f, &f.parts[i], value)
+		}
+		sum += value
+	}
+	return sum
+}
+
+func (e *Estimator) refuse(f *Formula, p *part, value float64) {
+	var inputs []string
+	for _, in := range e.inputs(p) {
+		inputs = append(inputs, fmt.Sprintf("%s = %g", in.Name, in.Value))
+	}
+	err := p.file.Errorf(p.source.Pos, "%s gives %g, and must be finite and not negative", f.title, value)
+	if inputs != nil {
+		err.Message += "; it read " + strings.Join(inputs, ", ")
+	}
+	panic(err)
+}
+
+func (e *Estimator) inputs(p *part) (values []Param) {
+	for _, in := range p.inputs {
+		if !slices.ContainsFunc(values, func(seen Param) bool { return seen.Name == in.name }) {
+			values = append(values, Param{Name: in.name, Value: in.value(&e.env)})
+		}
+	}
+	return values
+}
+
+// estimate evaluates one of the model's `estimate` formulas.
+func (e *Estimator) estimate(name string, given ...float64) float64 {
+	copy(e.given[:], given)
+	return e.evaluate(e.model.estimates[name])
+}
+
+// moveTo makes node, whose output is out, the operator that formulas read.
+func (e *Estimator) moveTo(node *algebra.Rel, out *Estimate) {
+	var left, right *Estimate
+	var all Estimate
+	for i, input := range node.Inputs {
+		if right = e.Of(input); i == 0 {
+			left = right
+		}
+		all.Rows, all.Width = all.Rows+right.Rows, max(all.Width, right.Width)
+	}
+	e.at.node, e.at.out, e.at.left, e.at.right, e.at.input, e.at.messages = node, out, left, right, all, 0
+}
+
+// Cost prices an operator alone, given the formula for it and the estimate of its output.
+func (e *Estimator) Cost(f *Formula, node *algebra.Rel, out *Estimate, site *catalog.Site) float64 {
+	e.moveTo(node, out)
+	e.at.site = site
+	return e.evaluate(f)
+}
+
+// Shipment is rows that cross one link.
+type Shipment struct {
+	Estimate *Estimate
+	Link     catalog.Link
+	To       *catalog.Site
+	// Messages is how many are sent, if the model is not to say.
+	Messages float64
+}
+
+var shipNode = algebra.Rel{Op: algebra.Ship, Inputs: make([]*algebra.Rel, 1)}
+
+// ShipCost prices a shipment, and says how many messages it takes.
+func (e *Estimator) ShipCost(s Shipment) (cost, messages float64) {
+	if s.Link.Latency == algebra.Unstated {
+		s.Link.Latency = e.defaultLink.Latency
+	}
+	if s.Link.Bandwidth == algebra.Unstated {
+		s.Link.Bandwidth = e.defaultLink.Bandwidth
+	}
+	e.at.node, e.at.out, e.at.site, e.at.link = &shipNode, s.Estimate, s.To, s.Link
+	e.at.input.Rows, e.at.input.Width = s.Estimate.Rows, s.Estimate.Width
+	if e.at.messages = s.Messages; s.Messages == 0 {
+		e.at.messages = e.evaluate(e.model.messages)
+	}
+	return e.evaluate(e.ship), e.at.messages
+}
+
+// Terms splits the cost that [Estimator.Cost] or [Estimator.ShipCost] has just given by a formula.
+func (e *Estimator) Terms(f *Formula) []Term {
+	terms := make([]Term, len(f.parts))
+	for i := range f.parts {
+		p := &f.parts[i]
+		terms[i] = Term{p.name, p.value(&e.env), p.source.Text, p.file.Source.Name, p.source.Pos.Line, e.inputs(p)}
+	}
+	return terms
+}

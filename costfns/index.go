@@ -1,0 +1,48 @@
+package costfns
+
+import "github.com/planwright/planwright/dsl/algebra"
+
+// probed gives the scan that a method reaches through indexes.
+func probed(node *algebra.Rel) *algebra.Rel { return node.Inputs[node.Op.Method.Probes].Stored() }
+
+// indexRef gives a method's nth index, or its last if it has fewer.
+func indexRef(node *algebra.Rel, n int) *algebra.Scalar {
+	indexes := node.Subs[len(node.Op.Subscripts)-1]
+	return indexes[min(n, len(indexes)-1)]
+}
+
+func usedIndex(node *algebra.Rel, n int) *algebra.Index {
+	return probed(node).Fragment.Index(indexRef(node, n).Name)
+}
+
+// indexSelectivity gives the share of the stored rows that one look-up in a method's nth index reaches.
+func (e *Estimator) indexSelectivity(node *algebra.Rel, n int) float64 {
+	scan, index := probed(node), indexRef(node, n)
+	var buffer [4]*algebra.Scalar
+	sought := predicateOf(node).Sought(index, scan.ColumnSet(), buffer[:0])
+	if len(sought) == 0 { // an index may serve some arms of a disjunction
+		for _, conjunct := range predicateOf(node) {
+			if conjunct.Op == algebra.Or {
+				arms := conjunct.Args.Filter(func(arm *algebra.Scalar) bool {
+					return len(algebra.Conjuncts(arm).Sought(index, scan.ColumnSet(), nil)) > 0
+				})
+				if len(arms) > 0 {
+					return e.share(algebra.NewScalar(algebra.Or, arms...), []*algebra.Rel{scan})
+				}
+			}
+		}
+	}
+	// The outer row's values are unknown constants to the look-up, so it is the same for every left input.
+	key := shareKey{x: index}
+	if len(sought) == 1 {
+		key.x, key.other = sought[0], e.profile(scan, index.Args[0].Args[0].Column)
+		if share, known := e.shares[key]; known {
+			return share
+		}
+	}
+	share := e.conjunction(sought, []*algebra.Rel{scan})
+	if len(sought) == 1 {
+		e.shares[key] = share
+	}
+	return share
+}

@@ -1,0 +1,123 @@
+package costfns
+
+import (
+	"slices"
+
+	"github.com/planwright/planwright/dsl/algebra"
+)
+
+// match is an equality between two columns of a node's inputs.
+type match struct{ a, b *profile }
+
+func (e *Estimator) asMatch(x *algebra.Scalar, inputs []*algebra.Rel) (match, bool) {
+	if x.Op != algebra.Eq && x.Op != algebra.NotDistinct || x.Args[0].Op == algebra.Const || x.Args[1].Op == algebra.Const {
+		return match{}, false
+	}
+	m := match{e.operand(x.Args[0], inputs), e.operand(x.Args[1], inputs)}
+	if m.a == nil || m.b == nil {
+		return m, false
+	}
+	if !inputs[0].ColumnSet().Has(m.a.column) {
+		m.a, m.b = m.b, m.a
+	}
+	return m, true
+}
+
+func (e *Estimator) matchShare(m match) float64 {
+	return e.apply("match", condition{col: m.a, other: m.b})
+}
+
+// matchAll gives the selectivity of several equalities, which are seldom independent.
+func (e *Estimator) matchAll(matches []match) float64 {
+	alreadyKept := 1.0
+	for _, m := range matches {
+		if m.a.reducer == m.b.column && m.a.kept > 0 {
+			alreadyKept *= m.a.kept
+		} else if m.b.reducer == m.a.column && m.b.kept > 0 {
+			alreadyKept *= m.b.kept
+		}
+	}
+	share := 1.0
+	for _, m := range e.joinKeys(independent(matches)) {
+		share = e.both(share, e.matchShare(m))
+	}
+	return min(share/alreadyKept, 1)
+}
+
+// independent keeps one of the equalities that share a column, as a = c and b = c do where a = b holds already: the
+// one between the columns that have the fewest values.
+func independent(matches []match) []match {
+	kept := 0
+	for i, m := range matches {
+		same := -1
+		for j, earlier := range matches[:kept] {
+			if earlier.a == m.a || earlier.b == m.b || bridged(matches[i:], earlier, m) {
+				same = j
+			}
+		}
+		if same < 0 {
+			matches[kept] = m
+			kept++
+			continue
+		}
+		if m.a.distinct < matches[same].a.distinct {
+			matches[same].a = m.a
+		}
+		if m.b.distinct < matches[same].b.distinct {
+			matches[same].b = m.b
+		}
+	}
+	return matches[:kept]
+}
+
+func bridged(matches []match, m, n match) bool {
+	return slices.Contains(matches, match{m.a, n.b}) || slices.Contains(matches, match{n.a, m.b})
+}
+
+// joinKeys makes one equality of those that together compare a table's key of several columns.
+func (e *Estimator) joinKeys(matches []match) []match {
+	if len(matches) < 2 {
+		return matches
+	}
+	for _, side := range []func(match) *profile{func(m match) *profile { return m.a }, func(m match) *profile { return m.b }} {
+		for _, candidate := range matches {
+			leaf := side(candidate).stored
+			if leaf == nil {
+				continue
+			}
+			var columns algebra.ColSet
+			var rest []match
+			combinations := 1.0
+			for _, m := range matches {
+				if p := side(m); p.stored != nil && p.stored.Source == leaf.Source {
+					columns.Add(p.column.ID)
+					combinations *= p.distinct
+				} else {
+					rest = append(rest, m)
+				}
+			}
+			if len(rest) < len(matches)-1 && leaf.HasKey(columns) {
+				whole := &profile{distinct: min(e.storedRows(leaf), combinations), stats: noStatistics}
+				return append(rest, match{whole, whole})
+			}
+		}
+	}
+	return matches
+}
+
+// equalities gives the conjuncts of a join that equate a column of each input.
+func (e *Estimator) equalities(join *algebra.Rel) algebra.List {
+	return predicateOf(join).Filter(func(x *algebra.Scalar) bool {
+		m, ok := e.asMatch(x, join.Inputs)
+		return ok && holder(join.Inputs, m.a.column) != holder(join.Inputs, m.b.column)
+	})
+}
+
+func (e *Estimator) equiSelectivity(join *algebra.Rel) float64 {
+	return e.conjunction(e.equalities(join), join.Inputs)
+}
+
+// rightKeys counts the different values that a join's right input has in the equated columns.
+func (e *Estimator) rightKeys(join *algebra.Rel) float64 {
+	return e.Distinct(join.Inputs[1], e.equalities(join))
+}

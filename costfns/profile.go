@@ -1,0 +1,145 @@
+package costfns
+
+import "github.com/planwright/planwright/dsl/algebra"
+
+// profile describes the values that a column is drawn from. Only conditions on the column itself change it, so it
+// is the same in whichever order tables are joined.
+type profile struct {
+	column   *algebra.Column
+	distinct float64
+	nulls    float64
+	stats    *algebra.ColumnStatistics // never nil
+	stored   *algebra.Rel              // the leaf that the column comes from, or nil
+
+	// A semijoin on this column with reducer has kept this share of the rows. A later join on the same two columns
+	// must not count that again.
+	reducer *algebra.Column
+	kept    float64
+}
+
+var noStatistics = &algebra.NoStatistics(1).Columns[0]
+
+func (p *profile) domain() float64 {
+	if p.stats.Domain != algebra.Unstated {
+		return p.stats.Domain
+	}
+	return p.distinct
+}
+
+func (p *profile) commonShare() (share float64) {
+	for _, common := range p.stats.Common {
+		share += common.Fraction
+	}
+	return min(share, 1)
+}
+
+// unknownProfile stands for a value that is not a column of the inputs.
+func (e *Estimator) unknownProfile() *profile {
+	if e.unknown == nil {
+		e.unknown = &profile{distinct: e.estimate("distinct", e.estimate("rows")), stats: noStatistics}
+	}
+	return e.unknown
+}
+
+func (e *Estimator) profile(r *algebra.Rel, c *algebra.Column) *profile {
+	// Joins pass a profile on unchanged, and are too many to each remember it.
+	for node := r.Representative(); node.Is(algebra.Join) || node.Is(algebra.Sort) || node.Op == algebra.Ship; node = r.Representative() {
+		if r = node.Inputs[0]; !r.ColumnSet().Has(c) {
+			r = node.Inputs[1]
+		}
+	}
+	estimate := e.Of(r)
+	for _, p := range estimate.profiles {
+		if p.column == c {
+			return p
+		}
+	}
+	condition := e.condition
+	p := e.deriveProfile(r.Representative(), c, estimate.Rows)
+	e.condition, p.column = condition, c
+	estimate.profiles = append(estimate.profiles, &p)
+	return &p
+}
+
+func (e *Estimator) deriveProfile(node *algebra.Rel, c *algebra.Column, rows float64) profile {
+	if node.Source != nil {
+		return e.storedProfile(node, statistics(node), c, rows)
+	}
+	input := holder(node.Inputs, c)
+	switch body := definition(node, c); {
+	case body != nil && body.Op == algebra.Ref && holder(node.Inputs, body.Column) != nil:
+		return *e.profile(holder(node.Inputs, body.Column), body.Column)
+	case body != nil && node.Is(algebra.Project):
+		return profile{distinct: e.countValues(node.Inputs[0], body.Reads()), stats: noStatistics}
+	case input == nil || body != nil:
+		return profile{distinct: rows, stats: noStatistics}
+	case node.Is(algebra.UnionAll):
+		return e.unionProfile(node, c, rows)
+	}
+	p := *e.profile(input, c)
+	switch {
+	case node.Is(algebra.Select):
+		if own := node.Subs[0].Within(c.Ref().Reads()); len(own) > 0 && p.nulls < 1 {
+			p.distinct = min(max(p.distinct*e.conjunction(own, node.Inputs)/(1-p.nulls), 1), p.distinct)
+			if own.RejectedNulls().Has(c) {
+				p.nulls = 0
+			}
+		}
+	case node.Is(algebra.SemiJoin) && len(node.Subs[0]) > 0 && e.Rows(input) > 0:
+		if a, b := node.Subs[0][0].EquatedColumns(); a == c || b == c {
+			if p.reducer, p.kept = a, rows/e.Rows(input); a == c {
+				p.reducer = b
+			}
+		}
+	}
+	return p
+}
+
+func (e *Estimator) storedProfile(leaf *algebra.Rel, all *algebra.Statistics, c *algebra.Column, rows float64) profile {
+	position := leaf.Source.Position(c)
+	stats := &all.Columns[position]
+	p := profile{distinct: stats.Distinct, nulls: stats.Nulls, stats: stats, stored: leaf}
+	if p.distinct == algebra.Unstated {
+		p.distinct = e.assumedDistinct(leaf, position, rows)
+	}
+	if p.nulls == algebra.Unstated {
+		if p.nulls = 0; !leaf.NotNull().Has(c) {
+			p.nulls = e.estimate("nulls")
+		}
+	}
+	return p
+}
+
+// assumedDistinct takes a key to have a value for each row, and a foreign key to use every value of its target.
+func (e *Estimator) assumedDistinct(leaf *algebra.Rel, position int, rows float64) float64 {
+	if leaf.HasKey(leaf.Source.Columns[position].Ref().Reads()) {
+		return rows
+	}
+	for _, key := range leaf.Source.Table.ForeignKeys {
+		if target := key.Target.Statistics; len(key.Columns) == 1 && key.Columns[0] == position && target.Rows != algebra.Unstated {
+			return min(target.Rows, rows)
+		}
+	}
+	return e.estimate("distinct", rows)
+}
+
+func (e *Estimator) unionProfile(union *algebra.Rel, c *algebra.Column, rows float64) profile {
+	p := *e.profile(union.Inputs[0], c)
+	var sum, most, nulls float64
+	for _, part := range union.Inputs {
+		one := e.profile(part, c)
+		sum, most, nulls = sum+one.distinct, max(most, one.distinct), nulls+one.nulls*e.Rows(part)
+		if one.stored == nil || p.stored == nil || one.stored.Source != p.stored.Source {
+			p.stored = nil
+		}
+	}
+	p.distinct, p.nulls, p.stats = most, min(nulls/max(rows, 1), 1), noStatistics
+	if p.stored != nil {
+		table := algebra.NewGlobal(p.stored.Source)
+		if position := table.Source.Position(c); position >= 0 {
+			whole := e.storedProfile(table, statistics(table), c, max(statistics(table).Rows, rows))
+			p.distinct, p.stats, p.stored = max(min(sum, whole.distinct), most), whole.stats, table
+		}
+	}
+	return p
+}

@@ -1,0 +1,232 @@
+package costfns
+
+import (
+	"maps"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/planwright/planwright/catalog"
+	"github.com/planwright/planwright/dsl/algebra"
+	"github.com/planwright/planwright/dsl/formula"
+)
+
+// variables is what one kind of formula may read, in several tables.
+type variables []map[string]formula.Expr
+
+// number is a variable's value, taken from what the estimator is at.
+type number = formula.Of[float64]
+
+func estimator(env *formula.Env) *Estimator { return env.Host.(*Estimator) }
+
+func (v variables) find(name string) formula.Expr {
+	owner, key, isCustom := strings.Cut(name, ".custom.")
+	for _, table := range v {
+		if e := table[name]; e != nil {
+			return e
+		}
+		if isCustom && (table[owner+".speed"] != nil || table[owner+".distinct"] != nil) {
+			return custom(owner, key)
+		}
+	}
+	return nil
+}
+
+func (v variables) names() (all []string) {
+	for _, table := range v {
+		all = slices.AppendSeq(all, maps.Keys(table))
+	}
+	return all
+}
+
+// custom reads a user's own figure of a site or a column.
+func custom(owner, key string) number {
+	return func(env *formula.Env) float64 {
+		var figures map[string]float64
+		switch e := estimator(env); owner {
+		case "site":
+			figures = e.at.site.Custom
+		case "col":
+			figures = e.condition.col.stats.Custom
+		default:
+			figures = e.condition.other.stats.Custom
+		}
+		if value, stated := figures[key]; stated {
+			return value
+		}
+		return algebra.Unstated
+	}
+}
+
+// position is the operator that is being estimated or priced.
+type position struct {
+	node             *algebra.Rel
+	out, left, right *Estimate
+	input            Estimate // all inputs together
+	site             *catalog.Site
+	link             catalog.Link
+	messages         float64
+}
+
+func operatorVariables(kind string, op *algebra.Op) variables {
+	tables := operatorTables()
+	v := variables{tables["any"], map[string]formula.Expr{}}
+	for i, sub := range op.Subscripts {
+		if sub.Role == algebra.IndexNames {
+			v = append(v, tables["index"])
+		} else if sub.Role != algebra.Count {
+			v[1][sub.Name] = formula.Of[algebra.List](func(env *formula.Env) algebra.List { return estimator(env).at.node.Subs[i] })
+		}
+	}
+	for _, table := range []struct {
+		name  string
+		gives bool
+	}{
+		{"output", kind == "cost" || kind == "messages"}, {"cost", kind == "cost"}, {"ship", op == algebra.Ship},
+		{"input", op.Arity != 0}, {"pair", op.Arity == 2}, {"stored", op == algebra.Scan || op == algebra.Global},
+		{"limit", op.Logical() == algebra.Limit}, {"project", op.Logical() == algebra.Project},
+	} {
+		if table.gives {
+			v = append(v, tables[table.name])
+		}
+	}
+	return v
+}
+
+var operatorTables = sync.OnceValue(func() map[string]map[string]formula.Expr {
+	of := func(f func(*Estimator) float64) number {
+		return func(env *formula.Env) float64 { return f(estimator(env)) }
+	}
+	tables := map[string]map[string]formula.Expr{
+		"any": {
+			"selectivity": of(func(e *Estimator) float64 { return e.Selectivity(e.at.node) }),
+			"groups":      of(func(e *Estimator) float64 { return e.groups(e.at.node) }),
+		},
+		"project": {
+			"definitions": of(func(e *Estimator) (n float64) {
+				for _, item := range e.at.node.Subs[0] {
+					if item.Body().Op != algebra.Ref {
+						n++
+					}
+				}
+				return n
+			}),
+		},
+		"output": {
+			"rows":  number(func(env *formula.Env) float64 { return estimator(env).at.out.Rows }),
+			"width": number(func(env *formula.Env) float64 { return estimator(env).at.out.Width }),
+			"bytes": number(func(env *formula.Env) float64 { return estimator(env).at.out.Bytes() }),
+		},
+		"cost": {
+			"messages":   number(func(env *formula.Env) float64 { return estimator(env).at.messages }),
+			"site.speed": number(func(env *formula.Env) float64 { return estimator(env).at.site.Speed }),
+		},
+		"ship": {
+			"link.latency":   number(func(env *formula.Env) float64 { return estimator(env).at.link.Latency }),
+			"link.bandwidth": number(func(env *formula.Env) float64 { return estimator(env).at.link.Bandwidth }),
+		},
+		"input": {
+			"input.rows":  of(func(e *Estimator) float64 { return e.at.input.Rows }),
+			"input.width": of(func(e *Estimator) float64 { return e.at.input.Width }),
+			"input.bytes": of(func(e *Estimator) float64 { return e.at.input.Bytes() }),
+			"input.count": of(func(e *Estimator) float64 { return float64(len(e.at.node.Inputs)) }),
+		},
+		"pair": {
+			"left.rows":        number(func(env *formula.Env) float64 { return estimator(env).at.left.Rows }),
+			"right.rows":       number(func(env *formula.Env) float64 { return estimator(env).at.right.Rows }),
+			"left.width":       of(func(e *Estimator) float64 { return e.at.left.Width }),
+			"right.width":      of(func(e *Estimator) float64 { return e.at.right.Width }),
+			"left.bytes":       of(func(e *Estimator) float64 { return e.at.left.Bytes() }),
+			"right.bytes":      of(func(e *Estimator) float64 { return e.at.right.Bytes() }),
+			"right.rescanned":  of(func(e *Estimator) float64 { return e.rescanned(e.at.node.Inputs[1]) }),
+			"right.keys":       of(func(e *Estimator) float64 { return e.rightKeys(e.at.node) }),
+			"equi_selectivity": of(func(e *Estimator) float64 { return e.equiSelectivity(e.at.node) }),
+		},
+		"stored": {
+			"stored.rows":  of(func(e *Estimator) float64 { return e.storedRows(e.at.node) }),
+			"stored.width": of(func(e *Estimator) float64 { return e.width(e.at.node, e.at.node.Columns()) }),
+		},
+		"limit": {
+			"count":  of(func(e *Estimator) float64 { return constantCount(e.at.node.Subs[0]) }),
+			"offset": of(func(e *Estimator) float64 { return max(constantCount(e.at.node.Subs[1]), 0) }),
+		},
+		"index": {},
+	}
+	for i, name := range []string{"index", "second_index"} {
+		maps.Copy(tables["index"], map[string]formula.Expr{
+			name + ".rows":        of(func(e *Estimator) float64 { return e.Of(probed(e.at.node)).Rows }),
+			name + ".width":       of(func(e *Estimator) float64 { return e.Of(probed(e.at.node)).Width }),
+			name + ".selectivity": of(func(e *Estimator) float64 { return e.indexSelectivity(e.at.node, i) }),
+			name + ".clustered": formula.Of[bool](func(env *formula.Env) bool {
+				kind := usedIndex(estimator(env).at.node, i).Kind
+				return kind == algebra.Clustered || kind == algebra.OrderedFile
+			}),
+		})
+	}
+	return tables
+})
+
+func constantCount(count algebra.List) float64 {
+	if len(count) == 1 && count[0].Op == algebra.Const && !count[0].Value.Null {
+		return count[0].Value.Number
+	}
+	return algebra.Unstated
+}
+
+// predicateKinds are the subjects of `selectivity`.
+var predicateKinds = []string{"eq", "ne", "lt", "le", "gt", "ge", "range", "match", "in_list", "like", "is_null", "and", "or", "not", "other"}
+
+var predicateVariables = sync.OnceValue(func() variables {
+	of := func(f func(*Estimator, *condition) float64) number {
+		return func(env *formula.Env) float64 { e := estimator(env); return f(e, &e.condition) }
+	}
+	table := map[string]formula.Expr{
+		"a":         of(func(_ *Estimator, c *condition) float64 { return c.a }),
+		"b":         of(func(_ *Estimator, c *condition) float64 { return c.b }),
+		"known":     formula.Of[bool](func(env *formula.Env) bool { return estimator(env).condition.known() }),
+		"frequency": of(func(_ *Estimator, c *condition) float64 { return c.frequency() }),
+		"sampled":   of(func(_ *Estimator, c *condition) float64 { return c.sampled() }),
+		"below":     of(func(_ *Estimator, c *condition) float64 { return c.below() }),
+		"items":     of(func(_ *Estimator, c *condition) float64 { return c.items() }),
+	}
+	for name, side := range map[string]func(*condition) *profile{
+		"col": func(c *condition) *profile { return c.col }, "other": func(c *condition) *profile { return c.other },
+	} {
+		for field, value := range map[string]func(*profile) float64{
+			"distinct":     func(p *profile) float64 { return p.distinct },
+			"domain":       func(p *profile) float64 { return p.domain() },
+			"nulls":        func(p *profile) float64 { return p.nulls },
+			"min":          func(p *profile) float64 { return place(p.stats.Min) },
+			"max":          func(p *profile) float64 { return place(p.stats.Max) },
+			"common":       (*profile).commonShare,
+			"common_count": func(p *profile) float64 { return float64(len(p.stats.Common)) },
+		} {
+			table[name+"."+field] = of(func(_ *Estimator, c *condition) float64 { return value(side(c)) })
+		}
+	}
+	return variables{table}
+})
+
+func place(d *algebra.Datum) float64 {
+	if d == nil {
+		return 0
+	}
+	return d.Number
+}
+
+// estimateVariables gives the subjects of `estimate`, and what each may read.
+var estimateVariables = sync.OnceValue(func() map[string]variables {
+	given := func(names ...string) variables {
+		table := map[string]formula.Expr{}
+		for i, name := range names {
+			table[name] = number(func(env *formula.Env) float64 { return estimator(env).given[i] })
+		}
+		return variables{table}
+	}
+	width := given("size")
+	width[0]["type"] = formula.Of[string](func(env *formula.Env) string { return estimator(env).givenType })
+	return map[string]variables{
+		"rows": given(), "distinct": given("rows"), "nulls": given(), "width": width,
+		"surviving": given("values", "before", "after"), "latency": given(), "bandwidth": given(),
+	}
+})

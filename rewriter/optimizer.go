@@ -1,0 +1,161 @@
+package rewriter
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/planwright/planwright/catalog"
+	"github.com/planwright/planwright/costfns"
+	"github.com/planwright/planwright/dsl/algebra"
+	"github.com/planwright/planwright/dsl/diag"
+	"github.com/planwright/planwright/dsl/formula"
+	"github.com/planwright/planwright/dsl/notation"
+	"github.com/planwright/planwright/dsl/sql"
+	"github.com/planwright/planwright/rewriter/fixpoint"
+	"github.com/planwright/planwright/rewriter/plan"
+	"github.com/planwright/planwright/rewriter/search"
+	"github.com/planwright/planwright/rules"
+)
+
+// Optimizer plans queries over one catalog. It is safe to share between goroutines; a query that it has read is not.
+type Optimizer struct {
+	catalog *catalog.Catalog
+	rules   *rules.Set
+	model   *costfns.Model
+	steps   []rules.Index
+	space   *search.Space
+	options search.Options
+	timeout time.Duration
+}
+
+// New loads and checks the rules and the model. A mistake in a file comes as a *[diag.Error] or a [diag.List].
+func New(config Config) (*Optimizer, error) {
+	o := &Optimizer{catalog: config.Catalog, timeout: config.Timeout}
+	var err error
+	o.rules, err = rules.Load(rules.Options{
+		Files: config.Rules, Sources: config.RuleSources, Bare: config.Bare, Disable: config.Disable, Functions: config.Functions,
+	})
+	if err != nil {
+		return nil, err
+	}
+	o.model, err = costfns.Load(costfns.Options{
+		Model: config.Model, Source: config.ModelSource, Params: config.Params, Operators: o.rules.Operators, Functions: config.Functions,
+	})
+	if err != nil {
+		return nil, err
+	}
+	for _, phases := range o.rules.Pipeline.Rewrite {
+		o.steps = append(o.steps, o.rules.Index(phases...))
+	}
+	o.options = search.Options{Strategy: cmp.Or(config.Strategy, search.Auto), Products: config.Products}
+	if known := search.Strategies(); !slices.Contains(known, o.options.Strategy) {
+		return nil, unknown("strategy", o.options.Strategy, known)
+	}
+	if o.catalog == nil {
+		return o, nil
+	}
+	if o.options.At = cmp.Or(config.At, o.catalog.Result); o.options.At != "" && o.catalog.Site(o.options.At) == nil {
+		known := []string{AnySite}
+		for _, site := range o.catalog.Sites {
+			known = append(known, site.Name)
+		}
+		if o.options.At != AnySite {
+			return nil, unknown("site", o.options.At, known)
+		}
+	}
+	o.space = search.NewSpace(o.catalog, o.rules, o.model)
+	return o, nil
+}
+
+func unknown(kind, name string, known []string) error {
+	const shown = 12
+	message := fmt.Sprintf("unknown %s %q; there are %s", kind, name, strings.Join(known[:min(shown, len(known))], ", "))
+	return (&diag.Error{Message: message}).Suggest(name, known)
+}
+
+// Catalog gives the catalog.
+func (o *Optimizer) Catalog() *catalog.Catalog { return o.catalog }
+
+// Rules gives the rules that were loaded, with the warnings about them.
+func (o *Optimizer) Rules() *rules.Set { return o.rules }
+
+// Model gives the cost model.
+func (o *Optimizer) Model() *costfns.Model { return o.model }
+
+// Read binds one query, in SQL or in the algebra's notation.
+func (o *Optimizer) Read(source diag.Source) (*algebra.Query, error) {
+	if o.catalog == nil {
+		return nil, errors.New("there is no catalog to read a query against")
+	}
+	if notation.Is(source.Text) {
+		return notation.Parse(source, o.catalog, o.rules.Operators)
+	}
+	return sql.Bind(source, o.catalog)
+}
+
+// Optimize reads one query and gives its cheapest plan.
+func (o *Optimizer) Optimize(ctx context.Context, text string) (*plan.Plan, error) {
+	q, err := o.Read(diag.Source{Name: "query", Text: text})
+	if err != nil {
+		return nil, err
+	}
+	return o.OptimizeQuery(ctx, q)
+}
+
+// OptimizeQuery gives the cheapest plan for a query. If ctx ends, that is the best one so far, marked incomplete.
+func (o *Optimizer) OptimizeQuery(ctx context.Context, q *algebra.Query) (p *plan.Plan, err error) {
+	defer formula.Recover(&err)
+	start := time.Now()
+	if o.timeout > 0 {
+		var cancel context.CancelFunc
+		ctx, cancel = context.WithTimeout(ctx, o.timeout)
+		defer cancel()
+	}
+	root := logical(q.Root)
+	warnings := unjoined(root)
+	root, _ = o.rewrite(q.Columns, root, o.steps)
+	if p, err = o.space.Optimize(ctx, q.WithRoot(root), o.options); err != nil {
+		return nil, err
+	}
+	p.Search.Elapsed, p.Warnings = time.Since(start), append(warnings, p.Warnings...)
+	return p, nil
+}
+
+// Price prices a plan as it is written.
+func (o *Optimizer) Price(q *algebra.Query) (p *plan.Plan, err error) {
+	defer formula.Recover(&err)
+	return o.space.Price(q, o.options.At)
+}
+
+func (o *Optimizer) rewrite(columns *algebra.Columns, root *algebra.Rel, steps []rules.Index) (*algebra.Rel, []*rules.Rule) {
+	driver := fixpoint.Driver{Machine: o.rules.NewMachine(columns, o.model.NewEstimator())}
+	for _, step := range steps {
+		root = driver.Run(step, root)
+	}
+	return root, driver.Fired
+}
+
+// logical takes the methods, shipments and choices of copy out of a tree, so that a saved plan can be planned anew.
+func logical(r *algebra.Rel) *algebra.Rel {
+	switch {
+	case r.Op == algebra.Ship:
+		return logical(r.Inputs[0])
+	case r.Op == algebra.Scan:
+		return algebra.NewScan(r.Source, r.Fragment)
+	}
+	op, inputs := r.Op.Logical(), make([]*algebra.Rel, len(r.Inputs))
+	for i, input := range r.Inputs {
+		inputs[i] = logical(input)
+	}
+	if op == r.Op && slices.Equal(inputs, r.Inputs) {
+		return r
+	}
+	var subs algebra.Subs
+	copy(subs[:len(op.Subscripts)], r.Subs[:])
+	return algebra.New(op, subs, inputs...)
+}

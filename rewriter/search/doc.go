@@ -1,0 +1,11 @@
+// Package search finds the cheapest physical plan for a logical tree.
+//
+// The tree goes into a memo of groups, each a set of equivalent operators over other groups. Rules add members to
+// groups, phase by phase. Then each group is priced for every site at once: implementation rules offer methods, the
+// model prices them, and the two enforcers, ship and sort, supply the site and the order that no method does.
+//
+// A group of joins is known by its leaves and its conjuncts, however they are bracketed, so that every way to derive
+// it finds the same group. Rules tagged as laws are not fired one by one. A connected-subgraph enumerator lists the
+// splits of each set of leaves; a small block gets them all as members, and a large one is surveyed: its splits are
+// priced under bounds in scratch memory, and only the winners become members for the other rules to work on.
+package search

@@ -1,0 +1,190 @@
+package search
+
+import (
+	"context"
+	"fmt"
+	"math"
+	"slices"
+	"strings"
+
+	"github.com/planwright/planwright/catalog"
+	"github.com/planwright/planwright/costfns"
+	"github.com/planwright/planwright/dsl/algebra"
+	"github.com/planwright/planwright/dsl/formula"
+	"github.com/planwright/planwright/rewriter/plan"
+	"github.com/planwright/planwright/rules"
+)
+
+// The strategies.
+const (
+	// Auto applies the laws wholesale, and falls back on heuristics past its budget.
+	Auto = "auto"
+	// Exhaustive fires the rules one by one, laws too. It is the oracle for the others.
+	Exhaustive = "exhaustive"
+)
+
+// Strategies lists the names of the strategies.
+func Strategies() []string { return []string{Auto, Exhaustive} }
+
+// Options say how to search.
+type Options struct {
+	Strategy string
+	// At is the site where the result is wanted, or "" for any.
+	At string
+	// Products allows products in a connected query.
+	Products bool
+}
+
+// effort says how much work a search may do. Work is counted, not timed, so that results repeat.
+type effort struct {
+	// budget is for the replacements and new members of each phase.
+	budget int
+	// maxSplits is for listing the splits of a block, and surveyBudget for pricing them.
+	maxSplits, surveyBudget int
+	// A block keeps all its splits if it has up to smallBlock leaves, or is scattered and has up to scatteredSplits.
+	smallBlock, scatteredSplits int
+	firesLaws                   bool
+}
+
+var usualEffort = effort{budget: 60_000, maxSplits: 1_000_000, surveyBudget: 600_000, smallBlock: 6, scatteredSplits: 600}
+
+// search is the state of one search.
+type search struct {
+	*Space
+	*memo
+	effort
+	ctx       context.Context
+	options   Options
+	estimator *costfns.Estimator
+	machine   *rules.Machine
+	env       *formula.Env
+	limits    []catalog.Limits // of each site
+
+	// Exploring.
+	stage, pass, spent int
+	index              rules.Index
+	firings            rules.Tally
+	ticks              int
+	timedOut           bool
+	shortfalls         []string
+
+	// Pricing.
+	epoch     int
+	ceiling   float64
+	surveying bool
+	noPlan    table
+	spare     [][]cost
+	settled   []bool
+}
+
+func (sp *Space) newSearch(ctx context.Context, q *algebra.Query, options Options) *search {
+	s := &search{
+		Space: sp, effort: usualEffort, ctx: ctx, options: options, estimator: sp.model.NewEstimator(),
+		memo:  &memo{byHash: map[uint64]*group{}, members: map[memberKey]*member{}, narrows: sp.projective},
+		epoch: 1, ceiling: math.Inf(1),
+	}
+	s.machine, s.noPlan = sp.rules.NewMachine(q.Columns, s.estimator), s.newTable()
+	s.env = s.machine.Env()
+	s.env.Products = options.Products
+	for _, site := range sp.sites {
+		s.limits = append(s.limits, site.Cannot)
+	}
+	s.estimator.Learn(q.Root)
+	// The enumerator stands for both laws together; what one alone allows is little enough to find by firing it.
+	s.firesLaws = options.Strategy == Exhaustive || !sp.reorders[algebra.Join.ID()]
+	if options.Strategy == Exhaustive {
+		s.budget *= 50
+	}
+	return s
+}
+
+// Optimize gives the cheapest plan for a query that has been rewritten and localized. When ctx ends, it gives the
+// best so far. Like the machine and the estimator, it reports a failing rule or formula by a panic.
+func (sp *Space) Optimize(ctx context.Context, q *algebra.Query, options Options) (*plan.Plan, error) {
+	return sp.newSearch(ctx, q, options).run(q)
+}
+
+func (s *search) run(q *algebra.Query) (*plan.Plan, error) {
+	root, order := s.load(q.Root, q.Root.ColumnSet()), q.Root.Order()
+	s.exploreAll(root)
+	s.epoch++
+	site := s.resultSite(root, order)
+	if site == none {
+		return nil, s.whyNoPlan(root, order)
+	}
+	p := s.finish(q, s.extractOrdered(root, order, site, true))
+	if !s.model.Objective.Decomposes() {
+		s.giveUp("a sum of response time and other terms is minimized for each part of the plan by itself")
+	}
+	p.Search = plan.Search{Strategy: s.options.Strategy, Complete: s.shortfalls == nil}
+	for _, shortfall := range s.shortfalls {
+		p.Warnings = append(p.Warnings, "the search is not complete: "+shortfall)
+	}
+	return p, nil
+}
+
+// resultSite gives the site where the plan ends, or none if there is no plan.
+func (s *search) resultSite(root *group, order algebra.List) int {
+	t := s.bestInOrder(root, order)
+	site, wanted := s.numbers[s.options.At]
+	if !wanted {
+		site = t.cheapest()
+	}
+	if !t[site].cost.possible() {
+		return none
+	}
+	return site
+}
+
+func (s *search) giveUp(why string) {
+	if !slices.Contains(s.shortfalls, why) {
+		s.shortfalls = append(s.shortfalls, why)
+	}
+}
+
+// late reports whether the clock has run out. It looks only now and then.
+func (s *search) late() bool {
+	if s.ticks++; s.ticks%64 == 1 && !s.timedOut && s.ctx.Err() != nil {
+		s.timedOut = true
+		s.giveUp("time ran out")
+	}
+	return s.timedOut
+}
+
+// whyNoPlan names the operator that no rule implements, or the sites' limits that are in the way.
+func (s *search) whyNoPlan(root *group, order algebra.List) error {
+	limits := slices.Clone(s.limits)
+	clear(s.limits)
+	if s.epoch++; s.resultSite(root, order) == none {
+		op := s.unimplemented(root).Op
+		if op == algebra.Global {
+			return fmt.Errorf("there is no plan: no enabled rule turns a table into its fragments")
+		}
+		return fmt.Errorf("there is no plan: no enabled rule of the phase %s implements %s", s.rules.Pipeline.Implement, op)
+	}
+	// Put the limits back one by one: those that cannot be are enough to lift.
+	var blocking []string
+	for site, all := range limits {
+		for limit := catalog.Limits(1); limit <= all; limit <<= 1 {
+			if !all.Has(limit) {
+				continue
+			}
+			s.limits[site] |= limit
+			if s.epoch++; s.resultSite(root, order) == none {
+				s.limits[site] &^= limit
+				blocking = append(blocking, fmt.Sprintf("%s cannot %s", s.sites[site].Name, limit))
+			}
+		}
+	}
+	return fmt.Errorf("no plan fits the sites' limits: there would be one, but that %s", strings.Join(blocking, " and "))
+}
+
+func (s *search) unimplemented(g *group) *algebra.Rel {
+	node := g.class.Basis
+	for _, input := range node.Inputs {
+		if t := s.best(s.group(input)); !t[t.cheapest()].cost.possible() {
+			return s.unimplemented(s.group(input))
+		}
+	}
+	return node
+}

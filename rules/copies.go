@@ -1,0 +1,95 @@
+package rules
+
+import (
+	"slices"
+
+	"github.com/planwright/planwright/dsl"
+	"github.com/planwright/planwright/dsl/algebra"
+	"github.com/planwright/planwright/dsl/formula"
+)
+
+// mayVary tests whether two evaluations of a value may differ.
+func mayVary(value formula.Expr) formula.Of[bool] {
+	switch value := value.(type) {
+	case formula.Of[*algebra.Rel]:
+		return func(env *formula.Env) bool { return value(env).Nondeterministic() }
+	case formula.Of[[]*algebra.Rel]:
+		return func(env *formula.Env) bool { return slices.ContainsFunc(value(env), (*algebra.Rel).Nondeterministic) }
+	case formula.Of[*algebra.Scalar]:
+		return func(env *formula.Env) bool { return value(env).IsVolatile() }
+	case formula.Of[algebra.List]:
+		return func(env *formula.Env) bool { return value(env).IsVolatile() }
+	}
+	return formula.Constant(false)
+}
+
+// countUses adds up how often each name stands as a tree. Standing in a loop counts as twice.
+func (c *compiler) countUses(tree *dsl.Tree, times int, uses map[string]int) {
+	if word := tree.Word(); word != "" {
+		if b := c.binding(word); b != nil && b.tree != nil {
+			c.countUses(b.tree, times, uses)
+		} else {
+			uses[word] += times
+		}
+	}
+	if len(tree.Heads) == 1 && tree.Heads[0].Text == algebra.Empty.Name {
+		return
+	}
+	for _, input := range tree.Inputs {
+		if input.For == nil {
+			c.countUses(input.Tree, times, uses)
+			continue
+		}
+		inner := map[string]int{}
+		c.countUses(input.Tree, 1, inner)
+		for name, n := range inner {
+			if name != input.For[0].Name.Text {
+				n *= 2
+			}
+			uses[name] += n * times
+		}
+	}
+}
+
+// declineCopies adds a step that keeps the rule from evaluating twice what may come out differently each time.
+func (c *compiler) declineCopies(syntax *dsl.Rule) {
+	uses := map[string]int{}
+	c.countUses(syntax.Replacement, 1, uses)
+	// A value computed by `let`, or taken from a list, may hold any part of what was matched.
+	var tests []formula.Of[bool]
+	anyPart := false
+	for name, n := range uses {
+		switch b := c.binding(name); {
+		case n < 2:
+		case b != nil:
+			tests = append(tests, mayVary(b.variable.Value))
+		default:
+			anyPart = true
+		}
+	}
+	if anyPart && c.mustOperator(syntax.Pattern.Heads[0]).Scalar {
+		tests = append(tests, mayVary(formula.ScalarAt(subjectSlot)))
+	} else if anyPart {
+		tests = append(tests, mayVary(formula.RelAt(subjectSlot)))
+	}
+	if tests != nil {
+		c.require(syntax.Replacement.Pos, "nothing nondeterministic is evaluated twice", func(env *formula.Env) bool {
+			return !slices.ContainsFunc(tests, func(varies formula.Of[bool]) bool { return varies(env) })
+		})
+	}
+}
+
+// joinCopies gives [Rule.Copies].
+func (c *compiler) joinCopies(rule *Rule) []int {
+	pattern, replacement := rule.Syntax.Pattern, rule.Syntax.Replacement
+	if rule.depth != 1 || len(pattern.Inputs) != 2 || len(replacement.Inputs) != 2 || len(rule.Laws) > 0 || !rule.Roots[0].IsJoin() {
+		return nil
+	}
+	head := replacement.Heads[0].Text
+	if op := c.operator(head); (op == nil || !op.IsJoin()) && (pattern.Label == nil || pattern.Label.Text != head) {
+		return nil
+	}
+	uses := map[string]int{}
+	c.countUses(replacement, 1, uses)
+	return []int{uses[pattern.Inputs[0].Tree.Word()], uses[pattern.Inputs[1].Tree.Word()]}
+}

@@ -1,0 +1,124 @@
+package rules
+
+import (
+	"slices"
+
+	"github.com/planwright/planwright/dsl/algebra"
+	"github.com/planwright/planwright/dsl/formula"
+)
+
+// columnFunctions say which columns relations have and expressions read.
+func columnFunctions() []formula.Function {
+	const (
+		coversDoc = "x is not volatile, and r has every column that it reads, references to an outer query aside."
+		ownsDoc   = "x is not volatile, and r has every column that it reads."
+	)
+	return []formula.Function{
+		formula.Func1("columns(r)", "The columns of r.", func(_ env, r rel) list { return r.Columns() }),
+		formula.Func2("columns_read(r, xs)", "The columns of r that xs read.",
+			func(_ env, r rel, xs list) list { return r.Columns().Within(xs.Reads()) }),
+		formula.Func2("covers(r, x)", coversDoc, covers),
+		formula.Func2("covers(r, xs)", coversDoc, func(e env, r rel, xs list) bool {
+			return !slices.ContainsFunc(xs, func(x scalar) bool { return !covers(e, r, x) })
+		}),
+		formula.Func2("owns(r, x)", ownsDoc,
+			func(_ env, r rel, x scalar) bool { return !x.IsVolatile() && x.Reads().SubsetOf(r.ColumnSet()) }),
+		formula.Func2("owns(r, xs)", ownsDoc,
+			func(_ env, r rel, xs list) bool { return !xs.IsVolatile() && xs.Reads().SubsetOf(r.ColumnSet()) }),
+		formula.Func2("reads(x, r)", "x reads a column of r.",
+			func(_ env, x scalar, r rel) bool { return x.Reads().Intersects(r.ColumnSet()) }),
+		formula.Func2("reads(xs, r)", "Some of xs reads a column of r.",
+			func(_ env, xs list, r rel) bool { return xs.Reads().Intersects(r.ColumnSet()) }),
+		formula.Func2("reads(xs, items)", "Some of xs reads a column that the items put out.",
+			func(_ env, xs, items list) bool { return xs.Reads().Intersects(outputs(items).Reads()) }),
+		formula.Func2("reads(r, l)", "Something in r reads a column of l as an outer reference.",
+			func(_ env, r, l rel) bool { return r.Outer().Intersects(l.ColumnSet()) }),
+		formula.Func2("reads_only(xs, items)", "xs are not volatile, and read only columns that the items put out.",
+			func(_ env, xs, items list) bool {
+				return !xs.IsVolatile() && xs.Reads().SubsetOf(outputs(items).Reads())
+			}),
+		formula.Func2("has_unread(r, xs)", "r has a column that xs do not read.",
+			func(_ env, r rel, xs list) bool { return !r.ColumnSet().SubsetOf(xs.Reads()) }),
+		formula.Func2("outer_reads(r, l)", "The columns of l that r reads as outer references.",
+			func(_ env, r, l rel) list { return l.Columns().Within(r.Outer()) }),
+		formula.Func1("is_correlated(r)", "r reads a column of an outer query.",
+			func(_ env, r rel) bool { return !r.Outer().IsEmpty() }),
+		formula.Func1("is_correlated(x)", "x reads a column of a query outside the matched tree.",
+			func(e env, x scalar) bool { return x.Reads().Intersects(e.Root.Outer()) }),
+		formula.Func1("is_deterministic(r)", "Two evaluations of r give the same rows.",
+			func(_ env, r rel) bool { return !r.Nondeterministic() }),
+		formula.Func1("outputs(items)", "The columns that the items put out.", func(_ env, items list) list { return outputs(items) }),
+		formula.Func2("items_read(items, xs)", "The items whose columns xs read.", func(_ env, items, xs list) list {
+			read := xs.Reads()
+			return items.Filter(func(item scalar) bool { return item.Column != nil && read.Has(item.Column) })
+		}),
+		formula.Func2("inline(xs, items)", "xs with each column that the items define replaced by its definition.", inline),
+		formula.Func3("is_equi(x, l, r)", "x is an equality between an expression over l and one over r.", isEqui),
+		formula.Func3("equated(on, r, other)", "The columns of r that `on` equates with columns of other, in the order of `on`.", equated),
+		formula.Func1("order(r)", "The sort keys that r's rows are meant to be in.", func(_ env, r rel) list { return r.Order() }),
+		formula.Func1("ascending(columns)", "Sort keys that order by the columns, upwards.", func(e env, columns list) list {
+			keys := e.NewList(len(columns))
+			for _, c := range columns {
+				if c.Op == algebra.Ref {
+					keys = append(keys, c.Column.Ascending())
+				}
+			}
+			return keys
+		}),
+		formula.Func2("is(r, operator)", "r's operator has this name.", func(_ env, r rel, name string) bool {
+			if r.Class == nil {
+				return r.Op.Name == name
+			}
+			return slices.ContainsFunc(r.Class.Members, func(member rel) bool { return member.Op.Name == name })
+		}),
+		formula.Func1("inputs(r)", "The inputs of r.", func(_ env, r rel) rels { return r.Representative().Inputs }),
+	}
+}
+
+func covers(e env, r rel, x scalar) bool {
+	return !x.IsVolatile() && (x.Reads().SubsetOf(r.ColumnSet()) || x.Reads().Minus(r.ColumnSet()).SubsetOf(e.Root.Outer()))
+}
+
+// outputs passes over what is not an item.
+func outputs(items list) list {
+	return items.Filter(func(x scalar) bool { return x.Column != nil }).Outputs()
+}
+
+func inline(_ env, xs, items list) list {
+	var definitions map[*algebra.Column]scalar
+	for _, item := range items {
+		if item.Op == algebra.As {
+			if definitions == nil {
+				definitions = map[*algebra.Column]scalar{}
+			}
+			definitions[item.Column] = convert(item.Body(), item.Type)
+		}
+	}
+	if definitions == nil {
+		return xs
+	}
+	inlined, _ := xs.Map(func(x scalar) scalar { return x.Substitute(func(c *algebra.Column) scalar { return definitions[c] }) })
+	return inlined
+}
+
+func isEqui(_ env, x scalar, l, r rel) bool {
+	if x.Op != algebra.Eq || x.IsVolatile() {
+		return false
+	}
+	a, b, left, right := x.Args[0].Reads(), x.Args[1].Reads(), l.ColumnSet(), r.ColumnSet()
+	return (a.SubsetOf(left) && b.SubsetOf(right) || a.SubsetOf(right) && b.SubsetOf(left)) && !a.IsEmpty() && !b.IsEmpty()
+}
+
+func equated(e env, on list, r, other rel) list {
+	columns, mine, theirs := e.NewList(len(on)), r.ColumnSet(), other.ColumnSet()
+	for _, x := range on {
+		a, b := x.EquatedColumns()
+		if a != nil && !mine.Has(a) {
+			a, b = b, a
+		}
+		if a != nil && mine.Has(a) && theirs.Has(b) {
+			columns = append(columns, a.Ref())
+		}
+	}
+	return columns
+}

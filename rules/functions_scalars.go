@@ -1,0 +1,100 @@
+package rules
+
+import (
+	"slices"
+
+	"github.com/planwright/planwright/dsl/algebra"
+	"github.com/planwright/planwright/dsl/formula"
+)
+
+// scalarFunctions take expressions and lists apart, and build new ones.
+func scalarFunctions() []formula.Function {
+	all := []formula.Function{
+		formula.Func2("without(xs, ys)", "The items of xs that are not in ys.", func(_ env, xs, ys list) list {
+			has := lookup(ys)
+			return xs.Filter(func(x scalar) bool { return !has(x) })
+		}),
+		formula.Func2("common(xs, ys)", "The items of xs that are in ys.",
+			func(_ env, xs, ys list) list { return xs.Filter(lookup(ys)) }),
+		formula.Func1("unique(xs)", "xs without repeats; volatile items all stay.", func(_ env, xs list) list { return unique(xs) }),
+		formula.Func1("args(x)", "The arguments of x.", func(_ env, x scalar) list { return x.Args }),
+		formula.Func1("conjuncts(x)", "x taken apart at AND.", func(_ env, x scalar) list { return algebra.Conjuncts(x) }),
+		formula.Func2("is(x, operator)", "x's operator has this name.", func(_ env, x scalar, name string) bool { return x.Op.Name == name }),
+		formula.Func1("name(x)", "The name of the function that x calls, or of an index.", func(_ env, x scalar) string { return x.Name }),
+		formula.Func1("size(xs)", "How many nodes the expressions have.", func(_ env, xs list) (size float64) {
+			for _, x := range xs {
+				size += float64(x.Size())
+			}
+			return size
+		}),
+		formula.Func1("is_volatile(xs)", "Two evaluations of some of xs may differ.", func(_ env, xs list) bool { return xs.IsVolatile() }),
+		formula.Func1("is_constant(x)", "x reads no column and is not volatile.",
+			func(_ env, x scalar) bool { return x.Reads().IsEmpty() && !x.IsVolatile() }),
+		formula.Func1("body(item)", "What an item computes.", func(_ env, item scalar) scalar { return item.Body() }),
+		formula.Func2("define(item, x)", "The item that computes the same column as `item`, but as x.", func(_ env, item, x scalar) scalar {
+			if item.Column == nil {
+				return x
+			}
+			return algebra.Define(item.Column, convert(x, item.Type))
+		}),
+		formula.Func1("sql.bool(b)", "TRUE or FALSE.", func(_ env, b bool) scalar { return algebra.Bool(b) }),
+		formula.Func1("sql.int(n)", "An integer literal.", func(_ env, n float64) scalar { return algebra.Int(int64(n)) }),
+		formula.Func1("sql.text(s)", "A text literal.", func(_ env, s string) scalar { return algebra.String(s) }),
+		formula.Func0("sql.null()", "NULL.", func(env) scalar { return algebra.Null(algebra.Type{}) }),
+	}
+	for _, op := range algebra.Operators() {
+		if isConstructible(op) {
+			all = append(all, constructors(op)...)
+		}
+	}
+	return all
+}
+
+// constructors give an operator to expressions as sql.NAME, since expr has its own and, or and not.
+func constructors(op *algebra.Op) []formula.Function {
+	name := "sql." + op.Name
+	one := formula.Func1(name+"(a)", op.Doc, func(_ env, a scalar) scalar { return algebra.NewScalar(op, a) })
+	two := formula.Func2(name+"(a, b)", op.Doc, func(_ env, a, b scalar) scalar { return algebra.NewScalar(op, a, b) })
+	switch {
+	case op.Arity == 1:
+		return []formula.Function{one}
+	case op.Arity == 2 || op == algebra.Coalesce:
+		return []formula.Function{two}
+	case op == algebra.And || op == algebra.Or:
+		return []formula.Function{two, formula.Func1(name+"(xs)", op.Doc, func(_ env, xs list) scalar { return algebra.NewScalar(op, own(xs)...) })}
+	case op == algebra.Case:
+		return []formula.Function{formula.Func3(name+"(condition, then, otherwise)", "CASE with one WHEN.",
+			func(_ env, condition, then, otherwise scalar) scalar {
+				return algebra.NewScalar(op, condition, then, otherwise)
+			})}
+	}
+	return nil
+}
+
+// shortList is the length up to which searching a list beats hashing it.
+const shortList = 16
+
+// lookup gives a test for membership in a list.
+func lookup(xs list) func(scalar) bool {
+	if len(xs) <= shortList {
+		return xs.Has
+	}
+	byHash := make(map[uint64]scalar, len(xs))
+	for _, x := range xs {
+		byHash[x.Hash()] = x
+	}
+	return func(x scalar) bool { return byHash[x.Hash()] != nil && byHash[x.Hash()].Equal(x) }
+}
+
+func unique(xs list) list {
+	if len(xs) <= shortList {
+		i := -1
+		return xs.Filter(func(x scalar) bool { i++; return x.IsVolatile() || !xs[:i].Has(x) })
+	}
+	seen := make(map[uint64]scalar, len(xs))
+	return slices.DeleteFunc(slices.Clone(xs), func(x scalar) bool {
+		earlier := seen[x.Hash()]
+		seen[x.Hash()] = x
+		return earlier != nil && !x.IsVolatile() && earlier.Equal(x)
+	})
+}

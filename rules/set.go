@@ -1,0 +1,128 @@
+package rules
+
+import (
+	"slices"
+
+	"github.com/planwright/planwright/dsl"
+	"github.com/planwright/planwright/dsl/algebra"
+	"github.com/planwright/planwright/dsl/diag"
+	"github.com/planwright/planwright/dsl/formula"
+)
+
+// Set is the rules that were loaded, and the pipeline that runs them.
+type Set struct {
+	// Rules are in the order in which they are tried: users' before the standard ones.
+	Rules []*Rule
+	// Operators are the physical operators that the packs declare.
+	Operators []*algebra.Op
+	Pipeline  Pipeline
+	Warnings  diag.List
+
+	slots int
+}
+
+// Pipeline is the order of the phases.
+type Pipeline struct {
+	// Rewrite lists the steps; the phases of a step run together to a fixed point.
+	Rewrite [][]string
+	// Explore lists the phases that add alternatives to the search, one after the other.
+	Explore []string
+	// Implement is the phase that chooses physical operators.
+	Implement string
+}
+
+// Rule is one compiled rule.
+type Rule struct {
+	Name, Pack string
+	Phase      string   // as written: "normalize, prune"
+	Phases     []string // the same, one by one
+	Doc, Text  string
+	File       string
+	Line       int
+	Standard   bool
+	Disabled   bool
+	// Roots are the operators at which the pattern can match.
+	Roots []*algebra.Op
+	Laws  []Law
+	// Syntax is the rule as parsed, and Source the file that it is in.
+	Syntax *dsl.Rule
+	Source *dsl.File
+
+	steps  []step
+	run    formula.Of[bool]
+	depth  int
+	needs  []opSet // for each input of the root, the operators that it must have
+	copies []int
+	// physical is a physical operator that the rule builds, if it builds any.
+	physical *algebra.Op
+}
+
+// Law is an algebraic law that a rule states about an operator, and that the search may apply wholesale.
+type Law struct {
+	Name string
+	Op   *algebra.Op
+}
+
+// The laws.
+const (
+	Commutative = "commutative" // a ∘ b = b ∘ a
+	Associative = "associative" // (a ∘ b) ∘ c = a ∘ (b ∘ c)
+	Exchange    = "exchange"    // (a ∘ b) • c = (a • c) ∘ b, for any two operators that one rule names
+	Projective  = "projective"  // columns that nothing above reads may be dropped from the inputs
+)
+
+// IsScalar reports whether the rule rewrites expressions and not relations.
+func (r *Rule) IsScalar() bool { return r.Roots[0].Scalar }
+
+// States reports whether the rule is tagged with a law.
+func (r *Rule) States(law string) bool {
+	return slices.ContainsFunc(r.Laws, func(l Law) bool { return l.Name == law })
+}
+
+// Depth is how many levels of operators the pattern looks at.
+func (r *Rule) Depth() int { return r.depth }
+
+// Copies is set for a rule that turns a join of any two inputs into another join. It says how often each of the
+// two stands in the replacement, which bounds the replacement's cost from below.
+func (r *Rule) Copies() []int { return r.copies }
+
+// Holds reports whether an enabled rule states a law about an operator.
+func (s *Set) Holds(law string, op *algebra.Op) bool {
+	return slices.ContainsFunc(s.Rules, func(r *Rule) bool { return !r.Disabled && slices.Contains(r.Laws, Law{law, op}) })
+}
+
+// Index holds rules by the operator at their root.
+type Index struct{ byOp [][]*Rule }
+
+// Index gives the enabled rules of some phases.
+func (s *Set) Index(phases ...string) Index {
+	return NewIndex(slices.DeleteFunc(slices.Clone(s.Rules), func(r *Rule) bool {
+		return r.Disabled || !slices.ContainsFunc(r.Phases, func(phase string) bool { return slices.Contains(phases, phase) })
+	}))
+}
+
+// NewIndex indexes some rules, whatever their phases.
+func NewIndex(rules []*Rule) Index {
+	index := Index{byOp: make([][]*Rule, len(algebra.Operators()))}
+	for _, rule := range rules {
+		for _, op := range rule.Roots {
+			index.byOp[op.ID()] = append(index.byOp[op.ID()], rule)
+		}
+	}
+	return index
+}
+
+// For gives the rules that may match at an operator, in order.
+func (x Index) For(op *algebra.Op) []*Rule { return x.byOp[op.ID()] }
+
+// opSet is a set of logical operators.
+type opSet [2]uint64
+
+func newOpSet(ops []*algebra.Op) (set opSet) {
+	for _, op := range ops {
+		set[op.ID()/64] |= 1 << (op.ID() % 64)
+	}
+	return set
+}
+
+func (s opSet) has(op *algebra.Op) bool { return s[op.ID()/64]&(1<<(op.ID()%64)) != 0 }
