@@ -1,0 +1,1 @@
+SELECT name, dname FROM employee JOIN department ON employee.did = department.did;

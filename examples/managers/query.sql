@@ -1,0 +1,1 @@
+SELECT ename FROM emp, asg WHERE emp.eno = asg.eno AND resp = 'Manager';
