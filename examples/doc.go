@@ -1,0 +1,7 @@
+// Package examples holds worked cases, a folder each, and the test that keeps the manual true.
+//
+// The test runs each command in the console blocks of README.md, docs and the examples' READMEs, from the root of
+// the repository, and compares what it prints. A line "..." stands for any lines. After a change that alters plans:
+//
+//	go test ./examples -update
+package examples
