@@ -1,0 +1,210 @@
+package site
+
+import (
+	"bufio"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/jackc/pgx/v5/pgconn"
+	"github.com/jackc/pgx/v5/pgconn/ctxwatch"
+
+	"github.com/planwright/planwright/dsl/algebra"
+	"github.com/planwright/planwright/dsl/sqlgen"
+)
+
+const (
+	// connectTimeout holds where a DSN has no connect_timeout.
+	connectTimeout = 10 * time.Second
+	// patience is how long a server has to cancel a statement or to say goodbye.
+	patience = 2 * time.Second
+	// copyChunk is the most bytes of rows in one message.
+	copyChunk = 32 << 10
+)
+
+type postgresDriver struct{}
+
+// postgres speaks the simple protocol and COPY's text format, which together take the fewest bytes and round trips.
+type postgres struct {
+	conn   *pgconn.PgConn
+	queued []string
+}
+
+func (postgresDriver) Open(ctx context.Context, dsn string, _ Mode) (Conn, error) {
+	config, err := pgconn.ParseConfig(dsn)
+	if err != nil || splitsPassword(dsn) {
+		return nil, fmt.Errorf("%w: expected postgres://USER:PASSWORD@HOST:PORT/DATABASE?OPTION=VALUE, with signs such as @ and / "+
+			"in a password written as %%40 and %%2F, or host=HOST dbname=DATABASE; any file that it names must exist", ErrBadDSN)
+	}
+	if config.ConnectTimeout == 0 {
+		config.ConnectTimeout = connectTimeout
+	}
+	config.BuildContextWatcherHandler = func(conn *pgconn.PgConn) ctxwatch.Handler {
+		return &pgconn.CancelRequestContextWatcherHandler{Conn: conn, DeadlineDelay: patience}
+	}
+	conn, err := pgconn.ConnectConfig(ctx, config)
+	if err != nil {
+		return nil, connectError(err, config.Password)
+	}
+	p := &postgres{conn: conn}
+	// A server announces these, so only one that spells values in another way costs a statement.
+	for _, setting := range []struct{ name, value string }{
+		{"client_encoding", "UTF8"}, {"DateStyle", "ISO"}, {"IntervalStyle", "postgres"}, {"TimeZone", "UTC"},
+	} {
+		if have, _, _ := strings.Cut(conn.ParameterStatus(setting.name), ","); strings.TrimPrefix(have, "Etc/") != setting.value {
+			p.Queue(fmt.Sprintf("SET %s='%s'", setting.name, setting.value))
+		}
+	}
+	// Settings made in a transaction that fails would be undone, so they go first and alone.
+	if len(p.queued) > 0 {
+		if err := p.Exec(ctx, ""); err != nil {
+			return nil, errors.Join(err, p.Close())
+		}
+	}
+	return p, nil
+}
+
+// splitsPassword reports whether a URL has signs in its password that would make part of it pass for a host or a
+// database, which errors name.
+func splitsPassword(dsn string) bool {
+	_, rest, isURL := strings.Cut(dsn, "://")
+	end := strings.LastIndexByte(rest, '@')
+	if !isURL || end < 0 {
+		return false
+	}
+	before := rest[:end]
+	if _, query, found := strings.Cut(before, "?"); found && strings.Contains(query, "=") {
+		return false
+	}
+	return strings.Contains(before, ":") && strings.ContainsAny(before, "/?#@")
+}
+
+// connectError gives the first cause on one line. A password may be the name of its user or database too.
+func connectError(err error, password string) error {
+	if failed := (*pgconn.ConnectError)(nil); errors.As(err, &failed) {
+		err = failed.Unwrap()
+	}
+	message, _, _ := strings.Cut(err.Error(), "\n")
+	if password != "" {
+		message = strings.ReplaceAll(message, password, "***")
+	}
+	return errors.New(message)
+}
+
+func (p *postgres) Dialect() sqlgen.Dialect { return sqlgen.PostgreSQL }
+
+func (p *postgres) Queue(sql string) { p.queued = append(p.queued, sql) }
+
+// request puts the queued statements before one more.
+func (p *postgres) request(sql string) string {
+	text := strings.Join(append(p.queued, sql), ";")
+	p.queued = nil
+	return text
+}
+
+func (p *postgres) Exec(ctx context.Context, sql string) error {
+	return p.explain(ctx, p.conn.Exec(ctx, p.request(sql)).Close())
+}
+
+// lineWriter takes the messages of COPY TO, each of which is one row.
+type lineWriter func(line string) error
+
+func (w lineWriter) Write(message []byte) (int, error) { return len(message), w(string(message)) }
+
+func (p *postgres) Query(ctx context.Context, sql string, types []algebra.Type, emit Emit) error {
+	row := make([]algebra.Datum, len(types))
+	var own error
+	_, err := p.conn.CopyTo(ctx, lineWriter(func(line string) error {
+		if own = ParseRow(line, types, row); own == nil {
+			own = emit(row)
+		}
+		return own
+	}), p.request("COPY("+sql+")TO STDOUT"))
+	if own != nil {
+		return own
+	}
+	return p.explain(ctx, err)
+}
+
+func (p *postgres) Copy(ctx context.Context, into Table, rows Rows) error {
+	target := sqlgen.PostgreSQL.TableName(into.Name...)
+	if !into.Temporary {
+		names := make([]string, len(into.Columns))
+		for i, c := range into.Columns {
+			names[i] = sqlgen.QuoteName(c.Name)
+		}
+		target += "(" + strings.Join(names, ",") + ")"
+	}
+	reader, writer := io.Pipe()
+	produced := make(chan error, 1)
+	go func() {
+		err := writeRows(writer, rows)
+		writer.CloseWithError(err)
+		produced <- err
+	}()
+	_, err := p.conn.CopyFrom(ctx, reader, p.request("COPY "+target+" FROM STDIN"))
+	reader.Close()
+	if own := <-produced; own != nil && (err == nil || !errors.Is(own, io.ErrClosedPipe)) {
+		return own
+	}
+	return p.explain(ctx, err)
+}
+
+func writeRows(w io.Writer, rows Rows) error {
+	out := bufio.NewWriterSize(w, copyChunk)
+	err := rows(func(row []algebra.Datum) error {
+		_, err := out.Write(AppendRow(out.AvailableBuffer(), row))
+		return err
+	})
+	if err != nil {
+		return err
+	}
+	return out.Flush()
+}
+
+func (p *postgres) OrdersByBytes(ctx context.Context) (bool, error) {
+	// Only some versions have the provider, which decides before the locale does.
+	const ask = `SELECT datcollate,to_json(d)->>'datlocprovider' FROM pg_database d WHERE datname=current_database()`
+	bytewise := false
+	err := p.Query(ctx, ask, []algebra.Type{algebra.Text, algebra.Text}, func(row []algebra.Datum) error {
+		bytewise = slices.Contains([]string{"C", "POSIX"}, row[0].Text) && row[1].Text != "i" && p.conn.ParameterStatus("server_encoding") == "UTF8"
+		return nil
+	})
+	return bytewise, err
+}
+
+// explain words an error for a person.
+func (p *postgres) explain(ctx context.Context, err error) error {
+	var refusal *pgconn.PgError
+	switch {
+	case err == nil:
+		return nil
+	case ctx.Err() != nil:
+		return context.Cause(ctx)
+	case !errors.As(err, &refusal):
+	case refusal.Detail != "":
+		err = errors.New(refusal.Message + ": " + refusal.Detail)
+	default:
+		err = errors.New(refusal.Message)
+	}
+	if p.conn.IsClosed() {
+		return fmt.Errorf("the connection was lost: %w", err)
+	}
+	return err
+}
+
+func (p *postgres) Close() error {
+	ctx, cancel := context.WithTimeout(context.Background(), patience)
+	defer cancel()
+	err := p.conn.Close(ctx)
+	// A session that broke off is cancelled and closed in the background, which must end before the process does.
+	select {
+	case <-p.conn.CleanupDone():
+	case <-ctx.Done():
+	}
+	return err
+}
