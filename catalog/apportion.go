@@ -7,7 +7,6 @@ import (
 	"sort"
 
 	"github.com/planwright/planwright/dsl/algebra"
-	"github.com/planwright/planwright/dsl/algebra/logic"
 )
 
 // completeStatistics fills in a table's figures from its fragments', and theirs from the table's. It changes
@@ -186,10 +185,7 @@ func partOfColumn(f *algebra.Fragment, position int, share float64) algebra.Colu
 	if part.Distinct > 0 && dividesValues(f, position) {
 		part.Distinct = max(part.Distinct*share, 1)
 	}
-	conditions := f.Facts.Filter(func(x *algebra.Scalar) bool {
-		return x.Reads().Len() == 1 && x.Reads().Has(a.Column) && !x.Contains(algebra.Owner)
-	})
-	if len(conditions) > 0 {
+	if conditions := a.conditionsIn(f); len(conditions) > 0 {
 		a.narrow(&part, conditions, share)
 	} else if dividesValues(f, position) {
 		part.Common = nil // nothing says which of them are here
@@ -202,17 +198,13 @@ func partOfColumn(f *algebra.Fragment, position int, share float64) algebra.Colu
 
 // narrow leaves in a column's figures only the values that meet some conditions.
 func (a axis) narrow(stats *algebra.ColumnStatistics, conditions algebra.List, share float64) {
-	all := algebra.NewScalar(algebra.And, conditions...)
-	refuses := func(value algebra.Datum) bool {
-		result, ok := logic.Eval(all, func(*algebra.Column) algebra.Datum { return value })
-		return ok && !isTrue(result)
-	}
-	if refuses(algebra.Datum{Null: true}) {
+	isRefused := func(value algebra.Datum) bool { return refuses(conditions, value) }
+	if isRefused(algebra.Datum{Null: true}) {
 		stats.Nulls = 0
 	} else if stats.Nulls > 0 && share > 0 {
 		stats.Nulls = min(stats.Nulls/share, 1)
 	}
-	stats.Common = slices.DeleteFunc(slices.Clone(stats.Common), func(c algebra.CommonValue) bool { return refuses(c.Value) })
+	stats.Common = slices.DeleteFunc(slices.Clone(stats.Common), func(c algebra.CommonValue) bool { return isRefused(c.Value) })
 	total := 0.0
 	for _, c := range stats.Common {
 		total += c.Fraction
@@ -222,7 +214,7 @@ func (a axis) narrow(stats *algebra.ColumnStatistics, conditions algebra.List, s
 			stats.Common[i].Fraction /= max(share, total)
 		}
 	}
-	stats.Histogram = slices.DeleteFunc(slices.Clone(stats.Histogram), refuses)
+	stats.Histogram = slices.DeleteFunc(slices.Clone(stats.Histogram), isRefused)
 	if len(stats.Histogram) < 2 {
 		stats.Histogram = nil
 	}
@@ -260,12 +252,16 @@ func sumColumn(t *algebra.Table, fragments []*algebra.Fragment, position int) al
 	}
 	sum = algebra.ColumnStatistics{Domain: algebra.Unstated}
 	var ranges []span
-	mostDistinct, allHaveCommon := 0.0, true
+	var spread []algebra.CommonValue
+	mostDistinct, allHaveCommon, allHaveHistogram := 0.0, true, weighed
 	places := map[algebra.Datum]int{}
 	for _, f := range fragments {
 		part, weight := f.Statistics.Columns[position], 1/float64(len(fragments))
 		if weighed && rows > 0 {
 			weight = f.Statistics.Rows / rows
+		}
+		if weight == 0 {
+			continue // an empty fragment says nothing of the table's values
 		}
 		add(&sum.Distinct, part.Distinct, 1)
 		add(&sum.Nulls, part.Nulls, weight)
@@ -273,6 +269,8 @@ func sumColumn(t *algebra.Table, fragments []*algebra.Fragment, position int) al
 		sum.Domain, mostDistinct = max(sum.Domain, part.Domain), max(mostDistinct, part.Distinct)
 		divided, allHaveCommon = divided && dividesValues(f, position), allHaveCommon && part.Common != nil
 		ranges = append(ranges, span{part.Min, part.Max})
+		allHaveHistogram = allHaveHistogram && len(part.Histogram) > 1
+		spread = append(spread, WeighBounds(part.Histogram, weight*(1-max(part.Nulls, 0)))...)
 		for _, common := range part.Common {
 			if _, ok := places[common.Value]; !ok {
 				places[common.Value], sum.Common = len(sum.Common), append(sum.Common, algebra.CommonValue{Value: common.Value})
@@ -285,6 +283,9 @@ func sumColumn(t *algebra.Table, fragments []*algebra.Fragment, position int) al
 	}
 	if !allHaveCommon {
 		sum.Common = nil
+	}
+	if allHaveHistogram {
+		sum.Histogram = EquiDepth(a.Type, spread)
 	}
 	hull := a.hull(ranges)
 	sum.Min, sum.Max = hull.low, hull.high

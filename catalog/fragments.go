@@ -63,6 +63,7 @@ func (l *loader) readFragments(t *algebra.Table) {
 		}
 		l.addFragment(t, whole, store.declared, nil)
 	}
+	store.partitioned = l.flag(d.entry.get("partitioned")) || store.partitioned
 }
 
 func nameAtSite(schema, name string) []string {

@@ -14,21 +14,42 @@ import (
 
 // Load reads a catalog: a YAML file, or a .sql schema whose tables are all at one site.
 // Mistakes in the files come back together, as a [diag.List].
-func Load(path string) (*Catalog, error) {
+func Load(path string) (*Catalog, error) { return newLoader(filepath.Dir(path)).load(path) }
+
+// LoadLayout is [Load] for work that estimates nothing. It reads neither the statistics file nor the data, and
+// leaves every figure [algebra.Unstated].
+func LoadLayout(path string) (*Catalog, error) {
+	l := newLoader(filepath.Dir(path))
+	l.layoutOnly = true
+	return l.load(path)
+}
+
+// ParseLayout is [LoadLayout] for YAML text whose schema is given beside it. It reads no file.
+func ParseLayout(src diag.Source, schemas ...diag.Source) (*Catalog, error) {
+	l := newLoader(".")
+	l.layoutOnly = true
+	root := l.readYAML(src)
+	if root == nil {
+		return nil, l.list
+	}
+	return l.build(root, schemas)
+}
+
+func (l *loader) load(path string) (*Catalog, error) {
 	src, err := diag.ReadFile(path)
 	if err != nil {
 		return nil, err
 	}
-	if !strings.EqualFold(filepath.Ext(path), ".sql") {
-		return Parse(src, filepath.Dir(path))
+	if strings.EqualFold(filepath.Ext(path), ".sql") {
+		return l.build(nil, []diag.Source{src})
 	}
-	l := newLoader(filepath.Dir(path))
-	return l.build(nil, []diag.Source{src})
+	return l.parse(src)
 }
 
 // Parse reads a catalog from YAML text. Paths in it are relative to dir.
-func Parse(src diag.Source, dir string) (*Catalog, error) {
-	l := newLoader(dir)
+func Parse(src diag.Source, dir string) (*Catalog, error) { return newLoader(dir).parse(src) }
+
+func (l *loader) parse(src diag.Source) (*Catalog, error) {
 	root := l.readYAML(src)
 	if root == nil {
 		return nil, l.list
@@ -58,6 +79,7 @@ type loader struct {
 	stored map[[2]string]*algebra.Fragment // by site and name there
 	// schemaIsPartial keeps quiet about unknown tables, which may be in a file that could not be read.
 	schemaIsPartial bool
+	layoutOnly      bool
 }
 
 // draft is what is known of a table only while it is being read.
@@ -98,17 +120,28 @@ func (l *loader) build(root *node, schemas []diag.Source) (*Catalog, error) {
 			stage(t)
 		}
 	}
-	l.readStatisticsFile(root.get("statistics"))
+	if !l.layoutOnly {
+		l.readStatisticsFile(root.get("statistics"))
+	}
 	order := l.parentsFirst()
 	if len(l.list) == 0 {
 		l.addOwnerFacts(order)
+	}
+	if len(l.list) == 0 && !l.layoutOnly {
 		l.gatherMissing()
 	}
 	if len(l.list) > 0 {
 		return nil, inFileOrder(l.list)
 	}
 	for _, t := range order {
-		completeStatistics(t)
+		if l.layoutOnly {
+			forgetStatistics(t)
+		} else {
+			completeStatistics(t)
+		}
+	}
+	for _, t := range order {
+		countReferences(t)
 	}
 	return l.Catalog, nil
 }

@@ -27,6 +27,13 @@ func (l *loader) readInlineStatistics(t *algebra.Table) {
 	}
 }
 
+func forgetStatistics(t *algebra.Table) {
+	*t.Statistics = *algebra.NoStatistics(len(t.Columns))
+	for _, f := range t.Fragments {
+		*f.Statistics = *algebra.NoStatistics(len(t.Columns))
+	}
+}
+
 // readStatisticsFile comes after the inline figures, and so overrides them.
 func (l *loader) readStatisticsFile(path *node) {
 	src, ok := l.readFile(path)

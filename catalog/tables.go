@@ -51,7 +51,7 @@ func (l *loader) readTables(n *node) {
 	names, entries := l.entries(n)
 	for i, name := range names {
 		entry := entries[i]
-		l.allow(entry, "at", "data", "table", "rows", "columns", "fragments",
+		l.allow(entry, "at", "data", "table", "rows", "columns", "fragments", "partitioned",
 			"key", "unique", "foreign_keys", "indexes", "clustered", "ordered", "links")
 		t := l.tableNamed(name.text)
 		switch {
