@@ -69,6 +69,7 @@ func rootCommand() *cobra.Command {
 		costCommand(),
 		initCommand(),
 		optimizeCommand(),
+		rewriteCommand(),
 		rulesCommand(),
 	)
 	return root

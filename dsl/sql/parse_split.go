@@ -49,7 +49,7 @@ func nextStatement(script string, from int) (s Statement, next int) {
 			if end := strings.Index(script[l.at:], "\n\\."); end >= 0 {
 				return s, l.at + end + len("\n\\.")
 			}
-			return s, l.end()
+			return s, len(script)
 		case l.text == ";" && blocks == 0:
 			return s, l.end()
 		case l.text == `\` && first.text == "":

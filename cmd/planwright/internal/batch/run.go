@@ -2,6 +2,7 @@ package batch
 
 import (
 	"bufio"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -31,6 +32,22 @@ func (o *Options) AddFlags(cmd *cobra.Command) {
 	cmd.Flags().BoolVar(&o.strict, "strict", false, "turn warnings into errors")
 }
 
+// Jobs is how many items are worked on at a time.
+func (o *Options) Jobs() (int, error) {
+	if o.jobs < 0 || o.jobs > maxJobs {
+		return 0, fmt.Errorf("--jobs takes a number from 1 to %d", maxJobs)
+	}
+	return cmp.Or(o.jobs, runtime.GOMAXPROCS(0)), nil
+}
+
+// Refuse gives the error that warnings are under --strict.
+func (o *Options) Refuse(warnings []string) error {
+	if !o.strict || len(warnings) == 0 {
+		return nil
+	}
+	return errors.New(strings.Join(warnings, "; ") + " (an error under --strict)")
+}
+
 // Result is the answer for one item.
 type Result struct {
 	// Text goes to standard output, unless the item failed.
@@ -54,11 +71,9 @@ type outcome struct {
 
 // Run answers each item, and prints results to the command's output and all else to its error output.
 func (o *Options) Run(cmd *cobra.Command, items iter.Seq[input.Item], work Work) error {
-	jobs := o.jobs
-	if jobs == 0 {
-		jobs = runtime.GOMAXPROCS(0)
-	} else if jobs < 0 || jobs > maxJobs {
-		return fmt.Errorf("--jobs takes a number from 1 to %d", maxJobs)
+	jobs, err := o.Jobs()
+	if err != nil {
+		return err
 	}
 	// The writer keeps its first error, and gives it again at the next write or the last flush.
 	out := bufio.NewWriter(cmd.OutOrStdout())
@@ -77,7 +92,7 @@ func (o *Options) Run(cmd *cobra.Command, items iter.Seq[input.Item], work Work)
 		return err
 	}
 	attempt := func(ctx context.Context, item input.Item) outcome { return o.attempt(ctx, item, work) }
-	err := Ordered(cmd.Context(), jobs, items, attempt, emit, flush)
+	err = Ordered(cmd.Context(), jobs, items, attempt, emit, flush)
 	if flushErr := out.Flush(); err == nil {
 		err = flushErr
 	}
@@ -100,8 +115,8 @@ func (o *Options) attempt(ctx context.Context, item input.Item, work Work) outco
 			return err
 		})
 	}
-	if done.err == nil && o.strict && len(done.Warnings) > 0 {
-		done.err = errors.New(strings.Join(done.Warnings, "; ") + " (an error under --strict)")
+	if done.err == nil {
+		done.err = o.Refuse(done.Warnings)
 	}
 	if done.err != nil {
 		done.Result = Result{}

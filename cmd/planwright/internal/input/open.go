@@ -29,6 +29,12 @@ type Item struct {
 	// Path is the file that it came from, or "" for -e and standard input.
 	Path   string
 	Source diag.Source
+	// Record is the line of JSON that it came from, if it did.
+	Record string
+	// First marks the first item of a file, of -e or of standard input.
+	First bool
+	// Tree marks a whole text that is in the algebra notation.
+	Tree bool
 	// Blank marks text that has only space and comments.
 	Blank bool
 	// Alone says that the command was given nothing else.
@@ -63,7 +69,7 @@ func (o *Options) Open(args []string, stdin io.Reader) (iter.Seq[Item], error) {
 		if len(o.texts) > 1 {
 			name = fmt.Sprintf("-e%d", i+1)
 		}
-		origins = append(origins, split(diag.Source{Name: name, Text: text}, ""))
+		origins = append(origins, split(strings.NewReader(text), name, ""))
 	}
 	for _, arg := range args {
 		if arg == stdinPath {
@@ -80,7 +86,9 @@ func (o *Options) Open(args []string, stdin io.Reader) (iter.Seq[Item], error) {
 	}
 	return func(yield func(Item) bool) {
 		for _, origin := range origins {
+			first := true
 			for item := range origin {
+				item.First, first = first, false
 				item.Alone = item.Alone && len(origins) == 1
 				if !yield(item) {
 					return
@@ -88,6 +96,37 @@ func (o *Options) Open(args []string, stdin io.Reader) (iter.Seq[Item], error) {
 			}
 		}
 	}, nil
+}
+
+// File is a file that an argument names, itself or by its folder.
+type File struct {
+	Path string
+	// Below is its path within that folder, or its name.
+	Below string
+	Size  int64
+}
+
+// Files lists what [Options.Open] reads. It reports false if some input is no file.
+func (o *Options) Files(args []string) (files []File, all bool) {
+	all = len(o.texts) == 0 && len(args) > 0
+	for _, arg := range args {
+		paths, err := o.files(arg)
+		if err != nil || arg == stdinPath {
+			all = false
+			continue
+		}
+		for _, path := range paths {
+			file := File{Path: path, Below: filepath.Base(path)}
+			if below, err := filepath.Rel(arg, path); err == nil && path != arg {
+				file.Below = below
+			}
+			if info, err := os.Stat(path); err == nil {
+				file.Size = info.Size()
+			}
+			files = append(files, file)
+		}
+	}
+	return files, all
 }
 
 // files gives a file itself, or those in and below a folder, in the order of their names. Hidden ones are left out.

@@ -9,6 +9,7 @@ import (
 	"io"
 	"iter"
 	"os"
+	"strings"
 	"unicode/utf8"
 
 	"github.com/planwright/planwright/dsl/diag"
@@ -38,15 +39,7 @@ func read(stream io.Reader, name, path string) iter.Seq[Item] {
 			records(r, name, path)(yield)
 			return
 		}
-		text, err := io.ReadAll(io.LimitReader(r, diag.MaxFileSize+1))
-		if len(text) > diag.MaxFileSize {
-			err = fmt.Errorf("it is larger than the limit of %d MiB; a .jsonl file may be of any size", diag.MaxFileSize>>20)
-		}
-		if err != nil {
-			yield(Item{ID: name, Path: path, Err: err})
-			return
-		}
-		split(diag.Source{Name: name, Text: string(text)}, path)(yield)
+		split(r, name, path)(yield)
 	}
 }
 
@@ -63,30 +56,40 @@ func firstByte(r *bufio.Reader) byte {
 	}
 }
 
-// split gives the statements of a text, or the text itself if it is in the notation.
-func split(src diag.Source, path string) iter.Seq[Item] {
+// split gives the statements of a text, or the text itself if it is in the notation. An empty text is one blank item.
+func split(r io.Reader, name, path string) iter.Seq[Item] {
 	return func(yield func(Item) bool) {
-		if extension(path) == ".plan" || notation.Is(src.Text) {
-			yield(Item{ID: src.Name, Path: path, Source: src, Alone: true})
-			return
-		}
-		statements := sql.Split(src)
-		total := 0
-		for _, statement := range statements {
-			if statement.Start < statement.End {
-				total++
+		// The first item waits until it is known whether others follow.
+		first := Item{ID: name, Path: path, Source: diag.Source{Name: name}, Blank: true, Alone: true}
+		var tree strings.Builder
+		n, isTree := 0, false
+		for statement, err := range sql.Scan(name, r) {
+			if n == 0 && err == nil {
+				isTree = extension(path) == ".plan" || notation.Is(statement.Source.Text)
 			}
-		}
-		n := 0
-		for _, statement := range statements {
-			item := Item{ID: src.Name, Path: path, Source: statement.Source, Blank: statement.Start == statement.End, Alone: total == 1}
-			if !item.Blank && total > 1 {
-				n++
-				item.ID = fmt.Sprintf("%s:%d", src.Name, n)
+			if isTree && tree.Len() > diag.MaxFileSize {
+				err = fmt.Errorf("it is larger than the limit of %d MiB", diag.MaxFileSize>>20)
 			}
-			if !yield(item) {
+			if n++; n == 2 && !isTree {
+				if first.ID, first.Alone = name+":1", false; !yield(first) {
+					return
+				}
+			}
+			switch {
+			case err != nil:
+				yield(Item{ID: name, Path: path, Err: err})
+				return
+			case isTree:
+				tree.WriteString(statement.Source.Text)
+				first.Source.Text, first.Blank, first.Tree = tree.String(), false, true
+			case n == 1:
+				first.Source, first.Blank = statement.Source, statement.Start == statement.End
+			case !yield(Item{ID: fmt.Sprintf("%s:%d", name, n), Path: path, Source: statement.Source}):
 				return
 			}
+		}
+		if n < 2 || isTree {
+			yield(first)
 		}
 	}
 }
@@ -117,7 +120,7 @@ func records(r io.Reader, name, path string) iter.Seq[Item] {
 }
 
 func record(line []byte, name string, number int) Item {
-	item := Item{ID: fmt.Sprintf("%s:%d", name, number)}
+	item := Item{ID: fmt.Sprintf("%s:%d", name, number), Record: string(line)}
 	var fields struct {
 		ID  json.RawMessage
 		SQL *string

@@ -45,12 +45,15 @@ type errorFields struct {
 
 // ErrorRecord gives the line of JSON for an item that failed. Of several findings it has the first.
 func ErrorRecord(item input.Item, err error) string {
-	fields := errorFields{Message: err.Error()}
-	if placed := (*diag.Error)(nil); errors.As(err, &placed) {
-		fields = errorFields{placed.Message, placed.Line, placed.Column, placed.File, placed.Hint}
-	}
-	text, _ := Line(errorRecord{ID(item), fields}) // strings and integers always encode
+	text, _ := Line(errorRecord{ID(item), newErrorFields(err)}) // strings and integers always encode
 	return text
+}
+
+func newErrorFields(err error) errorFields {
+	if placed := (*diag.Error)(nil); errors.As(err, &placed) {
+		return errorFields{placed.Message, placed.Line, placed.Column, placed.File, placed.Hint}
+	}
+	return errorFields{Message: err.Error()}
 }
 
 // Complaints gives an item's warnings and error for a person, each saying which item it is about.

@@ -1,0 +1,81 @@
+package report
+
+import (
+	"cmp"
+	"encoding/json"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/planwright/planwright/cmd/planwright/internal/input"
+)
+
+// Rewrite is what became of an item that was to be rewritten.
+type Rewrite struct {
+	Item input.Item
+	// Text takes the place of the item's, comments and all. It is the item's own if that failed.
+	Text     string
+	Fired    map[string]int
+	Warnings []string
+	Err      error
+}
+
+// Changed reports whether the text is new.
+func (r *Rewrite) Changed() bool { return r.Text != r.Item.Source.Text }
+
+// Record gives the line of JSON. That of a failure has the statement too, so that none is lost.
+func (r *Rewrite) Record() string {
+	record := struct {
+		ID       json.RawMessage `json:"id"`
+		Error    errorFields     `json:"error,omitzero"`
+		SQL      string          `json:"sql,omitempty"`
+		Changed  bool            `json:"changed"`
+		Rules    map[string]int  `json:"rules,omitzero"`
+		Warnings []string        `json:"warnings,omitempty"`
+	}{ID: ID(r.Item), SQL: strings.TrimSpace(r.Text), Changed: r.Changed(), Rules: r.Fired, Warnings: r.Warnings}
+	if r.Err != nil {
+		record.Error = newErrorFields(r.Err)
+	}
+	text, _ := Line(record) // strings and integers always encode
+	return text
+}
+
+// Comment gives any text as one line of comment in SQL.
+func Comment(text string) string { return "-- " + printable(text) + "\n" }
+
+// RewriteSummary counts what became of a batch.
+type RewriteSummary struct {
+	Total, Changed, Failed int
+	firings, statements    map[string]int
+}
+
+// Add counts one item.
+func (s *RewriteSummary) Add(r *Rewrite) {
+	if s.Total++; s.firings == nil {
+		s.firings, s.statements = map[string]int{}, map[string]int{}
+	}
+	if r.Err != nil {
+		s.Failed++
+	} else if r.Changed() {
+		s.Changed++
+	}
+	for rule, n := range r.Fired {
+		s.firings[rule] += n
+		s.statements[rule]++
+	}
+}
+
+// String lists the rules that fired, the busiest first, and then the totals.
+func (s *RewriteSummary) String() string {
+	var b strings.Builder
+	if len(s.firings) > 0 {
+		fmt.Fprintf(&b, "%7s %7s  %s\n", "fired", "queries", "rule")
+	}
+	busiest := func(x, y string) int { return cmp.Or(s.firings[y]-s.firings[x], cmp.Compare(x, y)) }
+	for _, rule := range slices.SortedFunc(maps.Keys(s.firings), busiest) {
+		fmt.Fprintf(&b, "%7d %7d  %s\n", s.firings[rule], s.statements[rule], rule)
+	}
+	fmt.Fprintf(&b, "%d rewritten, %d unchanged, %d failed\n", s.Changed, s.Total-s.Changed-s.Failed, s.Failed)
+	return b.String()
+}

@@ -1,0 +1,105 @@
+package rewriting
+
+import (
+	"bufio"
+	"errors"
+	"iter"
+
+	"github.com/spf13/cobra"
+
+	"github.com/planwright/planwright/cmd/planwright/internal/batch"
+	"github.com/planwright/planwright/cmd/planwright/internal/input"
+	"github.com/planwright/planwright/cmd/planwright/internal/report"
+	"github.com/planwright/planwright/rewriter"
+)
+
+// Job is one run of the command.
+type Job struct {
+	Optimizer *rewriter.Optimizer
+	Options   rewriter.RewriteOptions
+	Batch     batch.Options
+	// Files are the inputs, if all of them are files.
+	Files []input.File
+	// Out is the folder to mirror the inputs in, or "".
+	Out                string
+	Diff, Check, Quiet bool
+}
+
+// sink takes the results in input order.
+type sink interface {
+	write(*report.Rewrite) error
+	// close is told whether all the input was written.
+	close(complete bool) error
+}
+
+func (j *Job) sinks(out *bufio.Writer) ([]sink, error) {
+	var sinks []sink
+	switch {
+	case j.Diff && j.Batch.JSON:
+		return nil, errors.New("--diff and --format json both want standard output; give one of them")
+	case j.Diff:
+		sinks = append(sinks, &differ{out: out})
+	case j.Batch.JSON:
+		sinks = append(sinks, records{out})
+	case j.Out == "" && !j.Check:
+		sinks = append(sinks, &script{out: out, titled: len(j.Files) > 1})
+	}
+	if j.Out == "" {
+		return sinks, nil
+	}
+	m, err := newMirror(j.Out, j.Files)
+	return append(sinks, m), err
+}
+
+// Run rewrites the items. It ends with a [batch.Failure] if one failed or, under Check, changed.
+func (j *Job) Run(cmd *cobra.Command, items iter.Seq[input.Item]) error {
+	out := bufio.NewWriter(cmd.OutOrStdout())
+	jobs, err := j.Batch.Jobs()
+	if err = errors.Join(err, j.Optimizer.CheckRewrite(j.Options)); err != nil {
+		return err
+	}
+	sinks, err := j.sinks(out)
+	if err != nil {
+		return err
+	}
+	bar := j.progress(cmd)
+	// The writer keeps its first error, and gives it again at the next write or the last flush.
+	flush := func() { _ = out.Flush() }
+	var summary report.RewriteSummary
+	err = batch.Ordered(cmd.Context(), jobs, items, j.attempt, func(r *report.Rewrite) error {
+		if r.Err != nil || len(r.Warnings) > 0 {
+			flush()
+			bar.clear()
+			cmd.PrintErr(report.Complaints(r.Item, r.Warnings, r.Err))
+		}
+		if !r.Item.Blank {
+			summary.Add(r)
+		}
+		bar.advance(r.Item, summary.Total)
+		for _, s := range sinks {
+			if err := s.write(r); err != nil {
+				return err
+			}
+		}
+		return nil
+	}, flush)
+	bar.clear()
+	for _, s := range sinks {
+		err = errors.Join(err, s.close(err == nil))
+	}
+	if flushErr := out.Flush(); err == nil {
+		err = flushErr
+	}
+	switch {
+	case err != nil:
+		return err
+	case summary.Total == 0:
+		return errors.New("the input holds no query")
+	case !j.Quiet && !j.Check:
+		cmd.PrintErr(summary.String())
+	}
+	if summary.Failed > 0 || j.Check && summary.Changed > 0 {
+		return &batch.Failure{} // with no counts, it adds nothing to the summary
+	}
+	return nil
+}

@@ -1,0 +1,57 @@
+package main
+
+import (
+	"github.com/spf13/cobra"
+
+	"github.com/planwright/planwright/cmd/planwright/internal/input"
+	"github.com/planwright/planwright/cmd/planwright/internal/report"
+	"github.com/planwright/planwright/cmd/planwright/internal/rewriting"
+	"github.com/planwright/planwright/cmd/planwright/internal/setup"
+)
+
+func rewriteCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "rewrite [FILE|FOLDER]...",
+		Short: "Turn each query into equivalent SQL by the rewrite rules",
+		Long: `Turn each query into equivalent SQL by the rewrite rules.
+
+Statements come from .sql and .jsonl files, from folders of them, from -e, or from standard input.
+One that is no query, or that fails, comes out as it went in, and is reported.`,
+		Example: `  planwright rewrite -c schema.sql report.sql
+  planwright rewrite -c schema.sql queries/ --rules mine.rules --diff
+  planwright rewrite -c catalog.yaml queries/ --through localize --out by-fragment/`,
+	}
+	var options setup.Options
+	var job rewriting.Job
+	inputs := input.Options{Extensions: []string{".sql", ".jsonl"}}
+	options.AddCatalogFlags(cmd)
+	options.AddRuleFlags(cmd)
+	options.AddModelFlags(cmd)
+	options.AddSearchFlags(cmd)
+	inputs.AddFlags(cmd)
+	job.Batch.AddFlags(cmd)
+	setup.Dialect(cmd, &job.Options.Dialect)
+	format := setup.Format(cmd, report.Text, report.JSON)
+	flags := cmd.Flags()
+	flags.StringVar(&job.Options.Through, "through", "", "go on through this `PHASE`, such as localize, or through the search")
+	flags.StringVar(&job.Out, "out", "", "write a file below `DIR` for each input file")
+	flags.BoolVar(&job.Diff, "diff", false, "print the changes as a unified diff")
+	flags.BoolVar(&job.Check, "check", false, "print no SQL, and exit with 1 if a query would change")
+	flags.BoolVarP(&job.Quiet, "quiet", "q", false, "show no progress bar and no summary")
+	cmd.MarkFlagsMutuallyExclusive("check", "out")
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		statements, err := inputs.Open(args, cmd.InOrStdin())
+		if err != nil {
+			return err
+		}
+		if job.Optimizer, err = options.Optimizer(); err != nil {
+			return err
+		}
+		if files, all := inputs.Files(args); all {
+			job.Files = files
+		}
+		job.Batch.JSON = *format == report.JSON
+		return job.Run(cmd, statements)
+	}
+	return cmd
+}

@@ -1,0 +1,125 @@
+package rewriter
+
+import (
+	"context"
+	"slices"
+
+	"github.com/planwright/planwright/dsl/algebra"
+	"github.com/planwright/planwright/dsl/diag"
+	"github.com/planwright/planwright/dsl/formula"
+	"github.com/planwright/planwright/dsl/sqlgen"
+)
+
+// ThroughSearch as [RewriteOptions.Through] gives the chosen plan as one statement.
+const ThroughSearch = "search"
+
+// localization is the phase that puts fragments in the place of tables.
+const localization = "localize"
+
+// RewriteOptions says how far a query is rewritten, and for which database.
+type RewriteOptions struct {
+	// Through names the last phase to run; the steps after it that only repeat earlier phases run too. "" stops before
+	// localization, so that the SQL names the tables of the global schema. A phase of the search is [ThroughSearch].
+	Through string
+	Dialect sqlgen.Dialect
+}
+
+// Rewritten is a query after rewriting.
+type Rewritten struct {
+	// SQL has no closing semicolon.
+	SQL   string
+	Query *algebra.Query
+	// Same says that the query, printed without rewriting, gives the same SQL over the global schema.
+	Same bool
+	// Fired says how often each rule of the rewrite phases fired, by name.
+	Fired    map[string]int
+	Warnings []string
+}
+
+// Rewrite reads one query and gives equivalent SQL.
+func (o *Optimizer) Rewrite(ctx context.Context, text string, options RewriteOptions) (*Rewritten, error) {
+	q, err := o.Read(diag.Source{Name: "query", Text: text})
+	if err != nil {
+		return nil, err
+	}
+	return o.RewriteQuery(ctx, q, options)
+}
+
+// RewriteQuery gives SQL that returns the same columns and rows as a query.
+func (o *Optimizer) RewriteQuery(ctx context.Context, q *algebra.Query, options RewriteOptions) (r *Rewritten, err error) {
+	defer formula.Recover(&err)
+	steps, search, err := o.reach(options.Through)
+	if err != nil {
+		return nil, err
+	}
+	root, fired := o.rewrite(q.Columns, logical(q.Root), o.steps[:steps])
+	r = &Rewritten{Query: q.WithRoot(root), Fired: map[string]int{}}
+	for _, rule := range fired {
+		r.Fired[rule.Name]++
+	}
+	if search {
+		p, err := o.OptimizeQuery(ctx, q)
+		if err != nil {
+			return nil, err
+		}
+		r.Query, r.Warnings = p.Query, p.Warnings
+	}
+	if r.SQL, err = sqlgen.Query(r.Query, options.Dialect); err != nil {
+		return nil, err
+	}
+	if !search && steps <= o.globalSteps() {
+		r.Same = len(fired) == 0 || printsAs(q, options.Dialect, r.SQL)
+	}
+	return r, nil
+}
+
+func printsAs(q *algebra.Query, dialect sqlgen.Dialect, want string) bool {
+	text, err := sqlgen.Query(q, dialect)
+	return err == nil && text == want
+}
+
+// CheckRewrite finds the mistake in options, if any, that would make every rewrite fail.
+func (o *Optimizer) CheckRewrite(options RewriteOptions) error {
+	_, _, err := o.reach(options.Through)
+	return err
+}
+
+// globalSteps is how many rewrite steps come before localization.
+func (o *Optimizer) globalSteps() int {
+	if i := o.firstStep(localization); i >= 0 {
+		return i
+	}
+	return len(o.steps)
+}
+
+func (o *Optimizer) firstStep(phase string) int {
+	return slices.IndexFunc(o.rules.Pipeline.Rewrite, func(step []string) bool { return slices.Contains(step, phase) })
+}
+
+// reach says how many rewrite steps it takes to get through a phase, and whether the search follows them.
+func (o *Optimizer) reach(through string) (steps int, search bool, err error) {
+	if through == "" {
+		return o.globalSteps(), false, nil
+	}
+	var phases []string
+	pipeline := o.rules.Pipeline
+	for i, step := range pipeline.Rewrite {
+		reached := slices.Contains(phases, through)
+		for _, phase := range step {
+			if slices.Contains(phases, phase) {
+				continue
+			}
+			if reached {
+				return i, false, nil
+			}
+			phases = append(phases, phase)
+		}
+	}
+	switch {
+	case slices.Contains(phases, through):
+		return len(o.steps), false, nil
+	case through == ThroughSearch || through == pipeline.Implement || slices.Contains(pipeline.Explore, through):
+		return len(o.steps), true, nil
+	}
+	return 0, false, unknown("phase", through, append(phases, ThroughSearch))
+}
