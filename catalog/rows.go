@@ -21,6 +21,11 @@ type Row struct {
 	Fragments []*algebra.Fragment
 }
 
+// Key spells the values of some columns of a row of t so that equal ones are spelt alike. It is false if one is NULL.
+func (r Row) Key(t *algebra.Table, columns []int) (string, bool) {
+	return joinKey(t, columns, r.Values)
+}
+
 // ReadRows streams a table's data file, and stops at the first error, its own or visit's. A row's slices are used
 // again for the next. It refuses, by file and line, a value of the wrong type, a row that breaks NOT NULL or a
 // CHECK, and one that fits no fragment of a slice or two. For derived fragments it holds the parent's keys in memory.

@@ -68,6 +68,7 @@ func rootCommand() *cobra.Command {
 	root.AddCommand(
 		costCommand(),
 		initCommand(),
+		loadCommand(),
 		optimizeCommand(),
 		rewriteCommand(),
 		rulesCommand(),

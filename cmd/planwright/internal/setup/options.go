@@ -85,11 +85,16 @@ func (o *Options) Config() (config rewriter.Config, err error) {
 }
 
 // Catalog reads the catalog, reports its warnings, and gives its sites the databases that --site names.
-func (o *Options) Catalog() (*catalog.Catalog, error) {
+func (o *Options) Catalog() (*catalog.Catalog, error) { return o.readCatalog(catalog.Load) }
+
+// Layout is [Options.Catalog] without statistics, which may take long to gather, for work that estimates nothing.
+func (o *Options) Layout() (*catalog.Catalog, error) { return o.readCatalog(catalog.LoadLayout) }
+
+func (o *Options) readCatalog(load func(path string) (*catalog.Catalog, error)) (*catalog.Catalog, error) {
 	if _, err := os.Stat(o.catalogPath); errors.Is(err, fs.ErrNotExist) {
 		return nil, fmt.Errorf("%s: there is no such catalog\nname one with -c FILE, or make one with \"planwright init\"", o.catalogPath)
 	}
-	c, err := catalog.Load(o.catalogPath)
+	c, err := load(o.catalogPath)
 	if err != nil {
 		return nil, err
 	}
