@@ -208,11 +208,11 @@ func (c *compiler) mustOperator(name dsl.Name) *algebra.Op {
 	panic(c.fail(name.Pos, "unknown operator %q", name.Text).Suggest(name.Text, names))
 }
 
-// checkShape checks that a tree has as many subscripts and inputs as an operator.
+// checkShape checks that a tree has as many subscripts and inputs as an operator. Empty brackets are one empty list.
 func (c *compiler) checkShape(tree *dsl.Tree, op *algebra.Op) {
 	spread := slices.ContainsFunc(tree.Inputs, func(input *dsl.Input) bool { return input.Spread || input.For != nil })
 	switch {
-	case len(tree.Subscripts) != len(op.Subscripts):
+	case len(tree.Subscripts) != len(op.Subscripts) && (len(tree.Subscripts) > 0 || !tree.Bracketed || len(op.Subscripts) != 1):
 		panic(c.fail(tree.Pos, "%s takes %s, not %d: %s", op, plural(len(op.Subscripts), "subscript"), len(tree.Subscripts), Signature(op)))
 	case op.Arity != algebra.Variadic && spread:
 		panic(c.fail(tree.Pos, "%s takes %s, not a list of them", op, plural(op.Arity, "input")))

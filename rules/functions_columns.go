@@ -71,6 +71,9 @@ func columnFunctions() []formula.Function {
 			}
 			return slices.ContainsFunc(r.Class.Members, func(member rel) bool { return member.Op.Name == name })
 		}),
+		formula.Func2("correlated_through(r, operator)", "Some node of r that reads an outer query has this operator.", correlatedNodeIs),
+		formula.Func2("reduced_by(l, r)", "l is, or is built over, a semijoin with columns of r.", func(_ env, l, r rel) bool { return reducedBy(l, r.ColumnSet()) }),
+		formula.Func1("reducers(r)", "How many semijoins with lists of distinct keys there are within r.", func(_ env, r rel) float64 { return reducers(r) }),
 		formula.Func1("inputs(r)", "The inputs of r.", func(_ env, r rel) rels { return r.Representative().Inputs }),
 	}
 }
@@ -121,4 +124,29 @@ func equated(e env, on list, r, other rel) list {
 		}
 	}
 	return columns
+}
+
+func correlatedNodeIs(e env, r rel, name string) bool {
+	r = r.Representative()
+	return !r.Outer().IsEmpty() &&
+		(r.Op.Name == name || slices.ContainsFunc(r.Inputs, func(input rel) bool { return correlatedNodeIs(e, input, name) }))
+}
+
+func reducedBy(l rel, columns algebra.ColSet) bool {
+	for l = l.Representative(); l.Op == algebra.SemiJoin || l.Op == algebra.Project; l = l.Inputs[0].Representative() {
+		if l.Op == algebra.SemiJoin && l.Inputs[1].ColumnSet().Intersects(columns) {
+			return true
+		}
+	}
+	return false
+}
+
+func reducers(r rel) (n float64) {
+	if r = r.Representative(); r.Op == algebra.SemiJoin && r.Inputs[1].Representative().Op == algebra.Distinct {
+		n++
+	}
+	for _, input := range r.Inputs {
+		n += reducers(input)
+	}
+	return n
 }

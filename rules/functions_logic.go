@@ -28,6 +28,9 @@ func logicFunctions() []formula.Function {
 		formula.Func2("rejects_nulls(xs, r)", "Some conjunct cannot be true when all of r's columns are NULL.", func(_ env, xs list, r rel) bool {
 			return slices.ContainsFunc(xs, func(x scalar) bool { return x.RejectsNulls(r.ColumnSet()) })
 		}),
+		formula.Func2("rejects_nulls(xs, columns)", "Some conjunct cannot be true when all the columns are NULL.", func(_ env, xs, columns list) bool {
+			return slices.ContainsFunc(xs, func(x scalar) bool { return x.RejectsNulls(columns.Reads()) })
+		}),
 		formula.Func2("keeps_nulls(x, r)", "x is NULL when all of r's columns are.",
 			func(_ env, x scalar, r rel) bool { return x.NullWhen(r.ColumnSet()) }),
 		formula.Func2("never_null(r, x)", "x has a value in every row of r.",

@@ -37,6 +37,39 @@ func scalarFunctions() []formula.Function {
 			}
 			return algebra.Define(item.Column, convert(x, item.Type))
 		}),
+		formula.Func2("define(items, xs)", "The items that compute the same columns as `items`, but as the xs, in step.", func(_ env, items, xs list) (defined list) {
+			for i, item := range outputs(items)[:min(len(outputs(items)), len(xs))] {
+				defined = append(defined, algebra.Define(item.Column, convert(xs[i], item.Type)))
+			}
+			return defined
+		}),
+		formula.Func2("renewed(items, r)", "The items, each defining a new column that is to stand beside those of r.", func(e env, items list, r rel) (fresh list) {
+			for _, item := range items {
+				name := "value"
+				if item.Column != nil {
+					name = item.Column.Name
+				}
+				column := e.Columns.Derived(algebra.Mix(item.Hash(), r.Hash()), "", name, item.Type)
+				fresh = append(fresh, algebra.Define(column, item.Body()))
+			}
+			return fresh
+		}),
+		formula.Func2("same_values(xs, ys)", "The conjuncts x IS NOT DISTINCT FROM y, for the items of both lists in step.",
+			func(_ env, xs, ys list) list { return compareInStep(algebra.NotDistinct, xs, ys) }),
+		formula.Func2("equalities(xs, ys)", "The conjuncts x = y, for the items of both lists in step.",
+			func(_ env, xs, ys list) list { return compareInStep(algebra.Eq, xs, ys) }),
+		formula.Func1("call(item)", "The aggregate that an item computes, without its FILTER.", func(_ env, item scalar) scalar {
+			call, _ := unfiltered(item)
+			return call
+		}),
+		formula.Func1("is_distinct(x)", "x is an aggregate of DISTINCT arguments.",
+			func(_ env, x scalar) bool { return x.Flags&algebra.DistinctArgs != 0 }),
+		formula.Func1("number(x)", "The value of a numeric literal; -1 for anything else.", func(_ env, x scalar) float64 {
+			if x.Op != algebra.Const || x.Value.Null || !x.Type.IsNumber() {
+				return -1
+			}
+			return x.Value.Number
+		}),
 		formula.Func1("sql.bool(b)", "TRUE or FALSE.", func(_ env, b bool) scalar { return algebra.Bool(b) }),
 		formula.Func1("sql.int(n)", "An integer literal.", func(_ env, n float64) scalar { return algebra.Int(int64(n)) }),
 		formula.Func1("sql.text(s)", "A text literal.", func(_ env, s string) scalar { return algebra.String(s) }),
@@ -69,6 +102,14 @@ func constructors(op *algebra.Op) []formula.Function {
 			})}
 	}
 	return nil
+}
+
+func compareInStep(op *algebra.Op, xs, ys list) list {
+	on := make(list, min(len(xs), len(ys)))
+	for i := range on {
+		on[i] = algebra.NewScalar(op, xs[i], ys[i])
+	}
+	return on
 }
 
 // shortList is the length up to which searching a list beats hashing it.

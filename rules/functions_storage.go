@@ -20,13 +20,6 @@ func storageFunctions() []formula.Function {
 			return t.Restrict(t.Columns().Within(columns.Reads()))
 		}),
 		formula.Func2("rekeyed(t, columns)", "Table t with these of its columns, and new columns for its row key.", rekeyed),
-		formula.Func2("equalities(xs, ys)", "The conjuncts x = y, for the items of both lists in step.", func(_ env, xs, ys list) list {
-			on := make(list, min(len(xs), len(ys)))
-			for i := range on {
-				on[i] = algebra.NewScalar(algebra.Eq, xs[i], ys[i])
-			}
-			return on
-		}),
 		formula.Func1("indexes(r)", "The indexes of the fragment that r selects from; none if r is anything else.", func(_ env, r rel) list {
 			if scan := r.Stored(); scan != nil {
 				return scan.Indexes()

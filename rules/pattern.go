@@ -67,6 +67,8 @@ func (c *compiler) heads(tree *dsl.Tree, scalar bool) []*algebra.Op {
 			panic(c.fail(head.Pos, "%s gives a %s, where a %s is needed", op, sortOf(op.Scalar), sortOf(scalar)))
 		case op.Method != nil || op == algebra.Ship:
 			panic(c.fail(head.Pos, "%s is a physical operator, and patterns match logical ones", op))
+		case tree.Bracketed && len(tree.Subscripts) == 0:
+			panic(c.fail(tree.Pos, "in a pattern, brackets hold names; _ matches anything"))
 		case tree.Applied || tree.Bracketed:
 			c.checkShape(tree, op)
 		}

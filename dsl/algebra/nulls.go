@@ -50,6 +50,22 @@ func (r *Rel) deriveNotNull() ColSet {
 	return r.Inputs[0].NotNull()
 }
 
+// Padded gives the columns that an outer join somewhere in the tree fills with NULL.
+func (r *Rel) Padded() ColSet {
+	p := r.properties()
+	if p.need(hasPadded) {
+		node := r.Representative()
+		for i, input := range node.Inputs {
+			if node.Is(FullJoin) || i == 1 && (node.Is(LeftJoin) || node.Is(ApplyLeft)) {
+				p.padded = p.padded.Union(input.ColumnSet())
+			} else {
+				p.padded = p.padded.Union(input.Padded())
+			}
+		}
+	}
+	return p.padded
+}
+
 func neverNullItems(items List, notNull ColSet) ColSet {
 	return items.Filter(func(item *Scalar) bool { return item.Body().NeverNull(notNull) }).Defined()
 }

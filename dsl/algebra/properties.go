@@ -13,6 +13,7 @@ const (
 	hasKeys
 	hasFacts
 	hasIndexes
+	hasPadded
 )
 
 // properties are what has been derived about a node so far.
@@ -24,6 +25,7 @@ type properties struct {
 	columnSet        ColSet
 	outer            ColSet
 	notNull          ColSet
+	padded           ColSet
 	keys             []ColSet
 	facts            List
 	indexes          List

@@ -137,11 +137,14 @@ func (s *search) offerSplit(l *lattice, want *goal, sp split) {
 	for position, i := range sides {
 		if free[position] = s.probeable(l, i, position); !free[position] {
 			for site, c := range l.subsets[i].group.best {
+				if position == 1 && s.fetches {
+					c.cost = l.subsets[i].least
+				}
 				floor[site] = floor[site].beside(c.cost)
 			}
 		}
 	}
-	direct := s.promising(want, floor, nil) || s.fetches && len(s.sites) > 1
+	direct := s.promising(want, floor, nil)
 	s.release(floor)
 	mark := s.env.Borrow()
 	join := l.joinOf(sp, s.env.NewRel(), s.env.NewList(min(len(l.edges), 32)), s.env.NewInputs(2))
