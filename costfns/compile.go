@@ -56,6 +56,7 @@ func compile(chain []layer, library *formula.Library, options Options) (*Model, 
 		return nil, c.faults
 	}
 	c.model.slots = c.frame.Size()
+	c.model.NewEstimator() // evaluates the default link, so that a wrong one is refused at load
 	return c.model, nil
 }
 

@@ -1,18 +1,35 @@
 package costfns
 
-import "github.com/planwright/planwright/dsl/algebra"
+import (
+	"github.com/planwright/planwright/dsl/algebra"
+	"github.com/planwright/planwright/dsl/diag"
+)
 
 // probed gives the scan that a method reaches through indexes.
-func probed(node *algebra.Rel) *algebra.Rel { return node.Inputs[node.Op.Method.Probes].Stored() }
+func probed(node *algebra.Rel) *algebra.Rel {
+	scan := node.Inputs[node.Op.Method.Probes].Stored()
+	if scan == nil {
+		panic(&diag.Error{Message: node.Op.Name + " uses an index, so the input that it probes must be a stored fragment"})
+	}
+	return scan
+}
 
 // indexRef gives a method's nth index, or its last if it has fewer.
 func indexRef(node *algebra.Rel, n int) *algebra.Scalar {
 	indexes := node.Subs[len(node.Op.Subscripts)-1]
+	if len(indexes) == 0 {
+		panic(&diag.Error{Message: node.Op.Name + " names no index", Hint: "the index is its last subscript, after a semicolon"})
+	}
 	return indexes[min(n, len(indexes)-1)]
 }
 
 func usedIndex(node *algebra.Rel, n int) *algebra.Index {
-	return probed(node).Fragment.Index(indexRef(node, n).Name)
+	fragment, name := probed(node).Fragment, indexRef(node, n).Name
+	index := fragment.Index(name)
+	if index == nil {
+		panic(&diag.Error{Message: node.Op.Name + " probes " + fragment.Name + ", which has no index " + name})
+	}
+	return index
 }
 
 // indexSelectivity gives the share of the stored rows that one look-up in a method's nth index reaches.

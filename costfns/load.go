@@ -59,7 +59,8 @@ type loader struct {
 }
 
 // Load reads, checks and compiles a model. Mistakes in it come as a *[diag.Error] or a [diag.List].
-func Load(options Options) (*Model, error) {
+func Load(options Options) (_ *Model, err error) {
+	defer formula.Recover(&err)
 	l := &loader{library: formula.NewLibrary(options.Functions...), files: map[string]*dsl.File{}}
 	file, err := l.open(options)
 	if err != nil {

@@ -137,12 +137,10 @@ func (s *scanner) scanPunctuation(first rune) *diag.Error {
 	marks := []string{"=>", "...", "=", "(", ")", "[", "]", "{", "}", ",", ";", ":", "|"}
 	i := slices.IndexFunc(marks, func(mark string) bool { return strings.HasPrefix(s.rest(), mark) })
 	switch {
-	case i < 0 && (first == '#' || first == '-' || first == '/'):
-		err := s.source.Errorf(s.at, "unexpected %q", first)
-		err.Hint = "a comment begins with //"
-		return err
 	case i < 0:
-		return s.source.Errorf(s.at, "unexpected %q", first)
+		err := s.source.Errorf(s.at, "unexpected %q", first)
+		err.Hint = s.hint(first)
+		return err
 	case first == '(':
 		if s.depth++; s.depth > MaxNesting {
 			return s.tooDeep()
@@ -153,6 +151,21 @@ func (s *scanner) scanPunctuation(first rune) *diag.Error {
 	s.emit(punctuationToken, s.at, marks[i])
 	s.at += len(marks[i])
 	return nil
+}
+
+// hint guesses what was meant by a character that begins no token.
+func (s *scanner) hint(first rune) string {
+	switch rest := s.rest(); {
+	case strings.HasPrefix(rest, "->") || first == '→' || first == '⇒':
+		return "a replacement follows =>"
+	case first == '#' || strings.HasPrefix(rest, "--") || strings.HasPrefix(rest, "/*"):
+		return "a comment begins with //"
+	case first == '\'' || s.back(1) == "use" || s.back(2) == "use" || s.back(2) == "extends":
+		return "a path or a text goes in double quotes"
+	case first == '-':
+		return "a name has only letters, digits and _"
+	}
+	return ""
 }
 
 func (s *scanner) tooDeep() *diag.Error {

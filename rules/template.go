@@ -20,7 +20,9 @@ func (c *compiler) build(tree *dsl.Tree) formula.Expr {
 	head := tree.Heads[0]
 	if tree.Word() != "" {
 		v := c.scope.Lookup(head.Text)
-		if v == nil {
+		if v == nil && head.Text == algebra.Empty.Name {
+			panic(c.fail(head.Pos, "empty needs a relation to take its columns from, as in empty(r)"))
+		} else if v == nil {
 			panic(c.fail(head.Pos, "unknown name %q", head.Text).Suggest(head.Text, c.scope.Visible()))
 		}
 		v.Uses++
@@ -47,7 +49,18 @@ func (c *compiler) build(tree *dsl.Tree) formula.Expr {
 		return c.buildNode(tree, func(*formula.Env) *algebra.Op { return op })
 	}
 	args := c.buildArgs(tree)
-	return formula.Of[*algebra.Scalar](func(env *formula.Env) *algebra.Scalar { return algebra.NewScalar(op, args(env)...) })
+	return formula.Of[*algebra.Scalar](func(env *formula.Env) *algebra.Scalar {
+		return algebra.NewScalar(op, c.checkArgs(tree, op, args(env))...)
+	})
+}
+
+// checkArgs refuses a number of arguments that an operator with no fixed arity has no meaning for.
+func (c *compiler) checkArgs(tree *dsl.Tree, op *algebra.Op, args algebra.List) algebra.List {
+	n := len(args)
+	if op == algebra.Coalesce && n == 0 || op == algebra.In && n < 2 || op == algebra.Case && (n < 3 || n%2 == 0) {
+		panic(c.fail(tree.Pos, "%s cannot be built from %s", op, plural(n, "argument")))
+	}
+	return args
 }
 
 // isConstructible reports whether a scalar node is given by its operator and arguments alone.
@@ -149,6 +162,9 @@ func (c *compiler) checkInputs(tree *dsl.Tree, node *algebra.Rel) {
 
 // misfit says what a subscript should hold, if a list does not fit its role.
 func misfit(role algebra.Role, list algebra.List) string {
+	if role == algebra.IndexNames && len(list) == 0 {
+		return "an index"
+	}
 	for _, x := range list {
 		switch role {
 		case algebra.Predicate, algebra.Test:

@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/agnivade/levenshtein"
+	"github.com/hbollon/go-edlib"
 )
 
 // Error is one finding at one place in a file.
@@ -59,7 +59,7 @@ func (e *Error) Suggest(name string, candidates []string) *Error {
 	return e
 }
 
-// Closest gives the candidate that name is most likely a misspelling of, or "".
+// Closest gives the candidate that name is most likely a misspelling of, or "". Two letters swapped are one edit.
 func Closest(name string, candidates []string) string {
 	const longestName = 200
 	if len(name) > longestName {
@@ -67,7 +67,7 @@ func Closest(name string, candidates []string) string {
 	}
 	best, bestDistance := "", min(len(name)/3+2, len(name))
 	for _, candidate := range candidates {
-		distance := levenshtein.ComputeDistance(strings.ToLower(name), strings.ToLower(candidate))
+		distance := edlib.OSADamerauLevenshteinDistance(strings.ToLower(name), strings.ToLower(candidate))
 		if distance < bestDistance || distance == bestDistance && best != "" && candidate < best {
 			best, bestDistance = candidate, distance
 		}

@@ -56,7 +56,9 @@ func (c *compiler) call(node ast.Node, name string, args []ast.Node, scope *Scop
 }
 
 func (c *compiler) arity(node ast.Node, name string, args []ast.Node, want int) {
-	if len(args) != want {
+	if len(args) != want && want == 1 {
+		panic(c.errorf(node, "%s takes 1 argument, not %d", name, len(args)))
+	} else if len(args) != want {
 		panic(c.errorf(node, "%s takes %d arguments, not %d", name, want, len(args)))
 	}
 }

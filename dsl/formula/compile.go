@@ -78,11 +78,22 @@ func (c *compiler) parse() ast.Node {
 	tree, err := parser.Parse(text)
 	var placed *file.Error
 	if errors.As(err, &placed) {
-		panic(c.errorAt(placed.From, "%s", placed.Message))
+		panic(c.errorAt(placed.From, "%s", plainly(placed.Message)))
 	} else if err != nil {
 		panic(c.errorAt(0, "%v", err))
 	}
 	return tree.Node
+}
+
+// plainly rewords expr's commonest complaints.
+func plainly(message string) string {
+	switch message {
+	case "unexpected token EOF":
+		return "the expression ends too early"
+	case `unexpected token Operator("=")`:
+		return `unexpected "="; equality is written ==`
+	}
+	return message
 }
 
 // errorAt takes expr's position, which counts runes.

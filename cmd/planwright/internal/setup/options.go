@@ -60,13 +60,17 @@ func (o *Options) AddSearchFlags(cmd *cobra.Command) {
 	flags.DurationVar(&o.config.Timeout, "timeout", 0, "take the best plan so far after this `TIME` on a query, such as 500ms")
 }
 
-// Optimizer reads the catalog, the rules and the model.
+// Optimizer reads the catalog, the rules and the model, and reports the warnings about the rules.
 func (o *Options) Optimizer() (*rewriter.Optimizer, error) {
 	config, err := o.Config()
 	if err != nil {
 		return nil, err
 	}
-	return rewriter.New(config)
+	optimizer, err := rewriter.New(config)
+	if err == nil && len(optimizer.Rules().Warnings) > 0 {
+		fmt.Fprintln(os.Stderr, optimizer.Rules().Warnings)
+	}
+	return optimizer, err
 }
 
 // Config gives what the flags ask for, with the catalog read if the command takes one.

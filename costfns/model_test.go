@@ -1,0 +1,113 @@
+package costfns_test
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+
+	"github.com/cockroachdb/datadriven"
+
+	"github.com/planwright/planwright/catalog"
+	"github.com/planwright/planwright/costfns"
+	"github.com/planwright/planwright/dsl/diag"
+	"github.com/planwright/planwright/rewriter"
+	"github.com/planwright/planwright/rewriter/plan"
+)
+
+func optimizer(t *testing.T, config rewriter.Config) (*rewriter.Optimizer, error) {
+	var err error
+	if config.Catalog, err = catalog.Load("testdata/catalog.yaml"); err != nil {
+		t.Fatal(err)
+	}
+	return rewriter.New(config)
+}
+
+func price(t *testing.T, config rewriter.Config, tree string) (*plan.Plan, error) {
+	o, err := optimizer(t, config)
+	if err != nil {
+		return nil, err
+	}
+	q, err := o.Read(diag.Source{Name: "plan", Text: tree})
+	if err != nil {
+		return nil, err
+	}
+	return o.Price(q)
+}
+
+// TestModels prices the first line of each input under the model that follows it. Arguments set parameters.
+func TestModels(t *testing.T) {
+	datadriven.RunTest(t, "testdata/models", func(t *testing.T, d *datadriven.TestData) string {
+		tree, model, _ := strings.Cut(d.Input, "\n")
+		config := rewriter.Config{ModelSource: diag.Source{Name: "my.cost", Text: model}, Params: map[string]float64{}}
+		for _, arg := range d.CmdArgs {
+			var value float64
+			d.ScanArgs(t, arg.Key, &value)
+			config.Params[arg.Key] = value
+		}
+		p, err := price(t, config, tree)
+		if err != nil {
+			return err.Error()
+		}
+		out := fmt.Sprintf("cost %.6g, rows %.6g", p.Cost, p.Root.Rows)
+		for _, part := range p.Root.Parts {
+			if part.Name != "" {
+				out += fmt.Sprintf(", %s %.6g", part.Name, part.Value)
+			}
+		}
+		return out
+	})
+}
+
+func TestStandardEstimates(t *testing.T) {
+	for tree, want := range map[string]float64{
+		"select[a = 5](r)":                1000 / 50,
+		"select[a > 75](r)":               1000 * (100 - 75) / 100,
+		"select[10 > a](r)":               1000 * 10 / 100,
+		"select[a > 20 AND a < 50](r)":    300,
+		"select[a = 5 AND b = 1](r)":      1000 * 0.02 * 0.1,
+		"select[a = 5 OR b = 1](r)":       1000 * (0.02 + 0.1 - 0.02*0.1),
+		"select[a IN (1, 2, 3)](r)":       3 * 20,
+		"select[NOT a = 5](r)":            980,
+		"select[skewed = 1](r)":           600,
+		"select[skewed = 2](r)":           400 / 10,
+		"select[bunched < 15](r)":         1000 * 1.5 / 4,
+		"select[sparse IS NULL](r)":       250,
+		"join(r, s)":                      1000 * 50,
+		"join[a = k](r, s)":               1000,
+		"join[b = f](r, s)":               1000 * 50 / 10,
+		"semi_join[b = f](r, s)":          1000 * 5 / 10,
+		"union_all(s, s)":                 100,
+		"aggregate[b; count(*) AS n](r)":  10,
+		"limit[7](r)":                     7,
+		"left_join[a = k AND f = 1](r,s)": 1000,
+	} {
+		if p, err := price(t, rewriter.Config{Model: "free"}, tree); err != nil {
+			t.Error(err)
+		} else if got := p.Root.Rows; got < want*0.999 || got > want*1.001 {
+			t.Errorf("%s has %g rows, want %g", tree, got, want)
+		}
+	}
+}
+
+// A formula that is not finite is an error, so it is enough that each query has a plan.
+func TestStandardModelsStayFinite(t *testing.T) {
+	for _, model := range costfns.Standard() {
+		o, err := optimizer(t, rewriter.Config{Model: model})
+		if err != nil {
+			t.Fatal(err)
+		}
+		for _, query := range []string{
+			"SELECT DISTINCT v FROM X WHERE v = 1 OR v > 5 OR v IN (7, 8) OR v IS NULL",
+			"SELECT * FROM X WHERE v >= 5 AND v <= 5 ORDER BY v LIMIT 0",
+			"SELECT x.v, count(*) FROM X x JOIN X y ON x.v = y.v LEFT JOIN r ON a = x.v GROUP BY x.v",
+			"SELECT * FROM r WHERE a IN (SELECT v FROM X) AND NOT EXISTS (SELECT 1 FROM X WHERE v = b)",
+			"SELECT v FROM X WHERE v <> 5 INTERSECT SELECT v FROM X",
+		} {
+			for _, table := range []string{"vacant", "valueless", "flat"} {
+				if _, err := o.Optimize(t.Context(), strings.ReplaceAll(query, " X", " "+table)); err != nil {
+					t.Errorf("%s, %s, %s: %v", model, table, query, err)
+				}
+			}
+		}
+	}
+}

@@ -1,0 +1,20 @@
+result: any
+sites: {here: {}, there: {}}
+tables:
+  r:
+    at: here
+    rows: 1000
+    columns:
+      a: {type: integer, distinct: 50, min: 0, max: 100}
+      b: {type: integer, distinct: 10}
+      skewed: {type: integer, distinct: 11, mcv: [[1, 0.6]]}
+      bunched: {type: integer, histogram: [0, 10, 20, 30, 1000]}
+      sparse: {type: integer, nulls: 0.25}
+  s:
+    at: here
+    rows: 50
+    columns: {k: {type: integer}, f: {type: integer, distinct: 5}}
+    key: [k]
+  vacant: {at: there, rows: 0, columns: {v: {type: integer}}}
+  valueless: {at: there, rows: 10, columns: {v: {type: integer, distinct: 0, nulls: 1}}}
+  flat: {at: there, rows: 10, columns: {v: {type: integer, distinct: 1, min: 5, max: 5}}}
