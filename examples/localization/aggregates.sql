@@ -1,0 +1,1 @@
+SELECT min(dur), max(dur), sum(dur), count(*), avg(dur) FROM asg;

@@ -1,0 +1,2 @@
+SELECT eno FROM emp INTERSECT SELECT eno FROM asg WHERE dur = 48;
+SELECT eno FROM asg WHERE dur = 48 EXCEPT SELECT eno FROM emp;
