@@ -72,7 +72,7 @@ func explain(source diag.Source, err error) *diag.Error {
 		fault.Message = "the file ends too early" + expectation(unexpected.Message())
 	}
 	if token.Type == nameToken && diag.Closest(token.Value, keywords) != token.Value {
-		fault.Suggest(token.Value, keywords)
+		return fault.Suggest(token.Value, keywords)
 	}
 	return fault
 }

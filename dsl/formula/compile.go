@@ -56,7 +56,7 @@ func checkSyntax(in *dsl.File, source dsl.Expr) (err error) {
 	return nil
 }
 
-// Recover, when deferred, turns a panic with a *[diag.Error] into that error.
+// Recover turns a panic with a *[diag.Error] into that error. It must be deferred.
 func Recover(err *error) {
 	switch fault := recover().(type) {
 	case nil:
