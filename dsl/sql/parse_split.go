@@ -8,8 +8,8 @@ import (
 
 // Statement is one statement of a script.
 type Statement struct {
-	// Source has the comments before the statement, the statement and its semicolon. That of the last statement has
-	// the rest of the script too.
+	// Source has the comments before the statement, the statement, its semicolon and a comment beside that. That of
+	// the last statement has the rest of the script too.
 	Source diag.Source
 	// Source.Text[Start:End] is the statement alone. It is empty only in a script of nothing but comments and blanks.
 	Start, End int
@@ -51,7 +51,7 @@ func nextStatement(script string, from int) (s Statement, next int) {
 			}
 			return s, len(script)
 		case l.text == ";" && blocks == 0:
-			return s, l.end()
+			return s, l.end() + commentBeside(script[l.end():])
 		case l.text == `\` && first.text == "":
 			line, _, _ := strings.Cut(script[l.at:], "\n")
 			s.Start, s.End = l.at-from, l.at-from+len(strings.TrimRight(line, "\r"))
@@ -69,4 +69,14 @@ func nextStatement(script string, from int) (s Statement, next int) {
 		previous, s.End = l, l.end()-from
 	}
 	return s, len(script)
+}
+
+// commentBeside measures the comment that takes the rest of a line, if one does.
+func commentBeside(rest string) int {
+	comment := strings.TrimLeft(rest, " \t")
+	if !strings.HasPrefix(comment, "--") {
+		return 0
+	}
+	length, _ := measureLexeme(comment)
+	return len(rest) - len(comment) + length
 }
