@@ -87,6 +87,17 @@ func (o *Optimizer) Rules() *rules.Set { return o.rules }
 // Model gives the cost model.
 func (o *Optimizer) Model() *costfns.Model { return o.model }
 
+// Without gives an optimizer that also has nothing run at some sites. If results were wanted at one of them, they
+// stay where they arise.
+func (o *Optimizer) Without(sites ...string) *Optimizer {
+	rest := *o
+	rest.options.Down = slices.Concat(o.options.Down, sites)
+	if slices.Contains(sites, rest.options.At) {
+		rest.options.At = AnySite
+	}
+	return &rest
+}
+
 // Read binds one query, in SQL or in the algebra's notation.
 func (o *Optimizer) Read(source diag.Source) (*algebra.Query, error) {
 	if o.catalog == nil {

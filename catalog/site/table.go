@@ -68,8 +68,8 @@ func Create(ctx context.Context, c Conn, f *algebra.Fragment) error {
 
 // Index gives a fragment's table its keys, its indexes, and statistics for the database's own planner.
 func Index(ctx context.Context, c Conn, f *algebra.Fragment) error {
-	d, stored := c.Dialect(), TableOf(f).Name
-	name := d.TableName(stored...)
+	d := c.Dialect()
+	name := d.TableName(TableOf(f).Name...)
 	var statements []string
 	for i, index := range indexesOf(f) {
 		kind, columns := "INDEX", indexColumns(d, f.Table, index)
@@ -78,7 +78,7 @@ func Index(ctx context.Context, c Conn, f *algebra.Fragment) error {
 		}
 		switch {
 		case d == sqlgen.SQLite:
-			own := d.QuoteName(strings.Join(stored, ".") + " index " + strconv.Itoa(i+1))
+			own := d.QuoteName(IndexName(f, index))
 			statements = append(statements, fmt.Sprintf("CREATE %s %s ON %s (%s)", kind, own, name, columns))
 		case i == 0 && len(f.Table.Keys) > 0 && index.Unique && index.Descending == nil && slices.Equal(index.Columns, f.Table.Keys[0]):
 			statements = append(statements, fmt.Sprintf("ALTER TABLE %s ADD PRIMARY KEY (%s)", name, columns))
@@ -87,6 +87,20 @@ func Index(ctx context.Context, c Conn, f *algebra.Fragment) error {
 		}
 	}
 	return c.Exec(ctx, strings.Join(append(statements, "ANALYZE "+name), ";"))
+}
+
+// IndexName gives the name under which [Index] makes an index in SQLite, or "" if it makes none.
+func IndexName(f *algebra.Fragment, index *algebra.Index) string {
+	i := slices.IndexFunc(indexesOf(f), func(made *algebra.Index) bool { return serves(made, index) })
+	if i < 0 {
+		return ""
+	}
+	return strings.Join(TableOf(f).Name, ".") + " index " + strconv.Itoa(i+1)
+}
+
+// serves reports whether one index does all that another would.
+func serves(made, wanted *algebra.Index) bool {
+	return slices.Equal(made.Columns, wanted.Columns) && slices.Equal(made.Descending, wanted.Descending) && (made.Unique || !wanted.Unique)
 }
 
 // Store is [Create], a copy of rows that have the fragment's columns, and [Index].
@@ -108,9 +122,7 @@ func indexesOf(f *algebra.Fragment) []*algebra.Index {
 	}
 	for _, index := range append(all, f.Indexes...) {
 		missing := slices.ContainsFunc(index.Columns, func(c int) bool { return !slices.Contains(f.Columns, c) })
-		repeated := slices.ContainsFunc(kept, func(k *algebra.Index) bool {
-			return slices.Equal(k.Columns, index.Columns) && slices.Equal(k.Descending, index.Descending) && (k.Unique || !index.Unique)
-		})
+		repeated := slices.ContainsFunc(kept, func(k *algebra.Index) bool { return serves(k, index) })
 		if len(index.Columns) > 0 && !missing && !repeated {
 			kept = append(kept, index)
 		}

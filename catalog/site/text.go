@@ -46,19 +46,11 @@ func ParseRow(line string, types []algebra.Type, row []algebra.Datum) (err error
 		var field string
 		if field, rest, more = strings.Cut(rest, "\t"); field == `\N` {
 			row[i] = algebra.Datum{Null: true}
-		} else if row[i], err = algebra.ParseDatum(unbounded(t), unescape(field)); err != nil {
+		} else if row[i], err = algebra.ParseDatum(t.Unbounded(), unescape(field)); err != nil {
 			return err
 		}
 	}
 	return nil
-}
-
-// unbounded drops a type's length or scale, so that a value that a database gave is neither rounded nor refused.
-func unbounded(t algebra.Type) algebra.Type {
-	if t.IsText() || t.Kind == algebra.KindNumeric {
-		return algebra.Type{Kind: t.Kind}
-	}
-	return t
 }
 
 func unescape(field string) string {

@@ -66,12 +66,15 @@ func rootCommand() *cobra.Command {
 		return fmt.Errorf("%w\nsee \"%s --help\"", err, cmd.CommandPath())
 	})
 	root.AddCommand(
+		analyzeCommand(),
 		costCommand(),
+		importCommand(),
 		initCommand(),
 		loadCommand(),
 		optimizeCommand(),
 		rewriteCommand(),
 		rulesCommand(),
+		runCommand(),
 	)
 	return root
 }

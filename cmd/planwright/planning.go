@@ -10,16 +10,18 @@ import (
 	"github.com/planwright/planwright/cmd/planwright/internal/report"
 	"github.com/planwright/planwright/cmd/planwright/internal/setup"
 	"github.com/planwright/planwright/dsl/algebra"
+	"github.com/planwright/planwright/dsl/sqlgen"
 	"github.com/planwright/planwright/rewriter"
 	"github.com/planwright/planwright/rewriter/plan"
 )
 
 // planning is the wiring of a command that answers each query with a plan.
 type planning struct {
-	setup  setup.Options
-	inputs input.Options
-	batch  batch.Options
-	format *string
+	setup   setup.Options
+	inputs  input.Options
+	batch   batch.Options
+	format  *string
+	dialect sqlgen.Dialect
 }
 
 type planner func(context.Context, *rewriter.Optimizer, *algebra.Query) (*plan.Plan, error)
@@ -33,6 +35,7 @@ func newPlanning(cmd *cobra.Command, extensions ...string) *planning {
 	p.inputs.AddFlags(cmd)
 	p.batch.AddFlags(cmd)
 	p.format = setup.Format(cmd, report.PlanFormats...)
+	setup.Dialect(cmd, &p.dialect)
 	return p
 }
 
@@ -56,6 +59,10 @@ func (p *planning) run(find planner) func(*cobra.Command, []string) error {
 			found, err := find(ctx, optimizer, query)
 			if err != nil {
 				return batch.Result{}, err
+			}
+			if *p.format == report.SQL {
+				text, err := report.Script(item, optimizer.Catalog(), found, p.dialect)
+				return batch.Result{Text: text, Warnings: found.Warnings}, err
 			}
 			text, err := report.Plan(*p.format, style, item, found)
 			return batch.Result{Text: text, Warnings: found.Warnings}, err

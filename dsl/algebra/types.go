@@ -50,6 +50,14 @@ func (t Type) IsNumber() bool { return t.Kind >= KindInt && t.Kind <= KindFloat 
 // IsText reports whether t is text, varchar or char.
 func (t Type) IsText() bool { return t.Kind == KindText || t.Kind == KindChar }
 
+// Unbounded gives t without the length or the scale that would cut or round a value. A char(n) keeps its padding.
+func (t Type) Unbounded() Type {
+	if t.Kind == KindText || t.Kind == KindNumeric {
+		return Type{Kind: t.Kind}
+	}
+	return t
+}
+
 // Interchangeable reports whether equal values of t and u are the same value, so that either may stand for the
 // other. It is false for 1.0 and 1.00, which are equal but print differently.
 func (t Type) Interchangeable(u Type) bool {

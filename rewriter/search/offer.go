@@ -129,7 +129,7 @@ func (s *search) promising(want *goal, first, then []cost) bool {
 func (s *search) inputCosts(node *algebra.Rel, order algebra.List, inOrder bool, total []cost) (needsOrder, feasible bool) {
 	needs := demands(node.Op)
 	for site := range total {
-		if total[site] = (cost{}); s.limits[site].Has(needs) {
+		if total[site] = (cost{}); s.limits[site].Has(needs) || s.isDown(site) {
 			total[site] = impossible
 		}
 	}

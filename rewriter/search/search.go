@@ -33,6 +33,8 @@ type Options struct {
 	At string
 	// Products allows products in a connected query.
 	Products bool
+	// Down names sites at which nothing can run. Rows may still pass through where they stand.
+	Down []string
 }
 
 // effort says how much work a search may do. Work is counted, not timed, so that results repeat.
@@ -136,6 +138,10 @@ func (s *search) resultSite(root *group, order algebra.List) int {
 	return site
 }
 
+func (s *search) isDown(site int) bool {
+	return len(s.options.Down) > 0 && slices.Contains(s.options.Down, s.sites[site].Name)
+}
+
 func (s *search) giveUp(why string) {
 	if !slices.Contains(s.shortfalls, why) {
 		s.shortfalls = append(s.shortfalls, why)
@@ -156,6 +162,9 @@ func (s *search) whyNoPlan(root *group, order algebra.List) error {
 	limits := slices.Clone(s.limits)
 	clear(s.limits)
 	if s.epoch++; s.resultSite(root, order) == none {
+		if len(s.options.Down) > 0 {
+			return fmt.Errorf("there is no plan without %s", strings.Join(s.options.Down, " and "))
+		}
 		op := s.unimplemented(root).Op
 		if op == algebra.Global {
 			return fmt.Errorf("there is no plan: no enabled rule turns a table into its fragments")

@@ -99,7 +99,7 @@ func (s *search) fetch(node *algebra.Rel, out *costfns.Estimate, left cost, at i
 		} else if scan := right.Stored(); scan == nil || !slices.Contains(scan.Fragment.Sites, s.sites[far].Name) {
 			continue
 		}
-		if far == at || !c.less(best) {
+		if far == at || s.isDown(far) || !c.less(best) {
 			continue
 		}
 		legs, messages := s.legs(node, out, at, far)

@@ -6,6 +6,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"iter"
 	"runtime"
 	"strings"
@@ -53,6 +54,8 @@ type Result struct {
 	// Text goes to standard output, unless the item failed.
 	Text     string
 	Warnings []string
+	// Stream, if set, follows Text with what is too long to hold. Its notes go to the error output.
+	Stream func(out, notes io.Writer) error
 }
 
 // Work answers one item. It is called from several goroutines.
@@ -88,8 +91,11 @@ func (o *Options) Run(cmd *cobra.Command, items iter.Seq[input.Item], work Work)
 		if done.err != nil {
 			tally.Failed++
 		}
-		_, err := out.WriteString(done.Text)
-		return err
+		if _, err := out.WriteString(done.Text); err != nil || done.Stream == nil {
+			return err
+		}
+		flush()
+		return done.Stream(cmd.OutOrStdout(), cmd.ErrOrStderr())
 	}
 	attempt := func(ctx context.Context, item input.Item) outcome { return o.attempt(ctx, item, work) }
 	err = Ordered(cmd.Context(), jobs, items, attempt, emit, flush)

@@ -12,12 +12,13 @@ const (
 	JSON    = "json"
 	Algebra = "algebra"
 	DOT     = "dot"
+	SQL     = "sql"
 )
 
 // PlanFormats are the formats of a plan, the default first.
-var PlanFormats = []string{Text, JSON, Algebra, DOT}
+var PlanFormats = []string{Text, JSON, Algebra, SQL, DOT}
 
-// Plan renders an item's plan in one of [PlanFormats].
+// Plan renders an item's plan in one of [PlanFormats] other than SQL, which is a [Script].
 func Plan(format string, style Style, item input.Item, p *plan.Plan) (string, error) {
 	switch format {
 	case JSON:

@@ -1,0 +1,92 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"io"
+
+	"github.com/spf13/cobra"
+
+	"github.com/planwright/planwright/cmd/planwright/internal/batch"
+	"github.com/planwright/planwright/cmd/planwright/internal/input"
+	"github.com/planwright/planwright/cmd/planwright/internal/report"
+	"github.com/planwright/planwright/cmd/planwright/internal/setup"
+	"github.com/planwright/planwright/rewriter"
+	"github.com/planwright/planwright/rewriter/run"
+)
+
+// running is the wiring of the command that answers each query with its rows.
+type running struct {
+	setup  setup.Options
+	inputs input.Options
+	batch  batch.Options
+	answer report.Answer
+	format *string
+	params []string
+}
+
+func runCommand() *cobra.Command {
+	r := &running{inputs: input.Options{Extensions: []string{".sql", ".jsonl", ".plan"}}}
+	cmd := &cobra.Command{
+		Use:   "run [FILE|FOLDER]...",
+		Short: "Plan each query, and run it on the sites' databases",
+		Long: `Plan each query, and run it on the sites' databases. A saved plan runs as it is written.
+
+A site with no dsn is an embedded SQLite database, filled from the data files. No site is changed.`,
+		Example: `  planwright run query.sql -c catalog.yaml --analyze
+  planwright run -e 'SELECT name FROM customer WHERE id = $1' --param 7 --format csv
+  planwright run saved.plan --site east=postgres://reader@localhost/shop`,
+		RunE: r.run,
+	}
+	r.setup.AddCatalogFlags(cmd)
+	r.setup.AddRuleFlags(cmd)
+	r.setup.AddModelFlags(cmd)
+	r.setup.AddSearchFlags(cmd)
+	r.inputs.AddFlags(cmd)
+	r.batch.AddFlags(cmd)
+	r.format = setup.Format(cmd, report.AnswerFormats...)
+	cmd.Flags().Lookup("timeout").Usage = "give a query this `TIME` to be planned and as much to run, such as 30s"
+	cmd.Flags().StringArrayVar(&r.params, "param", nil, "the `VALUE` of $1, then that of $2 and so on; "+run.NullParam+" is NULL")
+	cmd.Flags().BoolVar(&r.answer.Analyze, "analyze", false, "show estimated beside measured rows, bytes and time for each step")
+	return cmd
+}
+
+func (r *running) run(cmd *cobra.Command, args []string) error {
+	statements, err := r.inputs.Open(args, cmd.InOrStdin())
+	if err != nil {
+		return err
+	}
+	config, err := r.setup.Config()
+	if err != nil {
+		return err
+	}
+	optimizer, err := rewriter.New(config)
+	if err != nil {
+		return err
+	}
+	runner := run.New(optimizer)
+	defer runner.Close()
+	runner.Timeout = config.Timeout
+	r.answer.Format, r.answer.Style, r.batch.JSON = *r.format, report.StyleFor(cmd.OutOrStdout()), *r.format == report.JSON
+	return r.batch.Run(cmd, input.WithoutBlanks(statements), func(ctx context.Context, item input.Item) (batch.Result, error) {
+		query, err := optimizer.Read(item.Source)
+		if err != nil {
+			return batch.Result{}, err
+		}
+		if query, err = run.Bind(query, r.params); err != nil {
+			return batch.Result{}, errors.Join(err, errors.New("give one --param VALUE for each parameter, in order"))
+		}
+		result, err := runner.Query(ctx, query)
+		if err != nil {
+			// An interrupted batch prints no more results, so say here where the work stood.
+			if ctx.Err() != nil && errors.As(err, new(*run.Error)) {
+				cmd.PrintErr(report.Complaints(item, nil, err))
+			}
+			return batch.Result{}, err
+		}
+		return batch.Result{Warnings: result.Plan.Warnings, Stream: func(out, notes io.Writer) error {
+			defer result.Close()
+			return r.answer.Write(ctx, out, notes, item, result)
+		}}, nil
+	})
+}

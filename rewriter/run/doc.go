@@ -1,0 +1,15 @@
+// Package run executes plans on the databases of their sites.
+//
+// It has no executor of its own. [Cut] cuts a plan at its shipments into steps, each of which is one SELECT that one
+// site's database runs. A step's rows pass through this process, which keeps them in a file once they are many, and
+// go into a temporary table at each site that reads them. Steps that are alike run once. A join that fetches its
+// right input becomes two more steps: the distinct keys of the left, and a SELECT with parameters that the far site
+// runs for a batch of keys at a time.
+//
+// [Runner.Query] does everything: it plans, plans again without the sites that are down, and runs independent steps
+// side by side. [Runner.Start] gives an [Execution] for a caller that wants to run one step at a time and look at
+// what each has measured.
+//
+// A site with no DSN is a private SQLite database, which gets a fragment from the data files when a step first reads
+// it. Any other site is reached for one execution, in a transaction that is never committed.
+package run

@@ -1,0 +1,264 @@
+package run
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"sync"
+	"time"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/planwright/planwright/catalog/site"
+	"github.com/planwright/planwright/dsl/algebra"
+	"github.com/planwright/planwright/rewriter/plan"
+)
+
+// Execution is a plan on its way. It belongs to one goroutine. After an error, all that is left to do is to close it.
+type Execution struct {
+	Plan  *plan.Plan
+	Steps []*Step
+
+	started  time.Time
+	sessions map[string]*session
+	// outcomes has one for each step, nil until it has run.
+	outcomes []*outcome
+	// printing guards the plan's tree, which derives its properties as it is read.
+	printing sync.Mutex
+}
+
+// Measure is what a step was seen to do.
+type Measure struct {
+	// Rows and Bytes are what it returned. Bytes counts the values as text, and one more for each.
+	Rows, Bytes int64
+	// Requests is how often the statement ran: once, or once for each batch of keys.
+	Requests int
+	// Elapsed is the time taken to store its inputs at its site, to run it, and to read its rows.
+	Elapsed time.Duration
+}
+
+type outcome struct {
+	Measure
+	rows *spool
+}
+
+// Result is the answer to a query, and what it took.
+type Result struct {
+	Plan    *plan.Plan
+	Columns []site.Column
+	// Measures has one for each of Steps.
+	Steps    []*Step
+	Measures []Measure
+	// Shipped counts rows once for each link that they crossed.
+	Shipped plan.Traffic
+	Elapsed time.Duration
+
+	rows *spool
+}
+
+// Rows gives emit each row of the answer, in order. It may be called again.
+func (r *Result) Rows(emit site.Emit) error { return r.rows.read(emit) }
+
+// Close frees the rows.
+func (r *Result) Close() { r.rows.close() }
+
+// Start cuts a plan into steps and connects to the sites that have one, and to no other.
+func (r *Runner) Start(ctx context.Context, p *plan.Plan) (*Execution, error) {
+	if len(p.Query.Params) > 0 {
+		return nil, errors.New("the parameter $1 has no value")
+	}
+	steps, err := Cut(r.catalog, p)
+	if err != nil {
+		return nil, err
+	}
+	x := &Execution{Plan: p, Steps: steps, started: time.Now(), sessions: map[string]*session{}, outcomes: make([]*outcome, len(steps))}
+	var sessions []*session
+	for _, step := range steps {
+		if x.sessions[step.Site] == nil {
+			x.sessions[step.Site] = &session{site: r.catalog.Site(step.Site), loaded: map[string]bool{}}
+			sessions = append(sessions, x.sessions[step.Site])
+		}
+		x.sessions[step.Site].steps = append(x.sessions[step.Site].steps, step)
+	}
+	var connecting sync.WaitGroup
+	failures := make([]error, len(sessions))
+	for i, s := range sessions {
+		connecting.Go(func() { failures[i] = r.connect(ctx, s) })
+	}
+	connecting.Wait()
+	for _, failure := range failures {
+		if failure != nil {
+			x.Close()
+			return nil, failure
+		}
+	}
+	return x, nil
+}
+
+// Run runs one of the steps, after any that it needs and that have not run. It runs no step twice.
+func (x *Execution) Run(ctx context.Context, step *Step) (Measure, error) {
+	if x.outcomes[step.Number-1] == nil {
+		for _, needed := range step.needs() {
+			if _, err := x.Run(ctx, needed); err != nil {
+				return Measure{}, err
+			}
+		}
+		if err := x.perform(ctx, step); err != nil {
+			return Measure{}, err
+		}
+	}
+	return x.outcomes[step.Number-1].Measure, nil
+}
+
+// Rows gives emit the rows of a step that has run.
+func (x *Execution) Rows(step *Step, emit site.Emit) error {
+	if done := x.outcomes[step.Number-1]; done != nil && done.rows != nil {
+		return done.rows.read(emit)
+	}
+	return fmt.Errorf("step %d has no rows to give", step.Number)
+}
+
+// Finish runs the steps that are left, each as soon as it can. The first to fail cancels the others.
+func (x *Execution) Finish(ctx context.Context) (*Result, error) {
+	group, ctx := errgroup.WithContext(ctx)
+	ended := make([]chan struct{}, len(x.Steps))
+	for i, step := range x.Steps {
+		ended[i] = make(chan struct{})
+		group.Go(func() error {
+			defer close(ended[i])
+			for _, needed := range step.needs() {
+				// The step that failed says why.
+				if <-ended[needed.Number-1]; x.outcomes[needed.Number-1] == nil {
+					return nil
+				}
+			}
+			if x.outcomes[i] != nil {
+				return nil
+			}
+			return x.perform(ctx, step)
+		})
+	}
+	if err := group.Wait(); err != nil {
+		return nil, err
+	}
+	return x.result(), nil
+}
+
+func (x *Execution) result() *Result {
+	last := len(x.Steps) - 1
+	result := &Result{Plan: x.Plan, Columns: x.Steps[last].Table.Columns, Steps: x.Steps, Elapsed: time.Since(x.started)}
+	result.rows, x.outcomes[last].rows = x.outcomes[last].rows, nil
+	for i, step := range x.Steps {
+		m, hops := x.outcomes[i].Measure, float64(len(step.Hops))
+		result.Measures = append(result.Measures, m)
+		result.Shipped = result.Shipped.Plus(plan.Traffic{
+			Rows: hops * float64(m.Rows), Bytes: hops * float64(m.Bytes), Messages: hops * float64(m.Requests),
+		})
+	}
+	return result
+}
+
+// Close releases the sites, which drops their temporary tables. A [Result] stays usable.
+func (x *Execution) Close() {
+	var closing sync.WaitGroup
+	for _, s := range x.sessions {
+		closing.Go(s.close)
+	}
+	closing.Wait()
+	clear(x.sessions)
+	for _, done := range x.outcomes {
+		if done != nil {
+			done.rows.close()
+		}
+	}
+}
+
+// perform runs a step whose inputs are there.
+func (x *Execution) perform(ctx context.Context, step *Step) (err error) {
+	done, s := &outcome{rows: newSpool(len(step.Table.Columns))}, x.sessions[step.Site]
+	defer func() {
+		// This goroutine may be one that no caller can guard.
+		if cause := recover(); cause != nil {
+			err = fmt.Errorf("internal error: %v", cause)
+		}
+		if err != nil {
+			done.rows.close()
+			err = &Error{Site: step.Site, Step: step.Number, Err: err}
+		}
+	}()
+	return s.use(ctx, step, func() error {
+		start := time.Now()
+		if err := x.storeInputs(ctx, s, step); err != nil {
+			return err
+		}
+		err := x.eachBatch(step, func(keys []algebra.List) error {
+			sql, err := x.statement(ctx, s, step, keys)
+			if err != nil {
+				return err
+			}
+			done.Requests++
+			return s.query(ctx, step, sql, done.rows.add)
+		})
+		if err == nil {
+			done.Rows, done.Bytes, done.Elapsed = done.rows.rows, done.rows.bytes, time.Since(start)
+			x.outcomes[step.Number-1] = done
+		}
+		return err
+	})
+}
+
+// eachBatch calls ask once for a step with no parameters, and else for each batch of the keys that are not NULL.
+func (x *Execution) eachBatch(step *Step, ask func(keys []algebra.List) error) error {
+	if step.Keys == nil {
+		return ask(nil)
+	}
+	// Several columns make a chain of ORs, and SQLite limits an expression's depth.
+	size := 2000
+	if len(step.sought) > 1 {
+		size = 200
+	}
+	var batch []algebra.List
+	err := x.Rows(step.Keys, func(row []algebra.Datum) error {
+		if slices.ContainsFunc(row, func(d algebra.Datum) bool { return d.Null }) {
+			return nil
+		}
+		key := make(algebra.List, len(row))
+		for i, d := range row {
+			key[i] = algebra.NewConst(step.Keys.Table.Columns[i].Type, d)
+		}
+		if batch = append(batch, key); len(batch) < size {
+			return nil
+		}
+		full := batch
+		batch = nil
+		return ask(full)
+	})
+	if err != nil || len(batch) == 0 {
+		return err
+	}
+	return ask(batch)
+}
+
+// statement prints a step for its site. The site is asked about its collation only if that could matter.
+func (x *Execution) statement(ctx context.Context, s *session, step *Step, keys []algebra.List) (string, error) {
+	options := s.options()
+	printed := func(collate bool) (string, error) {
+		x.printing.Lock()
+		defer x.printing.Unlock()
+		options.CollateC = collate
+		return step.print(options, keys)
+	}
+	plain, err := printed(false)
+	if err != nil || !s.mayCollate() {
+		return plain, err
+	}
+	collated, err := printed(true)
+	if err != nil || collated == plain {
+		return collated, err
+	}
+	if bytewise, err := s.ordersByBytes(ctx, step); err != nil || bytewise {
+		return plain, err
+	}
+	return collated, nil
+}
