@@ -1,0 +1,23 @@
+package differential_test
+
+import (
+	"testing"
+
+	"github.com/planwright/planwright/catalog/site/pgtest"
+	"github.com/planwright/planwright/rewriter"
+	"github.com/planwright/planwright/rewriter/internal/differential"
+)
+
+var models = []rewriter.Config{{Model: "standard"}, {Model: "bytes"}, {Model: "tuples"}}
+
+func TestPlansAgreeWithOneSQLiteDatabase(t *testing.T) {
+	differential.Suite{Cases: 100, Seed: 1, Configs: models}.Run(t)
+}
+
+func TestPlansAgreeWithOnePostgreSQLDatabase(t *testing.T) {
+	server := pgtest.Start(t)
+	differential.Suite{
+		Cases: 60, Seed: 1001, Configs: models,
+		Judge: server.Database(t), Servers: []string{server.Database(t), server.Database(t)},
+	}.Run(t)
+}
