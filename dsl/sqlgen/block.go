@@ -1,6 +1,7 @@
 package sqlgen
 
 import (
+	"cmp"
 	"slices"
 	"strconv"
 	"strings"
@@ -144,7 +145,9 @@ func (p *printer) wrapColumns(b *block, columns []*algebra.Column) *block {
 		tables = max(b.tables, 1)
 	}
 	outputs := p.nameColumns(columns)
-	wrapped := p.derived(nested(p.render(b, outputs)), qualifier(columns), outputs)
+	// Computed columns have the alias that the user gave the derived table; the others have their own tables'.
+	computed := slices.DeleteFunc(slices.Clone(columns), func(c *algebra.Column) bool { return b.scope[c].plain })
+	wrapped := p.derived(nested(p.render(b, outputs)), cmp.Or(qualifier(computed), qualifier(columns)), outputs)
 	wrapped.tables = tables
 	return wrapped
 }
