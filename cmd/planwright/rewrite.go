@@ -44,6 +44,7 @@ One that is no query, or that fails, comes out as it went in, and is reported.`,
 		if err != nil {
 			return err
 		}
+		options.Normalizes = job.Options.Through == ""
 		if job.Optimizer, err = options.Optimizer(); err != nil {
 			return err
 		}

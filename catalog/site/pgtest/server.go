@@ -96,7 +96,10 @@ func findPrograms() string {
 	}
 	found, _ := filepath.Glob("/usr/lib/postgresql/*/bin/initdb")
 	if path, err := exec.LookPath("initdb"); err == nil {
-		found = append(found, path)
+		// A link may have been made to initdb alone, and not to the programs beside it.
+		if path, err = filepath.EvalSymlinks(path); err == nil {
+			found = append(found, path)
+		}
 	}
 	if len(found) == 0 {
 		return ""

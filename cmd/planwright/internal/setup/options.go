@@ -21,6 +21,9 @@ const defaultCatalog = "catalog.yaml"
 
 // Options holds the values of the shared flags.
 type Options struct {
+	// Normalizes says that the command stops before localization, up to which the standard rules need no statistics.
+	Normalizes bool
+
 	config rewriter.Config
 	// command is set if it takes a catalog.
 	command     *cobra.Command
@@ -82,7 +85,11 @@ func (o *Options) Config() (config rewriter.Config, err error) {
 	if config.Params, err = parseParams(o.params); err != nil {
 		return config, err
 	}
-	if o.command != nil {
+	switch {
+	case o.command == nil:
+	case o.Normalizes && len(config.Rules) == 0: // a user's rule may ask for an estimate
+		config.Catalog, err = o.Layout()
+	default:
 		config.Catalog, err = o.Catalog()
 	}
 	return config, err

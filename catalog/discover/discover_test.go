@@ -1,0 +1,183 @@
+package discover_test
+
+import (
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/planwright/planwright/catalog"
+	"github.com/planwright/planwright/catalog/discover"
+	"github.com/planwright/planwright/catalog/site/pgtest"
+	"github.com/planwright/planwright/dsl/algebra"
+)
+
+type imported struct {
+	*catalog.Catalog
+	files map[string]string
+	notes string
+}
+
+func must(t *testing.T, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}
+
+// importing loads what an import of some sources writes.
+func importing(t *testing.T, copies []string, sources ...string) (result imported) {
+	t.Helper()
+	o := discover.ImportOptions{Copies: copies, Note: func(note string) { result.notes += note + "\n" }}
+	for _, text := range sources {
+		source, err := discover.ParseSource(text)
+		must(t, err)
+		o.Sources = append(o.Sources, source)
+	}
+	var err error
+	result.files, err = discover.Import(t.Context(), o)
+	must(t, err)
+	dir := t.TempDir()
+	for name, text := range result.files {
+		must(t, os.WriteFile(filepath.Join(dir, name), []byte(text), 0o600))
+	}
+	t.Log(result.files[discover.CatalogFile], result.files[discover.SchemaFile], result.notes)
+	result.Catalog, err = catalog.Load(filepath.Join(dir, discover.CatalogFile))
+	must(t, err)
+	if len(result.Warnings) > 0 {
+		t.Error(result.Warnings)
+	}
+	return result
+}
+
+func want(t *testing.T, what string, got any, wanted string) {
+	t.Helper()
+	if text := fmt.Sprint(got); text != wanted {
+		t.Errorf("%s: got %s, want %s", what, text, wanted)
+	}
+}
+
+func has(t *testing.T, text string, parts ...string) {
+	t.Helper()
+	for _, part := range parts {
+		if !strings.Contains(text, part) {
+			t.Errorf("missing %q", part)
+		}
+	}
+}
+
+func layout(table *algebra.Table) (parts []string) {
+	for _, f := range table.Fragments {
+		parts = append(parts, strings.Join(f.StoredAs, ".")+"@"+strings.Join(f.Sites, "+"))
+	}
+	slices.Sort(parts)
+	return parts
+}
+
+func checkShop(t *testing.T, c imported) {
+	t.Helper()
+	sale, staff := c.Table("", "sale"), c.Table("hr", "Staff List")
+	want(t, "partitions", layout(sale), "[hr.Web Sales@shop sale_old@shop sale_rest@shop]")
+	want(t, "keys", sale.Keys, "[[0 1 2]]")
+	want(t, "domain", sale.Columns[3].Type, "numeric(8,2)")
+	want(t, "a partition's indexes", len(c.Fragment("sale_old").Indexes), "2")
+	want(t, "foreign key", staff.ForeignKeys[0].Target.Name, "country")
+	want(t, "foreign keys to partitions", len(c.Table("", "refund").ForeignKeys), "1")
+	want(t, "keys of a table with heirs", c.Table("", "log").Keys, "[]")
+	want(t, "views", []bool{c.View("", "big_sale") != nil, c.View("", "counting") != nil}, "[true false]")
+	want(t, "findings", c.Check(), "")
+	has(t, c.files[discover.SchemaFile], `("order" DESC, id)`, "USING staff_order", `CHECK ("order" > 0)`)
+	has(t, c.notes, "view counting is left out", "hashed is read as one fragment")
+	if strings.Contains(fmt.Sprint(c.files, c.notes), "hunter2") {
+		t.Error("a secret came along")
+	}
+}
+
+func TestPostgreSQL(t *testing.T) {
+	server := pgtest.Start(t)
+	shop := server.Database(t)
+	script, err := os.ReadFile("testdata/shop.sql")
+	must(t, err)
+	pgtest.Exec(t, shop, string(script))
+
+	t.Run("live", func(t *testing.T) {
+		c := importing(t, nil, "shop="+strings.Replace(shop, "postgres@", "postgres:hunter2@", 1))
+		checkShop(t, c)
+		want(t, "dsn", c.Site("shop").DSN, "${SHOP_DSN}")
+		sale := c.Table("", "sale").Statistics
+		want(t, "rows", sale.Rows, "4000")
+		want(t, "distinct values given as a fraction", sale.Columns[0].Distinct, "4000")
+		want(t, "distinct values of the whole", sale.Columns[3].Distinct, "500")
+		skew := sale.Columns[4]
+		want(t, "common value", skew.Common[0], "{{false 0 0} 0.9}")
+		want(t, "the histogram has the common value", []string{skew.Histogram[85].Text, skew.Max.Text}, "[0 4000]")
+		want(t, "rows with heirs'", c.Table("", "log").Statistics.Rows, "3")
+		want(t, "awkward text", c.Table("hr", "Staff List").Statistics.Columns[1].Min.Text, `a, "b" \ 0`)
+	})
+	t.Run("dump", func(t *testing.T) {
+		for _, option := range []string{"--schema-only", "--create", "--inserts", "--clean"} {
+			dump := filepath.Join(t.TempDir(), "shop.sql")
+			must(t, exec.Command(filepath.Join(server.Bin, "pg_dump"), option, "-f", dump, shop).Run())
+			checkShop(t, importing(t, nil, dump))
+		}
+	})
+	t.Run("several sites", func(t *testing.T) {
+		var sources []string
+		for _, name := range []string{"east", "west"} {
+			dsn := server.Database(t)
+			pgtest.Exec(t, dsn, fmt.Sprintf(`
+				CREATE TABLE country (code text PRIMARY KEY); CREATE TABLE log (n int);
+				CREATE TABLE client (id int PRIMARY KEY, zone text NOT NULL CHECK (zone = '%s'), country text REFERENCES country);
+				CREATE TABLE visit (client int REFERENCES client);
+				CREATE VIEW logged AS SELECT n FROM log;
+				INSERT INTO client VALUES (1, '%[1]s')`, name))
+			sources = append(sources, name+"="+dsn)
+		}
+		c := importing(t, []string{"coun*"}, sources...)
+		client := c.Table("", "client")
+		want(t, "copies", layout(c.Table("", "country")), "[country@east+west]")
+		want(t, "fragments", layout(client), "[client@east client@west]")
+		want(t, "a key that each site has for itself", client.Keys, "[]")
+		want(t, "foreign keys", []int{len(client.ForeignKeys), len(c.Table("east", "visit").ForeignKeys)}, "[1 0]")
+		want(t, "rows that no server has counted", client.Statistics.Rows, "2")
+		want(t, "namesakes", layout(c.Table("west", "log")), "[log@west]")
+		has(t, c.notes, "use --copies log", "view logged is left out")
+	})
+	t.Run("another order of text", func(t *testing.T) {
+		dsn := server.Database(t, "TEMPLATE template0 LOCALE_PROVIDER icu ICU_LOCALE 'en'")
+		pgtest.Exec(t, dsn, `CREATE TABLE word (w text CHECK (w < 'z')) PARTITION BY RANGE (w);
+			CREATE TABLE early PARTITION OF word FOR VALUES FROM ('a') TO ('m')`)
+		word := importing(t, nil, "s="+dsn).Table("", "word")
+		want(t, "fragments", layout(word), "[word@s]")
+		want(t, "facts", len(word.Facts), "0")
+	})
+}
+
+func TestSQLite(t *testing.T) {
+	path := filepath.Join(t.TempDir(), "app.db")
+	pgtest.Exec(t, path, `
+		CREATE TABLE Artist (Id INTEGER PRIMARY KEY AUTOINCREMENT, Name NVARCHAR(9) COLLATE NOCASE, born DATE, died DATE, fee DECIMAL(5,2), odd);
+		CREATE TABLE album (code TEXT PRIMARY KEY, artist INT REFERENCES Artist, other INT REFERENCES Artist (Id), live BOOLEAN,
+			price TEXT COLLATE decimal, length TEXT COLLATE interval, cover BLOB);
+		CREATE INDEX by_artist ON album (artist DESC);
+		CREATE VIEW named AS SELECT Name FROM Artist;
+		CREATE VIEW bracketed AS SELECT [Name] FROM Artist;
+		INSERT INTO Artist VALUES (1, 'Ann', '1990-01-02', '2/3/2020', 1.5, 'x'), (2, 'Bo', NULL, NULL, 2, 3);
+		INSERT INTO album VALUES (NULL, 1, 9, 1, '1.50', '1 day', x'ff00')`)
+	c := importing(t, nil, path)
+	artist, album := c.Table("", "artist"), c.Table("", "album")
+	var types []algebra.Type
+	for _, column := range slices.Concat(artist.Columns, album.Columns) {
+		types = append(types, column.Type)
+	}
+	want(t, "types", types, "[bigint text date text double precision text text bigint bigint boolean numeric interval bytea]")
+	want(t, "keys", [][][]int{artist.Keys, album.Keys}, "[[[0]] []]")
+	want(t, "foreign keys that hold", len(album.ForeignKeys), "1")
+	want(t, "rows", []float64{artist.Statistics.Rows, album.Statistics.Rows}, "[2 1]")
+	want(t, "names", c.Names(), "[album artist named]")
+	has(t, c.files[discover.SchemaFile], "by_artist ON album (artist DESC)")
+	has(t, c.notes, "artist.name is compared there", "view bracketed is left out", "from album to artist is left out")
+}

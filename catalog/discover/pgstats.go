@@ -1,0 +1,108 @@
+package discover
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"math"
+	"slices"
+
+	"github.com/planwright/planwright/catalog"
+	"github.com/planwright/planwright/catalog/site"
+	"github.com/planwright/planwright/dsl/algebra"
+	"github.com/planwright/planwright/dsl/sqlgen"
+)
+
+// pgStats is a row of PostgreSQL's view of that name.
+type pgStats struct {
+	Name  string
+	Nulls float64
+	Width float64
+	// Distinct is a count, or minus a fraction of the rows, or 0 if unknown.
+	Distinct  float64
+	Common    []string
+	Fractions []float64
+	// Histogram leaves out the common values.
+	Histogram []string
+}
+
+func regclass(name []string) string {
+	return "to_regclass(" + site.Literal(sqlgen.PostgreSQL, sqlgen.PostgreSQL.TableName(name...)) + ")"
+}
+
+// readPGStats takes a fragment's figures from its server. It leaves them unstated if the server has none, or has
+// them for the table without those that inherit from it.
+func readPGStats(ctx context.Context, conn site.Conn, f *algebra.Fragment) error {
+	rows, kind := 0.0, byte(0)
+	query := "SELECT reltuples::bigint, relkind FROM pg_class WHERE (relkind = 'p' OR NOT relhassubclass) AND oid = " + regclass(f.StoredAs)
+	err := conn.Query(ctx, query, []algebra.Type{algebra.Bigint, algebra.Text}, func(row []algebra.Datum) error {
+		rows, kind = row[0].Number, row[1].Text[0]
+		return nil
+	})
+	if err != nil || rows <= 0 {
+		return err
+	}
+	return readColumnStats(ctx, conn, f.StoredAs, kind, f.Table, rows, f.Statistics)
+}
+
+// readColumnStats reads the figures of a relation, if it is of that relkind.
+func readColumnStats(ctx context.Context, conn site.Conn, name []string, kind byte, t *algebra.Table, rows float64, into *algebra.Statistics) error {
+	found, err := texts(ctx, conn, 1, fmt.Sprintf(`SELECT json_build_object('Name', attname, 'Nulls', null_frac, 'Width', avg_width,
+			'Distinct', n_distinct, 'Common', most_common_vals::text::text[], 'Fractions', most_common_freqs,
+			'Histogram', histogram_bounds::text::text[])
+		FROM pg_class c JOIN pg_namespace n ON n.oid = c.relnamespace JOIN pg_stats ON schemaname = nspname AND tablename = relname
+		WHERE c.oid = %s AND relkind = '%c' AND inherited = (relkind = 'p')`, regclass(name), kind))
+	for _, row := range found {
+		var stats pgStats
+		if err := json.Unmarshal([]byte(row[0]), &stats); err != nil {
+			return err
+		}
+		if i := slices.IndexFunc(t.Columns, func(c *algebra.Column) bool { return c.Name == stats.Name }); i >= 0 {
+			into.Rows, into.Columns[i] = rows, stats.convert(t.Columns[i].Type, rows)
+		}
+	}
+	return err
+}
+
+func (s pgStats) convert(t algebra.Type, rows float64) algebra.ColumnStatistics {
+	c := algebra.ColumnStatistics{Distinct: s.Distinct, Nulls: s.Nulls, Width: s.Width, Domain: algebra.Unstated}
+	switch {
+	case s.Distinct < 0:
+		c.Distinct = max(math.Round(-s.Distinct*rows), 1)
+	case s.Distinct == 0 && s.Nulls < 1:
+		c.Distinct = algebra.Unstated
+	}
+	if s.Nulls == 1 {
+		c.Width = algebra.Unstated
+	} else if t.IsText() {
+		c.Width = max(s.Width-1, 0) // the server counts a byte for the length
+	}
+	common, commonOK := parseAll(t, s.Common)
+	bounds, boundsOK := parseAll(t, s.Histogram)
+	if !commonOK || !boundsOK || len(common) != len(s.Fractions) {
+		return c
+	}
+	c.Common = make([]algebra.CommonValue, len(common))
+	rest := 1 - s.Nulls
+	for i, value := range common {
+		c.Common[i] = algebra.CommonValue{Value: value, Fraction: s.Fractions[i]}
+		rest -= s.Fractions[i]
+	}
+	// Our histograms cover every value, so the common ones are put back.
+	c.Histogram = catalog.EquiDepth(t, append(catalog.WeighBounds(bounds, max(rest, 0)), c.Common...))
+	if len(c.Histogram) > 0 {
+		c.Min, c.Max = &c.Histogram[0], &c.Histogram[len(c.Histogram)-1]
+	}
+	return c
+}
+
+func parseAll(t algebra.Type, texts []string) ([]algebra.Datum, bool) {
+	values := make([]algebra.Datum, len(texts))
+	for i, text := range texts {
+		var err error
+		if values[i], err = algebra.ParseDatum(t, text); err != nil {
+			return nil, false
+		}
+	}
+	return values, true
+}

@@ -1,0 +1,96 @@
+package fill_test
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/planwright/planwright/catalog"
+	"github.com/planwright/planwright/catalog/fill"
+	"github.com/planwright/planwright/catalog/site"
+	"github.com/planwright/planwright/catalog/site/pgtest"
+	"github.com/planwright/planwright/dsl/algebra"
+	"github.com/planwright/planwright/dsl/diag"
+)
+
+const layout = `
+sites: {a: {}, b: {}}
+tables:
+  note:
+    key: id
+    columns: {id: integer, body: text, day: date}
+    data: note.csv
+    fragments:
+      bodies: {columns: [id, body], at: [a, b], table: '"My Schema"."it''s"'}
+      early: {columns: [id, day], where: "id <= 10", at: a}
+      late: {columns: [id, day], where: "id > 10", at: b}`
+
+// load fills two databases with some rows, of which the first three are awkward.
+func load(t *testing.T, rows int, a, b string, replace bool) error {
+	t.Helper()
+	data := "id,body,day\n1,\"tab\t\\N \"\"line\"\"\nend\",2024-02-29\n2,\"\",\n3,,\n"
+	for id := 4; id <= rows; id++ {
+		data += fmt.Sprintf("%d,%s,2024-01-01\n", id, strings.Repeat("x", 100))
+	}
+	dir := t.TempDir()
+	if err := os.WriteFile(filepath.Join(dir, "note.csv"), []byte(data), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	c, err := catalog.Parse(diag.Source{Text: layout}, dir)
+	if err != nil {
+		t.Fatal(err)
+	}
+	c.Site("a").DSN, c.Site("b").DSN = a, b
+	_, err = fill.Sites(t.Context(), c, fill.Options{Replace: replace})
+	return err
+}
+
+func expect(t *testing.T, dsn, query, want string) {
+	t.Helper()
+	conn, err := site.Open(t.Context(), dsn, site.Read)
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer conn.Close()
+	var got []byte
+	err = conn.Query(t.Context(), query, []algebra.Type{algebra.Text}, func(row []algebra.Datum) error {
+		got = site.AppendRow(got, row)
+		return nil
+	})
+	if err != nil || string(got) != want+"\n" {
+		t.Errorf("%s: got %q, %v; want %q", query, got, err, want)
+	}
+}
+
+func refused(t *testing.T, err error, want string) {
+	t.Helper()
+	if err == nil || !strings.Contains(err.Error(), want) {
+		t.Errorf("got %v, want an error with %q", err, want)
+	}
+}
+
+func TestPostgreSQL(t *testing.T) {
+	server := pgtest.Start(t)
+	a, b := server.Database(t), server.Database(t)
+	if err := load(t, 1000, a, b, false); err != nil {
+		t.Fatal(err)
+	}
+	expect(t, b, `SELECT body FROM "My Schema"."it's" WHERE id <= 3 ORDER BY id`, `tab\t\\N "line"\nend`+"\n\n"+`\N`)
+	expect(t, a, `SELECT sum(id) FROM "My Schema"."it's"`, "500500")
+	expect(t, b, `SELECT reltuples || ' ' || relhasindex FROM pg_class WHERE relname = 'late'`, "990 true")
+
+	// Whatever stops one site leaves the other as it was.
+	refused(t, load(t, 5, a, b, false), "--replace")
+	pgtest.Exec(t, b, "CREATE VIEW mine AS SELECT * FROM late")
+	refused(t, load(t, 5, a, b, true), "site b: cannot drop")
+	refused(t, load(t, 5, a, fmt.Sprintf("postgres://me@127.0.0.1:%d/x", pgtest.FreePort(t)), true), "site b")
+	refused(t, load(t, 5, a, a+"&application_name=other", true), "the very same dsn")
+	expect(t, a, "SELECT count(*) FROM early", "10")
+
+	if err := load(t, 5, a, a, true); err != nil {
+		t.Fatal(err)
+	}
+	expect(t, a, "SELECT count(*) FROM early UNION ALL SELECT count(*) FROM late", "5\n0")
+}
