@@ -39,7 +39,7 @@ func (e *Estimator) countValues(r *algebra.Rel, columns algebra.ColSet) float64 
 			return known.count
 		}
 	}
-	count := min(e.deriveCount(r, columns, estimate.Rows), estimate.Rows)
+	count := min(max(e.deriveCount(r, columns, estimate.Rows), 1), estimate.Rows)
 	estimate.counts = append(estimate.counts, valueCount{columns, count})
 	return count
 }

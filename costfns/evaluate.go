@@ -80,9 +80,9 @@ func (e *Estimator) Cost(f *Formula, node *algebra.Rel, out *Estimate, site *cat
 
 // Shipment is rows that cross one link.
 type Shipment struct {
-	Estimate *Estimate
-	Link     catalog.Link
-	To       *catalog.Site
+	Rows, Width float64
+	Link        catalog.Link
+	To          *catalog.Site
 	// Messages is how many are sent, if the model is not to say.
 	Messages float64
 }
@@ -97,8 +97,8 @@ func (e *Estimator) ShipCost(s Shipment) (cost, messages float64) {
 	if s.Link.Bandwidth == algebra.Unstated {
 		s.Link.Bandwidth = e.defaultLink.Bandwidth
 	}
-	e.at.node, e.at.out, e.at.site, e.at.link = &shipNode, s.Estimate, s.To, s.Link
-	e.at.input.Rows, e.at.input.Width = s.Estimate.Rows, s.Estimate.Width
+	e.at.node, e.at.out, e.at.site, e.at.link = &shipNode, &e.at.input, s.To, s.Link
+	e.at.input.Rows, e.at.input.Width = s.Rows, s.Width
 	if e.at.messages = s.Messages; s.Messages == 0 {
 		e.at.messages = e.evaluate(e.model.messages)
 	}

@@ -80,16 +80,36 @@ func (c *compiler) declineCopies(syntax *dsl.Rule) {
 }
 
 // joinCopies gives [Rule.Copies].
-func (c *compiler) joinCopies(rule *Rule) []int {
+func (c *compiler) joinCopies(rule *Rule) []Copy {
 	pattern, replacement := rule.Syntax.Pattern, rule.Syntax.Replacement
 	if rule.depth != 1 || len(pattern.Inputs) != 2 || len(replacement.Inputs) != 2 || len(rule.Laws) > 0 || !rule.Roots[0].IsJoin() {
 		return nil
 	}
-	head := replacement.Heads[0].Text
-	if op := c.operator(head); (op == nil || !op.IsJoin()) && (pattern.Label == nil || pattern.Label.Text != head) {
+	isJoin := func(tree *dsl.Tree) bool {
+		head := tree.Heads[0].Text
+		return c.operator(head) != nil && c.operator(head).IsJoin() || pattern.Label != nil && pattern.Label.Text == head
+	}
+	if !isJoin(replacement) {
 		return nil
 	}
-	uses := map[string]int{}
-	c.countUses(replacement, 1, uses)
-	return []int{uses[pattern.Inputs[0].Tree.Word()], uses[pattern.Inputs[1].Tree.Word()]}
+	copies := []Copy{}
+	var visit func(tree *dsl.Tree, position int)
+	visit = func(tree *dsl.Tree, position int) {
+		if b := c.binding(tree.Word()); b != nil && b.tree != nil {
+			tree = b.tree
+		}
+		if input := slices.IndexFunc(pattern.Inputs, func(in *dsl.Input) bool { return in.Tree.Word() == tree.Word() }); input >= 0 {
+			copies = append(copies, Copy{input, position})
+		}
+		for i, input := range tree.Inputs {
+			if input.For != nil || tree.Heads[0].Text == algebra.Empty.Name {
+				continue // it may not be evaluated at all
+			} else if !isJoin(tree) {
+				i = -1
+			}
+			visit(input.Tree, i)
+		}
+	}
+	visit(replacement, -1)
+	return copies
 }

@@ -15,6 +15,7 @@ func equalityFunctions() []formula.Function {
 	return []formula.Function{
 		formula.Func1("carried_over(xs)", "What xs say of a column and constants, said of each other column that xs make equal to it.", carriedOver),
 		formula.Func1("missing_equalities(xs)", "The equalities between columns of different tables that follow from xs and are not among them.", missingEqualities),
+		formula.Func1("unlinked(xs)", "xs without each equality whose columns other equalities of xs connect with an earlier one's.", unlinked),
 		formula.Func1("has_one_spelling(xs)", "Equal values of each of xs are the same value, which 1.0 and 1.00 are not.", func(_ env, xs list) bool {
 			return !slices.ContainsFunc(xs, func(x scalar) bool { return !x.Type.Interchangeable(x.Type) })
 		}),
@@ -61,6 +62,24 @@ func equalClasses(xs list) (classes [][]*algebra.Column) {
 		}
 	}
 	return slices.DeleteFunc(classes, func(class []*algebra.Column) bool { return len(class) < 2 })
+}
+
+func unlinked(_ env, xs list) list {
+	if len(xs) < 2 {
+		return xs
+	}
+	classes := equalClasses(xs)
+	return xs.Filter(func(x scalar) bool {
+		a, _ := x.EquatedColumns()
+		i := slices.IndexFunc(classes, func(class []*algebra.Column) bool { return slices.Contains(class, a) })
+		if i < 0 {
+			return true
+		}
+		first := xs[slices.IndexFunc(xs, func(y scalar) bool {
+			return y.Reads().Intersects(algebra.Refs(classes[i]).Defined()) && y.Op == algebra.Eq
+		})]
+		return first == x
+	})
 }
 
 // comparedColumn gives the column that x compares with constants, or nil.

@@ -52,7 +52,7 @@ type Rule struct {
 	run    formula.Of[bool]
 	depth  int
 	needs  []opSet // for each input of the root, the operators that it must have
-	copies []int
+	copies []Copy
 	// physical is a physical operator that the rule builds, if it builds any.
 	physical *algebra.Op
 }
@@ -82,9 +82,19 @@ func (r *Rule) States(law string) bool {
 // Depth is how many levels of operators the pattern looks at.
 func (r *Rule) Depth() int { return r.depth }
 
-// Copies is set for a rule that turns a join of any two inputs into another join. It says how often each of the
-// two stands in the replacement, which bounds the replacement's cost from below.
-func (r *Rule) Copies() []int { return r.copies }
+// Copy is a place where an input of a rule's pattern stands in its replacement.
+type Copy struct {
+	Input int
+	// Position says which input of a join it is there, or is -1 if it is the input of something else.
+	Position int
+}
+
+// Copies is set for a rule that turns a join of any two inputs into another join. It says where the two stand in the
+// replacement, which bounds the replacement's cost from below.
+func (r *Rule) Copies() []Copy { return r.copies }
+
+// Method gives the physical operator that the rule builds, or nil.
+func (r *Rule) Method() *algebra.Op { return r.physical }
 
 // Holds reports whether an enabled rule states a law about an operator.
 func (s *Set) Holds(law string, op *algebra.Op) bool {

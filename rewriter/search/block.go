@@ -21,6 +21,7 @@ type vertex struct {
 	tree   *algebra.Rel
 	needed algebra.ColSet
 	group  *group
+	rows   float64
 	// A left, semi or anti join attaches its right input, as a whole, to a set that has the vertices which it reads.
 	op    *algebra.Op
 	on    algebra.List
@@ -31,6 +32,7 @@ type vertex struct {
 type edge struct {
 	conjunct *algebra.Scalar
 	ends     []int
+	share    float64 // its selectivity
 }
 
 // load puts the first tree into the memo, with each block of joins in all the orders that are worth having.
@@ -167,7 +169,7 @@ func (b *block) part(vertices []int) *block {
 	}
 	for _, e := range b.edges {
 		if _, inside := slices.BinarySearch(vertices, e.ends[0]); inside {
-			part.edges = append(part.edges, edge{e.conjunct, renumber(e.ends)})
+			part.edges = append(part.edges, edge{conjunct: e.conjunct, ends: renumber(e.ends)})
 		}
 	}
 	return part

@@ -31,7 +31,9 @@ type subset struct {
 	// splits is the first of a list, or none.
 	splits int32
 	state  surveyState
-	group  *group
+	// indexed says that it is one stored fragment, with an index.
+	indexed bool
+	group   *group
 	// least is its cost at the cheapest site.
 	least cost
 }

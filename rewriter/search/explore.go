@@ -35,7 +35,7 @@ func (s *search) exploreAll(root *group) {
 			s.giveUp("the phase " + s.rules.Pipeline.Explore[i] + " used up its budget, mostly on " + busiest)
 		}
 		if i == 0 {
-			s.chooseBases()
+			s.settle()
 			s.estimator.Forget()
 		}
 	}

@@ -104,9 +104,10 @@ func (s *search) operatorNode(node *algebra.Rel, out *costfns.Estimate, site int
 	n.Own = s.estimator.Cost(formula, node, out, s.sites[site])
 	s.addParts(n, formula)
 	if fetchedInput(node) != none && inputs[1].Site != n.Site {
-		legs, messages := s.legs(node, out, site, s.numbers[inputs[1].Site])
-		for _, l := range legs {
-			s.addHop(n, l, messages)
+		var trips fetchTrips
+		s.planTrips(node, out, &trips)
+		for _, l := range s.legs(&trips, site, s.numbers[inputs[1].Site], nil) {
+			s.addHop(n, l, trips.messages)
 		}
 	}
 	return n

@@ -17,7 +17,7 @@ type joinTree struct {
 
 // greedy joins, again and again, the two trees that give the fewest rows. It gives nil if it finds no two to join.
 func (s *search) greedy(b *block) *joinTree {
-	g := greedy{block: b, owner: make([]*joinTree, len(b.vertices)), pending: slices.Clone(b.edges)}
+	g := greedy{block: b, owner: make([]*joinTree, len(b.vertices))}
 	refs := func(vertices []int) []*algebra.Rel {
 		inputs := make([]*algebra.Rel, len(vertices))
 		for i, v := range vertices {
@@ -26,11 +26,13 @@ func (s *search) greedy(b *block) *joinTree {
 		return inputs
 	}
 	for i, v := range b.vertices {
-		g.owner[i] = &joinTree{vertices: []int{i}, tree: &v.group.ref, rows: s.estimator.Rows(&v.group.ref)}
+		b.vertices[i].rows = s.estimator.Rows(&v.group.ref)
+		g.owner[i] = &joinTree{vertices: []int{i}, tree: &v.group.ref, rows: b.vertices[i].rows}
 	}
-	for _, e := range b.edges {
-		g.shares = append(g.shares, s.estimator.Selectivity(&algebra.Rel{Op: algebra.Join, Subs: algebra.Subs{{e.conjunct}}, Inputs: refs(e.ends)}))
+	for i, e := range b.edges {
+		b.edges[i].share = s.estimator.Selectivity(&algebra.Rel{Op: algebra.Join, Subs: algebra.Subs{{e.conjunct}}, Inputs: refs(e.ends)})
 	}
+	g.pending = slices.Clone(b.edges)
 	for range len(b.vertices) - 1 {
 		left, right, rows := g.pick()
 		if left == nil {
@@ -45,7 +47,6 @@ type greedy struct {
 	*block
 	owner   []*joinTree // the tree that each vertex is in
 	pending []edge
-	shares  []float64 // the selectivity of each pending edge
 }
 
 // loose reports whether a tree is an attachment that is not attached yet.
@@ -75,9 +76,9 @@ func (g *greedy) pick() (left, right *joinTree, rows float64) {
 			left, right, rows = a, b, estimate
 		}
 	}
-	for i, e := range g.pending {
+	for _, e := range g.pending {
 		if a, b := g.between(e.ends); b != nil && g.mayJoin(a, b) {
-			consider(a, b, max(a.rows*b.rows*g.shares[i], 1))
+			consider(a, b, max(a.rows*b.rows*e.share, 1))
 		}
 	}
 	for i, v := range g.vertices {
@@ -123,11 +124,11 @@ func (g *greedy) join(left, right *joinTree, rows float64) {
 		left, right = right, left
 	}
 	kept := 0
-	for i, e := range g.pending {
+	for _, e := range g.pending {
 		if g.within(e, left, right) {
 			on = append(on, e.conjunct)
 		} else {
-			g.pending[kept], g.shares[kept] = e, g.shares[i]
+			g.pending[kept] = e
 			kept++
 		}
 	}

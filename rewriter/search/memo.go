@@ -1,6 +1,7 @@
 package search
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/planwright/planwright/dsl/algebra"
@@ -27,6 +28,7 @@ type identity struct {
 // member is one operator of a group. Its inputs are groups.
 type member struct {
 	node *algebra.Rel
+	hash uint64
 	// rule made it from the member origin. Both are nil for a member of the first tree, or one that a law gave.
 	rule   *rules.Rule
 	origin *member
@@ -111,9 +113,17 @@ func (m *memo) add(g *group, node *algebra.Rel) *member {
 	if m.members[key] != nil || slices.Contains(node.Inputs, &g.ref) {
 		return m.members[key]
 	}
-	added := &member{node: node, rule: m.rule, origin: m.origin}
+	added := &member{node: node, hash: key.hash, rule: m.rule, origin: m.origin}
 	m.members[key], g.members, g.class.Members = added, append(g.members, added), append(g.class.Members, node)
 	return added
+}
+
+// clear takes all members out of a group.
+func (m *memo) clear(g *group) {
+	for _, old := range g.members {
+		delete(m.members, memberKey{g.class.ID, old.hash})
+	}
+	g.members, g.class.Members = nil, nil
 }
 
 // insert gives the group of a tree, of whose columns at least the needed ones are kept.
@@ -215,14 +225,21 @@ func comparesRows(op *algebra.Op) bool {
 	return op == algebra.Distinct || op == algebra.Divide || op.IsSetOperator() && op != algebra.UnionAll
 }
 
-// chooseBases gives each group of joins the same basis, and so the same estimate, in whichever order it was found.
-func (m *memo) chooseBases() {
+// settle gives each group of joins the same basis and the same order of members, and so the same estimates from here
+// on, in whichever order they were found.
+func (m *memo) settle() {
 	for _, g := range m.groups {
-		if g.leaves == 1 || g.surveyed {
+		if g.leaves == 1 || len(g.members) < 2 && g.surveyed {
 			continue
 		}
-		for _, candidate := range g.members {
-			if m.identify(candidate.node) == g.identity && m.peelsLess(candidate.node, g.class.Basis) {
+		slices.SortStableFunc(g.members, func(a, b *member) int { return cmp.Compare(a.hash, b.hash) })
+		for i, candidate := range g.members {
+			if g.class.Members[i] = candidate.node; candidate.node.Op == algebra.Join && len(candidate.node.Subs[0]) > 1 {
+				candidate.node.Subs[0] = slices.SortedFunc(slices.Values(candidate.node.Subs[0]), func(a, b *algebra.Scalar) int {
+					return cmp.Compare(a.Hash(), b.Hash())
+				})
+			}
+			if !g.surveyed && m.identify(candidate.node) == g.identity && !m.peelsLess(g.class.Basis, candidate.node) {
 				g.class.Basis = candidate.node
 			}
 		}

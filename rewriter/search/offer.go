@@ -94,10 +94,14 @@ func (s *search) offer(want *goal, rule *rules.Rule, node *algebra.Rel, stable b
 		}
 		s.inputCosts(node, want.order, true, total)
 	}
+	var trips fetchTrips
 	for site := range want.table {
 		c, from := total[site], none
-		if fetchedInput(node) != none && c.possible() {
-			c, from = s.fetch(node, want.out, c, site)
+		if fetchedInput(node) != none {
+			if !c.then(own[site]).then(s.leastHop).then(s.leastHop).less(want.table[site].cost) {
+				continue
+			}
+			c, from = s.fetch(node, want.out, c, site, &trips)
 		}
 		if c = c.then(own[site]); !c.less(want.table[site].cost) {
 			continue

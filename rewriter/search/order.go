@@ -101,7 +101,7 @@ func (s *search) newJoin(l *lattice, sp split) *algebra.Rel {
 	return l.joinOf(sp, new(algebra.Rel), nil, nil)
 }
 
-// groupOf gives the group of a subset. Its basis is the split that [memo.chooseBases] would choose.
+// groupOf gives the group of a subset. Its basis is the split that [memo.settle] would choose.
 func (s *search) groupOf(l *lattice, i int32) *group {
 	if g := l.subsets[i].group; g != nil {
 		return g

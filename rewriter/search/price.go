@@ -127,7 +127,11 @@ func (s *search) offerMembers(want *goal) {
 
 // offerMethods offers each physical operator that a rule gives for a logical one.
 func (s *search) offerMethods(want *goal, logical *algebra.Rel) {
-	for _, rule := range s.implement.For(logical.Op) {
+	s.offerRules(want, s.implement.For(logical.Op), logical)
+}
+
+func (s *search) offerRules(want *goal, implementing []*rules.Rule, logical *algebra.Rel) {
+	for _, rule := range implementing {
 		mark := s.env.Borrow()
 		for _, node := range s.machine.FireAll(rule, logical, s.env.NewInputs(4)) {
 			if node != logical && !s.overInputs(node, logical) {

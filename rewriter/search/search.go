@@ -75,8 +75,10 @@ type search struct {
 	ceiling   float64
 	surveying bool
 	noPlan    table
-	spare     [][]cost
-	settled   []bool
+	// leastHop is what the cheapest shipment of no rows costs.
+	leastHop cost
+	spare    [][]cost
+	settled  []bool
 }
 
 func (sp *Space) newSearch(ctx context.Context, q *algebra.Query, options Options) *search {
@@ -92,6 +94,7 @@ func (sp *Space) newSearch(ctx context.Context, q *algebra.Query, options Option
 		s.limits = append(s.limits, site.Cannot)
 	}
 	s.estimator.Learn(q.Root)
+	s.leastHop = s.cheapestHop()
 	// The enumerator stands for both laws together; what one alone allows is little enough to find by firing it.
 	s.firesLaws = options.Strategy == Exhaustive || !sp.reorders[algebra.Join.ID()]
 	if options.Strategy == Exhaustive {

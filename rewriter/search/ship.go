@@ -1,7 +1,7 @@
 package search
 
 import (
-	"slices"
+	"math"
 
 	"github.com/planwright/planwright/catalog"
 	"github.com/planwright/planwright/costfns"
@@ -10,7 +10,7 @@ import (
 
 // hop prices one shipment over one link. Messages is 0 where the model is to say how many there are.
 func (s *search) hop(out *costfns.Estimate, from, to int, messages float64) (c cost, price, sent float64) {
-	shipment := costfns.Shipment{Estimate: out, Link: s.links[s.linkKind[from][to]], To: s.sites[to], Messages: messages}
+	shipment := costfns.Shipment{Rows: out.Rows, Width: out.Width, Link: s.links[s.linkKind[from][to]], To: s.sites[to], Messages: messages}
 	price, sent = s.estimator.ShipCost(shipment)
 	return weigh(&s.model.Objective, price, out.Rows+1, sent, out.Bytes()), price, sent
 }
@@ -61,55 +61,17 @@ func (s *search) offerShipments(want *goal) {
 	}
 }
 
-// leg is one hop of a fetch.
-type leg struct {
-	rows     *costfns.Estimate
-	from, to int
-}
-
-// legs lists what a method at one site sends and receives to fetch its right input's matches from another: a message
-// each way for each left row.
-func (s *search) legs(node *algebra.Rel, out *costfns.Estimate, at, far int) (legs []leg, messages float64) {
-	left, right := node.Inputs[0], node.Inputs[1]
-	asked := s.estimator.Of(left).Rows
-	keys := &costfns.Estimate{Rows: asked, Width: s.estimator.Width(left, left.Columns().Within(node.Subs[0].Reads()))}
-	found := &costfns.Estimate{Rows: out.Rows, Width: s.estimator.Of(right).Width}
-	if !node.Is(algebra.Join) {
-		found.Rows = asked * s.estimator.Of(right).Rows * s.estimator.Selectivity(node)
-	}
-	for _, trip := range []leg{{keys, at, far}, {found, far, at}} {
-		for _, to := range s.route(trip.from, trip.to) {
-			legs, trip.from = append(legs, leg{trip.rows, trip.from, to}), to
+func (s *search) cheapestHop() cost {
+	least, seen := impossible, map[[2]int]bool{}
+	for from := range s.sites {
+		for to := range s.sites {
+			if kind := [2]int{s.linkKind[from][to], s.twin[to]}; from != to && !seen[kind] {
+				seen[kind] = true
+				// A formula may be undefined for no rows at all, so this asks about next to none.
+				c, _, _ := s.hop(&costfns.Estimate{Rows: math.SmallestNonzeroFloat32, Width: math.SmallestNonzeroFloat32}, from, to, 0)
+				least = cost{sum: min(least.sum, c.sum)}
+			}
 		}
 	}
-	return legs, max(asked, 1)
-}
-
-// fetch adds to the cost of a method's left input that of fetching from the cheapest other site, which it names.
-func (s *search) fetch(node *algebra.Rel, out *costfns.Estimate, left cost, at int) (best cost, from int) {
-	best, from = impossible, none
-	right := node.Inputs[1]
-	if s.limits[at].Has(catalog.Receive) || !right.Outer().IsEmpty() || !node.Outer().IsEmpty() {
-		return best, from
-	}
-	for far := range s.sites {
-		c := left
-		if probedInput(node) != 1 {
-			c = c.beside(s.best(s.group(right))[far].cost)
-		} else if scan := right.Stored(); scan == nil || !slices.Contains(scan.Fragment.Sites, s.sites[far].Name) {
-			continue
-		}
-		if far == at || s.isDown(far) || !c.less(best) {
-			continue
-		}
-		legs, messages := s.legs(node, out, at, far)
-		for _, l := range legs {
-			hop, _, _ := s.hop(l.rows, l.from, l.to, messages)
-			c = c.then(hop)
-		}
-		if c.less(best) {
-			best, from = c, far
-		}
-	}
-	return best, from
+	return least
 }

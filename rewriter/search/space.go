@@ -1,6 +1,7 @@
 package search
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/planwright/planwright/catalog"
@@ -22,8 +23,8 @@ type Space struct {
 	direct rules.Index
 	// probes says for each input of a join whether some method reaches it through an index.
 	probes [2]bool
-	// fetches says that some method joins inputs at different sites.
-	fetches bool
+	// joinMethods has the implementation rules for each kind of join, by family.
+	joinMethods [][]methodFamily
 	// reorders says for each operator whether the enumerator may move it; projective, that unread columns may be dropped.
 	reorders   []bool
 	projective bool
@@ -46,7 +47,9 @@ func NewSpace(cat *catalog.Catalog, set *rules.Set, model *costfns.Model) *Space
 		if op.IsJoin() && op.Method.Probes >= 0 {
 			s.probes[op.Method.Probes] = true
 		}
-		s.fetches = s.fetches || op.Method.Fetches >= 0
+	}
+	for _, op := range algebra.Operators() {
+		s.joinMethods = append(s.joinMethods, s.families(op))
 	}
 	s.reorders = make([]bool, len(algebra.Operators()))
 	if set.Holds(rules.Commutative, algebra.Join) && set.Holds(rules.Associative, algebra.Join) {
@@ -56,4 +59,30 @@ func NewSpace(cat *catalog.Catalog, set *rules.Set, model *costfns.Model) *Space
 		}
 	}
 	return s
+}
+
+// methodFamily is implementation rules whose methods pay for the same inputs.
+type methodFamily struct {
+	probes, fetches int
+	rules           []*rules.Rule
+}
+
+func (s *Space) families(op *algebra.Op) (families []methodFamily) {
+	for _, rule := range s.implement.For(op) {
+		family := methodFamily{probes: none, fetches: none}
+		if method := rule.Method(); method != nil && method.IsJoin() {
+			family.probes, family.fetches = method.Method.Probes, method.Method.Fetches
+		}
+		if !op.IsJoin() || family.fetches != none && len(s.sites) == 1 {
+			continue
+		}
+		i := slices.IndexFunc(families, func(f methodFamily) bool { return f.probes == family.probes && f.fetches == family.fetches })
+		if i < 0 {
+			i, families = len(families), append(families, family)
+		}
+		families[i].rules = append(families[i].rules, rule)
+	}
+	// What probes an index is quick to price and often the cheapest, which spares pricing the others.
+	slices.SortStableFunc(families, func(a, b methodFamily) int { return cmp.Or(a.fetches-b.fetches, b.probes-a.probes) })
+	return families
 }
