@@ -1,6 +1,7 @@
 package rules
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/planwright/planwright/dsl/algebra"
@@ -15,7 +16,7 @@ func equalityFunctions() []formula.Function {
 	return []formula.Function{
 		formula.Func1("carried_over(xs)", "What xs say of a column and constants, said of each other column that xs make equal to it.", carriedOver),
 		formula.Func1("missing_equalities(xs)", "The equalities between columns of different tables that follow from xs and are not among them.", missingEqualities),
-		formula.Func1("unlinked(xs)", "xs without each equality whose columns other equalities of xs connect with an earlier one's.", unlinked),
+		formula.Func1("unlinked(xs)", "xs with only one equality for each set of columns that they make equal.", unlinked),
 		formula.Func1("has_one_spelling(xs)", "Equal values of each of xs are the same value, which 1.0 and 1.00 are not.", func(_ env, xs list) bool {
 			return !slices.ContainsFunc(xs, func(x scalar) bool { return !x.Type.Interchangeable(x.Type) })
 		}),
@@ -64,22 +65,18 @@ func equalClasses(xs list) (classes [][]*algebra.Column) {
 	return slices.DeleteFunc(classes, func(class []*algebra.Column) bool { return len(class) < 2 })
 }
 
+// unlinked chooses by hash, so that the order of the conjuncts does not matter.
 func unlinked(_ env, xs list) list {
 	if len(xs) < 2 {
 		return xs
 	}
-	classes := equalClasses(xs)
-	return xs.Filter(func(x scalar) bool {
-		a, _ := x.EquatedColumns()
-		i := slices.IndexFunc(classes, func(class []*algebra.Column) bool { return slices.Contains(class, a) })
-		if i < 0 {
-			return true
-		}
-		first := xs[slices.IndexFunc(xs, func(y scalar) bool {
-			return y.Reads().Intersects(algebra.Refs(classes[i]).Defined()) && y.Op == algebra.Eq
-		})]
-		return first == x
-	})
+	for _, class := range equalClasses(xs) {
+		members := algebra.Refs(class).Defined()
+		within := func(x scalar) bool { a, b := x.EquatedColumns(); return a != nil && members.Has(a) && members.Has(b) }
+		chosen := slices.MinFunc(xs.Filter(within), func(x, y scalar) int { return cmp.Compare(x.Hash(), y.Hash()) })
+		xs = xs.Filter(func(x scalar) bool { return x == chosen || !within(x) })
+	}
+	return xs
 }
 
 // comparedColumn gives the column that x compares with constants, or nil.
