@@ -109,7 +109,7 @@ func (r *sqliteReader) columnType(table, name, declared string) string {
 		return "date"
 	case says("DATETIME", "TIMESTAMP") && all("@ = datetime(@)"):
 		return "timestamp"
-	case !says("REAL", "FLOA", "DOUB", "NUM", "DEC") && all("typeof(@) = 'integer'"):
+	case !says("REAL", "FLOAT", "DOUBLE", "NUM", "DEC") && all("typeof(@) = 'integer'"):
 		return "bigint"
 	case all("typeof(@) IN ('integer', 'real')"):
 		return "double precision"
