@@ -34,7 +34,8 @@ func (p *printer) setOperation(r *algebra.Rel, need algebra.ColSet) *block {
 			b.arms, b.tables = append(b.arms, arm.arms...), max(b.tables, arm.tables)
 			continue
 		}
-		if !arm.covers(need) || !arm.sortedByShown(need) || p.Dialect == SQLite && !p.standsBare(arm, b.operator, i) {
+		if !arm.covers(need) || !arm.sortedByShown(need) ||
+			p.Dialect == SQLite && (!p.standsBare(arm, b.operator, i) || i == len(r.Inputs)-1 && losesGrouping(arm, b.columns)) {
 			arm = p.wrap(arm, need)
 		}
 		p.release(arm)
@@ -50,6 +51,13 @@ func (p *printer) setOperation(r *algebra.Rel, need algebra.ColSet) *block {
 		b.arms = parts
 	}
 	return b
+}
+
+// losesGrouping reports whether SQLite could misread a compound's last arm. Under ORDER BY with COLLATE it makes the
+// compound a derived table, and leaves that arm's GROUP BY and HAVING outside.
+func losesGrouping(arm *block, columns []*algebra.Column) bool {
+	return (arm.groupBy != nil || arm.having != nil) &&
+		slices.ContainsFunc(columns, func(c *algebra.Column) bool { return sqliteCollation(c.Type) != "" })
 }
 
 // width counts the SELECTs of a compound.
