@@ -90,6 +90,10 @@ func (c *sqliteConn) Exec(ctx context.Context, sql string) error {
 }
 
 func (c *sqliteConn) Query(ctx context.Context, sql string, types []algebra.Type, emit Emit) error {
+	// The driver can interrupt a query only until its first row, so all the work is done before that.
+	if ctx.Done() != nil {
+		sql = `WITH "all rows" AS MATERIALIZED (` + sql + "\n" + `) SELECT * FROM "all rows"`
+	}
 	rows, err := c.session.QueryContext(ctx, sql, nil)
 	if err != nil {
 		return sqliteError(ctx, err)

@@ -1,0 +1,119 @@
+package run_test
+
+import (
+	"context"
+	"errors"
+	"path/filepath"
+	"strings"
+	"sync"
+	"testing"
+	"time"
+
+	"github.com/planwright/planwright/catalog/site"
+	"github.com/planwright/planwright/rewriter/run"
+)
+
+// checkPlans runs written plans, whose steps do not depend on the rules.
+func checkPlans(t *testing.T, w *world) {
+	const words = "|B|\\.|\\N|a|it's|tab\tand\nline|"
+	for _, c := range []struct {
+		name, plan, want string
+		steps            int
+		// shipped counts rows on links, and requests those of the last step but one.
+		shipped, requests int
+	}{
+		{"rows pass through via", "aggregate[; count(*) AS n, max(pad) AS p](ship[west](scan[l]))", "9001|" + strings.Repeat("x", 40) + "|", 2, 2 * 9001, 1},
+		{"no columns", "aggregate[; count(*) AS n](ship[hq](project[](scan[r])))", "9001|", 2, 9001, 1},
+		{"text stays text", "sort[w](ship[west](ship[east](scan[word])))", words, 2, 0, 1},
+		{"a temporary table hides none", "project[n](join[n = k](scan[_1], ship[hq](select[k = 7](scan[l]))))", "7|7|", 2, 2, 1},
+		{
+			"steps that are alike run once",
+			"aggregate[; count(*) AS n](join[a.k = b.k](ship[hq](project[a.k](scan[r AS a])), ship[hq](project[b.k](scan[r AS b]))))",
+			"18000|", 2, 9001, 1,
+		},
+		{"fetch", "aggregate[; count(*) AS n](asking_join[l.k = r.k](scan[l], scan[r]))", "17600|", 3, 2 * (4501 + 8800), 3},
+		{"fetch by keys spelled in two ways", "aggregate[; count(*) AS n](asking_join[l.k = r.k AND r.j = l.j](scan[l], scan[r]))", "17600|", 3, 2 * (4501 + 8800), 23},
+		{"fetch for an anti join", "aggregate[; count(*) AS n](asking_anti_join[l.k = r.k](scan[l], scan[r]))", "201|", 3, 2 * (4501 + 8800), 3},
+		{"fetch with no keys", "aggregate[; count(*) AS n](asking_join[l.k = r.k](select[l.k < 0](scan[l]), scan[r]))", "0|", 3, 0, 0},
+		{"fetch with no equality", "aggregate[; count(*) AS n](asking_join[l.k > r.k](select[l.k = 101](scan[l]), scan[r]))", "4|", 2, 2 * 9001, 1},
+	} {
+		t.Run(c.name, func(t *testing.T) {
+			got, result := w.answer(t, c.plan)
+			if got != c.want || len(result.Steps) != c.steps {
+				t.Fatalf("got %q in %d steps, want %q in %d", got, len(result.Steps), c.want, c.steps)
+			}
+			if c.shipped > 0 && int(result.Shipped.Rows) != c.shipped {
+				t.Errorf("shipped %v rows, want %d", result.Shipped.Rows, c.shipped)
+			}
+			if got := result.Measures[c.steps-2].Requests; got != c.requests {
+				t.Errorf("made %d requests, want %d", got, c.requests)
+			}
+		})
+	}
+}
+
+func TestEmbeddedSitesAndAFile(t *testing.T) {
+	checkPlans(t, newWorld(t, map[string]string{"west": "sqlite:" + filepath.Join(t.TempDir(), "west #1?.db")}))
+}
+
+func TestQueriesShareEmbeddedSites(t *testing.T) {
+	w := newWorld(t, nil)
+	var jobs sync.WaitGroup
+	for range 4 {
+		jobs.Go(func() {
+			if got, _ := w.answer(t, "SELECT count(*) FROM l JOIN r ON l.k = r.k WHERE l.k < 110"); got != "40|" {
+				t.Errorf("got %q", got)
+			}
+		})
+	}
+	jobs.Wait()
+}
+
+func TestAnEmbeddedSiteOutlivesATimeout(t *testing.T) {
+	w := newWorld(t, nil)
+	for _, endless := range []string{
+		"SELECT count(*) FROM l a, l b, l c WHERE a.k + b.k + c.k < 0",
+		// The first rows come at once.
+		"SELECT a.k FROM l a, l b, l c WHERE a.k + b.k + c.k = 0",
+	} {
+		w.answer(t, "SELECT count(*) FROM l")
+		w.runner.Timeout = 100 * time.Millisecond
+		_, err := w.runner.Query(t.Context(), w.read(t, endless))
+		if err == nil || !strings.Contains(err.Error(), "timed out after 100ms") {
+			t.Fatalf("got %v", err)
+		}
+		w.runner.Timeout = 0
+	}
+	if got, _ := w.answer(t, "SELECT count(*) FROM l"); got != "9001|" {
+		t.Errorf("got %q", got)
+	}
+}
+
+// unreachable is a driver whose databases are all down.
+type unreachable struct{ tries *int }
+
+func (u unreachable) Open(context.Context, string, site.Mode) (site.Conn, error) {
+	*u.tries++
+	return nil, errors.New("nobody home")
+}
+
+func TestASiteThatIsDownIsPlannedAround(t *testing.T) {
+	w, tries := newWorld(t, nil), 0
+	site.Register("nowhere", unreachable{&tries})
+	_, usual := w.answer(t, "SELECT count(*) FROM word")
+	down := usual.Steps[0].Site
+	w.catalog.Site(down).DSN = "nowhere:"
+
+	got, result := w.answer(t, "SELECT count(*) FROM word")
+	if warnings := strings.Join(result.Plan.Warnings, "\n"); got != "7|" || !strings.Contains(warnings, down+" is down") {
+		t.Errorf("got %q with warnings %q", got, warnings)
+	}
+	_, err := w.runner.Query(t.Context(), w.read(t, "SELECT * FROM l, r"))
+	var failure *run.Error
+	if !errors.As(err, &failure) || failure.Site != down || !strings.Contains(err.Error(), "no plan without "+down) {
+		t.Errorf("got %v", err)
+	}
+	if tries != 1 {
+		t.Errorf("the site was tried %d times", tries)
+	}
+}
