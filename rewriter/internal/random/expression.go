@@ -84,7 +84,9 @@ func (q *writer) window(s scope) string {
 		"ORDER BY " + pick(q.dice, s.own).name + q.direction() + ")"
 }
 
-func (q *writer) comparison() string { return q.word(" = ", " = ", " <> ", " < ", " <= ", " > ", " >= ") }
+func (q *writer) comparison() string {
+	return q.word(" = ", " = ", " <> ", " < ", " <= ", " > ", " >= ")
+}
 
 // equality ties two relations, most often as a foreign key does.
 func (q *writer) equality(left, right []column) string {

@@ -16,8 +16,12 @@ func (w *World) catalog() string {
 	w.Sites = []string{"s1", "s2", "s3", "s4"}[:2+w.IntN(3)]
 	var b strings.Builder
 	fmt.Fprintf(&b, "schema: schema.sql\nresult: %s\nsites:\n", w.word("any", "s1", "s1", "s2"))
-	for _, site := range w.Sites {
-		fmt.Fprintf(&b, "  %s: {speed: %s}\n", site, w.word("1", "1", "0.1", "10"))
+	for i, site := range w.Sites {
+		limits := w.word("", "", "", "optimize")
+		if i >= 2 && w.chance(30) { // the first two can do all the work that is left
+			limits = w.word("receive", "join", "aggregate", "receive, join, aggregate")
+		}
+		fmt.Fprintf(&b, "  %s: {speed: %s, cannot: [%s]}\n", site, w.word("1", "1", "0.1", "10"), limits)
 	}
 	fmt.Fprintf(&b, "network: {latency: %s, bandwidth: %s%s}\ntables:\n",
 		w.word("0.0001", "0.01", "0.5"), w.word("100", "10000", "10000", "100000000"), w.word("", "", ", via: s1"))
