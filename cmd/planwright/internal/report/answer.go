@@ -4,6 +4,7 @@ import (
 	"bufio"
 	"context"
 	"encoding/json"
+	"fmt"
 	"io"
 	"strings"
 
@@ -44,12 +45,12 @@ func (a Answer) Write(ctx context.Context, out, notes io.Writer, item input.Item
 		err = writeCSV(w, result.Columns, rows)
 	default:
 		if !item.Alone {
-			w.WriteString(a.Style.paint(bold, "-- "+printable(item.ID)) + "\n")
+			fmt.Fprint(w, a.Style.paint(bold, "-- "+printable(item.ID))+"\n")
 		}
 		err = a.writeTable(w, result.Columns, rows)
 	}
 	if a.Format != JSON && !item.Alone {
-		w.WriteString("\n")
+		fmt.Fprint(w, "\n")
 	}
 	if err != nil {
 		return err
@@ -85,12 +86,12 @@ func (a Answer) writeTable(w *bufio.Writer, columns []site.Column, rows site.Row
 	if err != nil {
 		return err
 	}
-	w.WriteString(a.Style.paint(bold, t.line(names)) + "\n" + a.Style.paint(faint, t.rule()) + "\n")
+	fmt.Fprint(w, a.Style.paint(bold, t.line(names))+"\n"+a.Style.paint(faint, t.rule())+"\n")
 	err = rows(func(row []algebra.Datum) error {
 		_, err := w.WriteString(t.line(shown(row)) + "\n")
 		return err
 	})
-	w.WriteString(a.Style.paint(faint, "("+counted(count, "row")+")") + "\n")
+	fmt.Fprint(w, a.Style.paint(faint, "("+counted(count, "row")+")")+"\n")
 	return err
 }
 
@@ -134,7 +135,7 @@ func writeCSV(w *bufio.Writer, columns []site.Column, rows site.Rows) error {
 	for i, c := range columns {
 		fields[i] = csvField(c.Name, true)
 	}
-	w.WriteString(strings.Join(fields, ",") + "\n")
+	fmt.Fprint(w, strings.Join(fields, ",")+"\n")
 	return rows(func(row []algebra.Datum) error {
 		for i, d := range row {
 			if t := columns[i].Type; d.Null {
@@ -182,7 +183,7 @@ func (a Answer) writeRecord(w *bufio.Writer, item input.Item, result *run.Result
 	if err != nil {
 		return err
 	}
-	w.WriteString(strings.TrimSuffix(head, "}\n") + `,"rows":[`)
+	fmt.Fprint(w, strings.TrimSuffix(head, "}\n")+`,"rows":[`)
 	cells, separator := make([]string, len(result.Columns)), ""
 	err = rows(func(row []algebra.Datum) error {
 		for i, d := range row {
@@ -192,7 +193,7 @@ func (a Answer) writeRecord(w *bufio.Writer, item input.Item, result *run.Result
 		separator = ","
 		return err
 	})
-	w.WriteString("]}\n")
+	fmt.Fprint(w, "]}\n")
 	return err
 }
 

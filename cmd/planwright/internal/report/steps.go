@@ -21,7 +21,9 @@ func Script(item input.Item, c *catalog.Catalog, p *plan.Plan, dialect sqlgen.Di
 		return "", err
 	}
 	var b strings.Builder
-	comment := func(format string, args ...any) { b.WriteString("-- " + printable(fmt.Sprintf(format, args...)) + "\n") }
+	comment := func(format string, args ...any) {
+		b.WriteString("-- " + printable(fmt.Sprintf(format, args...)) + "\n")
+	}
 	type copyAt struct {
 		step *run.Step
 		site string
