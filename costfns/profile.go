@@ -1,6 +1,11 @@
 package costfns
 
-import "github.com/planwright/planwright/dsl/algebra"
+import (
+	"cmp"
+
+	"github.com/planwright/planwright/dsl/algebra"
+	"github.com/planwright/planwright/dsl/algebra/logic"
+)
 
 // profile describes the values that a column is drawn from. Only conditions on the column itself change it, so it
 // is the same in whichever order tables are joined.
@@ -10,6 +15,9 @@ type profile struct {
 	nulls    float64
 	stats    *algebra.ColumnStatistics // never nil
 	stored   *algebra.Rel              // the leaf that the column comes from, or nil
+
+	// passed is the share of the rows that conditions on the column have let through so far, or 0 if there were none.
+	passed float64
 
 	// A semijoin on this column with reducer has kept this share of the rows. A later join on the same two columns
 	// must not count that again.
@@ -70,7 +78,7 @@ func (e *Estimator) deriveProfile(node *algebra.Rel, c *algebra.Column, rows flo
 	case body != nil && body.Op == algebra.Ref && holder(node.Inputs, body.Column) != nil:
 		return *e.profile(holder(node.Inputs, body.Column), body.Column)
 	case body != nil && node.Is(algebra.Project):
-		return profile{distinct: e.countValues(node.Inputs[0], body.Reads()), stats: noStatistics}
+		return profile{distinct: min(e.countValues(node.Inputs[0], body.Reads()), resultsOf(body, e.operand(body, node.Inputs), rows)), stats: noStatistics}
 	case input == nil || body != nil:
 		return profile{distinct: rows, stats: noStatistics}
 	case node.Is(algebra.UnionAll):
@@ -80,7 +88,8 @@ func (e *Estimator) deriveProfile(node *algebra.Rel, c *algebra.Column, rows flo
 	switch {
 	case node.Is(algebra.Select):
 		if own := node.Subs[0].Within(c.Ref().Reads()); len(own) > 0 && p.nulls < 1 {
-			p.distinct = min(max(p.distinct*e.conjunction(own, node.Inputs)/(1-p.nulls), 1), p.distinct)
+			share := e.conjunction(own, node.Inputs)
+			p.distinct, p.passed = min(max(p.distinct*share/(1-p.nulls), 1), p.distinct), share*cmp.Or(p.passed, 1)
 			if own.RejectedNulls().Has(c) {
 				p.nulls = 0
 			}
@@ -93,6 +102,26 @@ func (e *Estimator) deriveProfile(node *algebra.Rel, c *algebra.Column, rows flo
 		}
 	}
 	return p
+}
+
+// resultsOf counts the values of an expression over one column by trying it on the histogram's bounds. Unless each
+// result comes up again and again, as the year of a date does, that tells nothing, and it gives rows.
+func resultsOf(x *algebra.Scalar, col *profile, rows float64) float64 {
+	if col == nil || len(col.stats.Histogram) == 0 {
+		return rows
+	}
+	inputs, results := map[string]bool{}, map[algebra.Datum]bool{}
+	for _, bound := range col.stats.Histogram {
+		result, ok := logic.Eval(x, func(*algebra.Column) algebra.Datum { return bound })
+		if !ok {
+			return rows
+		}
+		inputs[bound.Text], results[result] = true, true
+	}
+	if 2*len(results) > len(inputs) {
+		return rows
+	}
+	return float64(len(results))
 }
 
 func (e *Estimator) storedProfile(leaf *algebra.Rel, all *algebra.Statistics, c *algebra.Column, rows float64) profile {

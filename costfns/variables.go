@@ -1,6 +1,7 @@
 package costfns
 
 import (
+	"cmp"
 	"maps"
 	"slices"
 	"strings"
@@ -195,6 +196,7 @@ var predicateVariables = sync.OnceValue(func() variables {
 		for field, value := range map[string]func(*profile) float64{
 			"distinct":     func(p *profile) float64 { return p.distinct },
 			"domain":       func(p *profile) float64 { return p.domain() },
+			"passed":       func(p *profile) float64 { return cmp.Or(p.passed, 1) },
 			"nulls":        func(p *profile) float64 { return p.nulls },
 			"min":          func(p *profile) float64 { return place(p.stats.Min) },
 			"max":          func(p *profile) float64 { return place(p.stats.Max) },

@@ -16,7 +16,9 @@ type Plan struct {
 	Query *algebra.Query
 	Root  *Node
 	// Cost is what the model minimizes, in its Unit: "s", "bytes" and so on, or "" if it names none.
-	Cost     float64
+	Cost float64
+	// Saved is what Cost would be higher if each [Node.Shared] were paid for again, as the search has it.
+	Saved    float64
 	Unit     string
 	Model    string
 	Shipped  Traffic
@@ -35,7 +37,7 @@ type Node struct {
 	Parts     []Part
 	// Sent is what the operator puts on the network.
 	Sent Traffic
-	// Shared marks a shipment that an earlier node of the plan makes already. It and its inputs cost nothing more.
+	// Shared marks a shipment, or what is shipped, that an earlier node of the plan has already. It and its inputs cost nothing more.
 	Shared bool
 	Inputs []*Node
 }

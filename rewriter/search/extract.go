@@ -135,19 +135,3 @@ func (s *search) addParts(n *plan.Node, formula *costfns.Formula) {
 		n.Parts = append(n.Parts, part)
 	}
 }
-
-// finish adds up the costs of a plan's nodes.
-func (s *search) finish(q *algebra.Query, root *plan.Node) *plan.Plan {
-	p := &plan.Plan{Query: q.WithRoot(root.Rel), Root: root, Unit: s.model.Unit, Model: s.model.Name}
-	var total func(n *plan.Node) cost
-	total = func(n *plan.Node) (c cost) {
-		for _, input := range n.Inputs {
-			c = c.beside(total(input))
-		}
-		c = c.then(weigh(&s.model.Objective, n.Own, 0, n.Sent.Messages, n.Sent.Bytes))
-		n.Cost, p.Shipped = c.score(), p.Shipped.Plus(n.Sent)
-		return c
-	}
-	p.Cost = total(root).score()
-	return p
-}

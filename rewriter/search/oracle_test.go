@@ -113,7 +113,7 @@ func load(t *testing.T, model string, disable ...string) (*rules.Set, *costfns.M
 
 func (p problem) wantSameCost(t *testing.T, got, want *plan.Plan) {
 	t.Helper()
-	if math.Abs(got.Cost-want.Cost) > 1e-7*want.Cost {
+	if math.Abs(got.Cost+got.Saved-want.Cost-want.Saved) > 1e-7*want.Cost {
 		t.Fatalf("cost %g, but firing the rules finds %g\n%s\n%s\n%s\n%s",
 			got.Cost, want.Cost, p.catalog, p.query, notation.Print(got.Query), notation.Print(want.Query))
 	}

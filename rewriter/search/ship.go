@@ -1,11 +1,11 @@
 package search
 
 import (
-	"math"
 
 	"github.com/planwright/planwright/catalog"
 	"github.com/planwright/planwright/costfns"
 	"github.com/planwright/planwright/dsl/algebra"
+	"github.com/planwright/planwright/dsl/formula"
 )
 
 // hop prices one shipment over one link. Messages is 0 where the model is to say how many there are.
@@ -61,14 +61,16 @@ func (s *search) offerShipments(want *goal) {
 	}
 }
 
+// cheapestHop prices a shipment of no rows over each kind of link. If the formula is not defined for that, it gives zero.
 func (s *search) cheapestHop() cost {
+	var undefined error
+	defer formula.Recover(&undefined)
 	least, seen := impossible, map[[2]int]bool{}
 	for from := range s.sites {
 		for to := range s.sites {
 			if kind := [2]int{s.linkKind[from][to], s.twin[to]}; from != to && !seen[kind] {
 				seen[kind] = true
-				// A formula may be undefined for no rows at all, so this asks about next to none.
-				c, _, _ := s.hop(&costfns.Estimate{Rows: math.SmallestNonzeroFloat32, Width: math.SmallestNonzeroFloat32}, from, to, 0)
+				c, _, _ := s.hop(&costfns.Estimate{}, from, to, 0)
 				least = cost{sum: min(least.sum, c.sum)}
 			}
 		}
