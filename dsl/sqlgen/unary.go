@@ -117,7 +117,9 @@ func (p *printer) window(r *algebra.Rel, need algebra.ColSet) *block {
 	if len(items) == 0 {
 		return b
 	}
-	if !b.open() || b.windowed || b.computes(items.Reads(), expr.heavy) {
+	// An aggregate that stands only inside OVER does not make a block aggregate in SQLite.
+	unmarked := p.Dialect == SQLite && b.grouped && b.groupBy == nil
+	if !b.open() || b.windowed || unmarked || b.computes(items.Reads(), expr.heavy) {
 		b = p.wrap(b, need)
 	}
 	for _, item := range items {
