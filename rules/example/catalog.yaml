@@ -1,0 +1,51 @@
+# The tables that examples are written about.
+sites: {s1: {}, s2: {}, s3: {}}
+tables:
+  # Whole, in a file that is sorted by salary.
+  pay:
+    at: s3
+    rows: 20
+    key: title
+    ordered: sal
+    columns:
+      title: text
+      sal: {type: integer, distinct: 10, min: 1000, max: 9000}
+  # Cut by rows.
+  emp:
+    rows: 400
+    key: eno
+    clustered: eno
+    indexes: [title]
+    columns:
+      eno: text
+      ename: {type: text, not_null: true, distinct: 380}
+      title: {type: text, references: pay, distinct: 20, nulls: 0.05}
+    fragments:
+      emp1: {where: "eno <= 'E3'", at: s1}
+      emp2: {where: "eno > 'E3'", at: s2}
+  # Cut by columns.
+  proj:
+    rows: 50
+    key: pno
+    columns:
+      pno: text
+      pname: {type: text, not_null: true, distinct: 50}
+      budget: {type: integer, distinct: 40, min: 10000, max: 500000}
+      loc: {type: text, distinct: 5}
+    fragments:
+      proj1: {columns: [pno, budget], at: s3}
+      proj2: {columns: [pno, pname, loc], at: [s2, s3]}
+  # Each row lies with its employee, and is chained to it.
+  asg:
+    rows: 2000
+    key: [eno, pno]
+    indexes: [resp, dur]
+    links: [eno]
+    columns:
+      eno: {type: text, references: emp, distinct: 400}
+      pno: {type: text, references: proj, distinct: 50}
+      resp: {type: text, distinct: 8}
+      dur: {type: integer, distinct: 48, min: 1, max: 48}
+    fragments:
+      asg1: {follows: emp1, join: "asg.eno = emp.eno", at: s1}
+      asg2: {follows: emp2, join: "asg.eno = emp.eno", at: s2}

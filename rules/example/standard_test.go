@@ -1,0 +1,28 @@
+package example_test
+
+import (
+	"testing"
+
+	"github.com/planwright/planwright/costfns"
+	"github.com/planwright/planwright/rules"
+	"github.com/planwright/planwright/rules/example"
+)
+
+func load(t *testing.T, options rules.Options) (*rules.Set, *costfns.Model) {
+	t.Helper()
+	set, err := rules.Load(options)
+	if err != nil {
+		t.Fatal(err)
+	}
+	model, err := costfns.Load(costfns.Options{Operators: set.Operators})
+	if err != nil {
+		t.Fatal(err)
+	}
+	return set, model
+}
+
+func TestBuiltInCatalogHasNoFindings(t *testing.T) {
+	if found := example.Catalog().Check(); len(found) > 0 {
+		t.Error(found)
+	}
+}
