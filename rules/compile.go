@@ -67,6 +67,7 @@ func (l *loader) compileRule(file *dsl.File, decl *dsl.Decl) (rule *Rule, err er
 	c.declineCopies(syntax)
 	c.finish(rule)
 	rule.steps, rule.run, rule.physical = c.steps, link(c.steps), c.physical
+	rule.bindings = c.bindings
 	rule.Laws, rule.copies = c.laws(syntax), c.joinCopies(rule)
 	l.set.slots = max(l.set.slots, frame.Size())
 	for _, b := range c.bindings {

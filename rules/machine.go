@@ -15,7 +15,8 @@ const (
 //
 // A rule that fails as it runs panics with a *diag.Error, which [formula.Recover] turns into an error.
 type Machine struct {
-	env formula.Env
+	env   formula.Env
+	watch *Watch
 }
 
 // NewMachine gives a machine whose rules take fresh columns from columns, and estimates from host.
@@ -29,12 +30,12 @@ func (m *Machine) Env() *formula.Env { return &m.env }
 // Fire gives the first replacement that a rule has for r, or nil.
 func (m *Machine) Fire(rule *Rule, r *algebra.Rel) *algebra.Rel {
 	for i, needs := range rule.needs {
-		if i < len(r.Inputs) && needs != (opSet{}) && !needs.has(r.Inputs[i].Op) && r.Inputs[i].Class == nil {
+		if i < len(r.Inputs) && needs != (opSet{}) && !needs.has(r.Inputs[i].Op) && r.Inputs[i].Class == nil && m.watch == nil {
 			return nil
 		}
 	}
 	m.env.Root, m.env.Slots[subjectSlot].Rel, m.env.Slots[resultSlot].Rels = r, r, nil
-	if !rule.run(&m.env) {
+	if !m.run(rule) {
 		return nil
 	}
 	return m.env.Slots[resultSlot].Rel
@@ -46,7 +47,7 @@ func (m *Machine) FireAll(rule *Rule, r *algebra.Rel, into []*algebra.Rel) []*al
 		into = []*algebra.Rel{}
 	}
 	m.env.Root, m.env.Slots[subjectSlot].Rel, m.env.Slots[resultSlot].Rels = r, r, into
-	rule.run(&m.env)
+	m.run(rule)
 	return m.env.Slots[resultSlot].Rels
 }
 
@@ -54,7 +55,7 @@ func (m *Machine) FireAll(rule *Rule, r *algebra.Rel, into []*algebra.Rel) []*al
 // replacement is converted to the expression's type if it has another.
 func (m *Machine) FireScalar(rule *Rule, r *algebra.Rel, x *algebra.Scalar) *algebra.Scalar {
 	m.env.Root, m.env.Slots[subjectSlot].Scalar = r, x
-	if !rule.run(&m.env) {
+	if !m.run(rule) {
 		return nil
 	}
 	return convert(m.env.Slots[resultSlot].Scalar, x.Type)

@@ -48,11 +48,12 @@ type Rule struct {
 	Syntax *dsl.Rule
 	Source *dsl.File
 
-	steps  []step
-	run    formula.Of[bool]
-	depth  int
-	needs  []opSet // for each input of the root, the operators that it must have
-	copies []Copy
+	steps    []step
+	bindings []*binding
+	run      formula.Of[bool]
+	depth    int
+	needs    []opSet // for each input of the root, the operators that it must have
+	copies   []Copy
 	// physical is a physical operator that the rule builds, if it builds any.
 	physical *algebra.Op
 }

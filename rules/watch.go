@@ -1,0 +1,105 @@
+package rules
+
+import (
+	"slices"
+	"time"
+
+	"github.com/planwright/planwright/dsl/algebra"
+	"github.com/planwright/planwright/dsl/formula"
+)
+
+// Watch records what the rules of one query do. A machine that has none pays nothing for it.
+type Watch struct {
+	// Follow lists the rules whose progress is kept in Furthest.
+	Follow   []*Rule
+	Counts   map[*Rule]*Count
+	Furthest map[*Rule]*Progress
+
+	linked map[*Rule]formula.Of[bool]
+}
+
+// Count says how much a rule was used. A try is one node, and a firing one replacement.
+type Count struct {
+	Tries, Firings int
+	Time           time.Duration
+}
+
+// Watch makes the machine report to w, or to nobody if w is nil.
+func (m *Machine) Watch(w *Watch) {
+	if m.watch = w; w != nil && w.Counts == nil {
+		w.Counts, w.Furthest, w.linked = map[*Rule]*Count{}, map[*Rule]*Progress{}, map[*Rule]formula.Of[bool]{}
+	}
+}
+
+// Probe says how far a rule gets on r or, if it is a scalar rule, on the expression x in one of r's subscripts.
+func (m *Machine) Probe(rule *Rule, r *algebra.Rel, x *algebra.Scalar) *Progress {
+	defer m.Watch(m.watch)
+	w := &Watch{Follow: []*Rule{rule}}
+	m.Watch(w)
+	switch {
+	case rule.IsScalar():
+		m.FireScalar(rule, r, x)
+	case slices.Contains(rule.Roots, r.Op):
+		m.Fire(rule, r)
+	default: // whoever fires a rule has found it by its root, so it has no step for that
+		return &Progress{
+			Step: -1, Steps: len(rule.steps), Part: InPattern, Line: rule.Syntax.Pattern.Pos.Line, Column: rule.Syntax.Pattern.Pos.Column,
+			Text: outline(rule.Syntax.Pattern), Found: r.Op.Name, Subject: relText(r),
+		}
+	}
+	return w.Furthest[rule]
+}
+
+// run runs a rule on the subject in its slot.
+func (m *Machine) run(rule *Rule) bool {
+	if m.watch == nil {
+		return rule.run(&m.env)
+	}
+	return m.watch.run(rule, &m.env)
+}
+
+func (w *Watch) run(rule *Rule, env *formula.Env) bool {
+	count, run := w.Counts[rule], rule.run
+	if count == nil {
+		count = &Count{}
+		w.Counts[rule] = count
+	}
+	followed := slices.Contains(w.Follow, rule)
+	if followed {
+		run = w.link(rule)
+	}
+	result := &env.Slots[resultSlot]
+	had, start := len(result.Rels), time.Now()
+	done := run(env)
+	count.Time += time.Since(start)
+	count.Tries++
+	firings := len(result.Rels) - had
+	if done {
+		firings = 1
+	}
+	if count.Firings += firings; followed && firings > 0 && w.Furthest[rule].Part != Fired {
+		p := w.Furthest[rule]
+		p.Step, p.Part = p.Steps, Fired
+	}
+	return done
+}
+
+// link joins a rule's steps again, each behind a note that it was reached. The last one reached is the one that failed.
+func (w *Watch) link(rule *Rule) formula.Of[bool] {
+	if w.linked[rule] == nil {
+		steps := slices.Clone(rule.steps)
+		for i, s := range rule.steps {
+			steps[i].link = func(next formula.Of[bool]) formula.Of[bool] {
+				run := s.link(next)
+				return func(env *formula.Env) bool {
+					if best := w.Furthest[rule]; best == nil || best.Step < i {
+						w.Furthest[rule] = rule.progress(i, env)
+					}
+					return run(env)
+				}
+			}
+		}
+		w.linked[rule] = link(steps)
+	}
+	return w.linked[rule]
+}
