@@ -82,7 +82,7 @@ func (c *compiler) declineCopies(syntax *dsl.Rule) {
 // joinCopies gives [Rule.Copies].
 func (c *compiler) joinCopies(rule *Rule) []Copy {
 	pattern, replacement := rule.Syntax.Pattern, rule.Syntax.Replacement
-	if rule.depth != 1 || len(pattern.Inputs) != 2 || len(replacement.Inputs) != 2 || len(rule.Laws) > 0 || !rule.Roots[0].IsJoin() {
+	if rule.depth != 1 || len(pattern.Inputs) != 2 || len(replacement.Inputs) != 2 || len(rule.Syntax.Laws) > 0 || !rule.Roots[0].IsJoin() {
 		return nil
 	}
 	isJoin := func(tree *dsl.Tree) bool {

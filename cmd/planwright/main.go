@@ -28,7 +28,13 @@ const (
 
 func main() { os.Exit(execute()) }
 
+// garbageAllowance lets the heap grow to five times what is live. That is little, and a search makes garbage fast.
+const garbageAllowance = 400
+
 func execute() int {
+	if os.Getenv("GOGC") == "" {
+		debug.SetGCPercent(garbageAllowance)
+	}
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	defer stop()
 	// The first signal lets work in hand clean up; the second ends the process.

@@ -38,7 +38,7 @@ type edge struct {
 // load puts the first tree into the memo, with each block of joins in all the orders that are worth having.
 func (s *search) load(r *algebra.Rel, needed algebra.ColSet) *group {
 	if !s.movable(r, true) {
-		return s.insertWith(r, needed, s.load)
+		return s.loadBelow(r, needed)
 	}
 	if !s.narrows {
 		needed = r.ColumnSet()
@@ -56,7 +56,7 @@ func (s *search) load(r *algebra.Rel, needed algebra.ColSet) *group {
 			}
 		}
 	}
-	return s.insertWith(r, needed, s.load)
+	return s.loadBelow(r, needed)
 }
 
 // movable reports whether the laws apply to a join: each conjunct reads both inputs and nothing else.
@@ -177,10 +177,14 @@ func (b *block) part(vertices []int) *block {
 
 // loadParts orders each connected part by itself, and then the products of the parts.
 func (s *search) loadParts(b *block, parts [][]int) *group {
+	before := s.besideOthers
+	defer func() { s.besideOthers = before }()
+	s.besideOthers = true
 	for i, v := range b.vertices {
 		b.vertices[i].group = s.load(v.tree, v.needed)
 	}
 	if len(parts) == 1 {
+		s.besideOthers = before
 		return s.order(b)
 	}
 	product := &block{output: b.output, products: true}

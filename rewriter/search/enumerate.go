@@ -2,6 +2,7 @@ package search
 
 import (
 	"math/bits"
+	"sync"
 
 	"github.com/planwright/planwright/dsl/algebra"
 )
@@ -55,10 +56,20 @@ type lattice struct {
 	plain      bool // every two connected sets that touch may be joined
 	maxSplits  int
 	columns    []keptColumn
+	bounds     bounds
+}
+
+// spareSplits keeps the lists of splits, which are megabytes long, from one search to the next.
+var spareSplits = sync.Pool{New: func() any { return new([]split) }}
+
+func (l *lattice) discard() {
+	splits := l.splits[:0]
+	spareSplits.Put(&splits)
 }
 
 func newLattice(b *block, maxSplits int) *lattice {
 	l := &lattice{block: b, neighbours: make([]set, len(b.vertices)), plain: true, maxSplits: maxSplits}
+	l.splits = *spareSplits.Get().(*[]split)
 	if len(b.vertices) <= directVertices {
 		l.direct = make([]int32, 1<<len(b.vertices))
 	} else {

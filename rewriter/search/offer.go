@@ -122,7 +122,7 @@ func (s *search) promising(want *goal, first, then []cost) bool {
 		if then != nil {
 			c = c.then(then[site])
 		}
-		if c.less(want.table[site].cost) && c.score() <= s.ceiling {
+		if c.less(want.table[site].cost) {
 			return true
 		}
 	}

@@ -28,9 +28,11 @@ func (s *search) order(b *block) *group {
 	l := newLattice(b, s.maxSplits)
 	if !l.enumerate() {
 		s.giveUp(fmt.Sprintf("a join of %d tables has too many orders to try, and was searched along a greedy one", n))
+		l.discard()
 		l = newLattice(b, s.maxSplits)
 		l.enumerateRuns(first.vertices)
 	}
+	defer l.discard()
 	top := l.find(l.all())
 	if top == none { // it takes a product to bring together the tables that some conjunct reads
 		return s.insert(first.tree, b.output)

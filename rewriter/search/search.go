@@ -3,7 +3,6 @@ package search
 import (
 	"context"
 	"fmt"
-	"math"
 	"slices"
 	"strings"
 
@@ -62,6 +61,9 @@ type search struct {
 	env       *formula.Env
 	limits    []catalog.Limits // of each site
 
+	// besideOthers says that what is being loaded is one of several inputs of something above it.
+	besideOthers bool
+
 	// Exploring.
 	stage, pass, spent int
 	index              rules.Index
@@ -72,20 +74,20 @@ type search struct {
 
 	// Pricing.
 	epoch     int
-	ceiling   float64
 	surveying bool
 	noPlan    table
 	// leastHop is what the cheapest shipment of no rows costs.
-	leastHop cost
-	spare    [][]cost
-	settled  []bool
+	leastHop    cost
+	spare       [][]cost
+	spareTables []table
+	settled     []bool
 }
 
 func (sp *Space) newSearch(ctx context.Context, q *algebra.Query, options Options) *search {
 	s := &search{
 		Space: sp, effort: usualEffort, ctx: ctx, options: options, estimator: sp.model.NewEstimator(),
 		memo:  &memo{byHash: map[uint64]*group{}, members: map[memberKey]*member{}, narrows: sp.projective},
-		epoch: 1, ceiling: math.Inf(1),
+		epoch: 1,
 	}
 	s.machine, s.noPlan = sp.rules.NewMachine(q.Columns, s.estimator), s.newTable()
 	s.env = s.machine.Env()

@@ -1,7 +1,6 @@
 package search
 
 import (
-
 	"github.com/planwright/planwright/catalog"
 	"github.com/planwright/planwright/costfns"
 	"github.com/planwright/planwright/dsl/algebra"
@@ -38,7 +37,7 @@ func (s *search) offerShipments(want *goal) {
 	for range rounds {
 		from := none
 		for site := range t {
-			if !settled[site] && t[site].cost.possible() && (from == none || t[site].cost.less(t[from].cost)) {
+			if !settled[site] && t[site].cost.possible() && t[site].from != bounded && (from == none || t[site].cost.less(t[from].cost)) {
 				from = site
 			}
 		}

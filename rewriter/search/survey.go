@@ -21,20 +21,21 @@ const (
 func (s *search) survey(l *lattice, top int32, first *joinTree) {
 	n := len(l.vertices)
 	for i, v := range l.vertices {
-		t, scan := s.best(v.group), v.group.ref.Stored()
-		l.subsets[i].state, l.subsets[i].least = admitted, t[t.cheapest()].cost
-		l.subsets[i].indexed = scan != nil && len(scan.Fragment.Indexes) > 0
+		scan := v.group.ref.Stored()
+		l.subsets[i].state, l.subsets[i].indexed = admitted, scan != nil && len(scan.Fragment.Indexes) > 0
 	}
-	s.ceiling, s.surveying, s.spent = math.MaxFloat64, true, 0
+	l.bounds, s.surveying, s.spent = s.newBounds(l), true, 0
 	for i := range l.subsets[n:] {
 		l.subsets[n+i].state = barred
 	}
 	l.allowTree(first)
-	l.allowChains()
-	s.priceSubset(l, top)
+	if l.allowChains(false); len(s.sites) > 1 {
+		l.allowChains(true)
+	}
+	s.priceRound(l, top)
 	s.admitWinners(l, top)
 	if l.subsets[top].least.possible() {
-		s.ceiling = min(l.subsets[top].group.best.dearest().score()*(1+tolerance), s.ceiling)
+		s.lower(&l.bounds, l.subsets[top].group.best)
 	}
 	var firstRound []subset
 	for i := range l.subsets[n:] {
@@ -43,7 +44,7 @@ func (s *search) survey(l *lattice, top int32, first *joinTree) {
 		}
 		l.subsets[n+i].state = unpriced
 	}
-	s.priceSubset(l, top)
+	s.priceRound(l, top)
 	if s.spent > s.surveyBudget {
 		s.giveUp("the search for a join order used up its budget")
 	} else if !s.timedOut && l.subsets[top].least.possible() {
@@ -55,8 +56,17 @@ func (s *search) survey(l *lattice, top int32, first *joinTree) {
 	if len(s.groupOf(l, top).members) == 0 {
 		s.insertInto(s.groupOf(l, top), first.tree)
 	}
-	s.ceiling, s.surveying = math.Inf(1), false
+	s.surveying = false
 	s.epoch++
+}
+
+func (s *search) priceRound(l *lattice, top int32) {
+	s.epoch++
+	for i, v := range l.vertices {
+		t := s.best(v.group)
+		l.subsets[i].least = t[t.cheapest()].cost
+	}
+	s.priceSubset(l, top)
 }
 
 func (l *lattice) allow(s set) {
@@ -73,12 +83,15 @@ func (l *lattice) allowTree(t *joinTree) {
 	}
 }
 
-// allowChains allows, from each vertex, the left-deep order that always adds the vertex which leaves the fewest rows.
-func (l *lattice) allowChains() {
+// allowChains allows, from each vertex, the left-deep order that always adds the vertex which leaves the fewest rows;
+// if homely, of those that need no move to another site.
+func (l *lattice) allowChains(homely bool) {
 	growth := make([]float64, len(l.vertices))
 	for start := range l.vertices {
-		for chain, next := set(0), start; next != none; {
-			chain |= 1 << next
+		for chain, next, here := set(0), start, uint64(0); next != none; {
+			if chain |= 1 << next; l.bounds.owners[next] != 0 {
+				here = l.bounds.owners[next]
+			}
 			l.allow(chain)
 			clear(growth)
 			for i, e := range l.edgeSets {
@@ -86,9 +99,12 @@ func (l *lattice) allowChains() {
 					growth[rest.first()] = max(growth[rest.first()], l.vertices[rest.first()].rows*l.edges[i].share)
 				}
 			}
+			moves := func(v int) bool { return homely && l.bounds.owners[v]&^here != 0 }
 			next = none
 			for near := l.around(chain) &^ chain; near != 0; near &= near - 1 {
-				if v := near.first(); (next == none || growth[v] < growth[next]) && l.find(chain|1<<v) != none {
+				v := near.first()
+				better := next == none || moves(next) && !moves(v) || moves(next) == moves(v) && growth[v] < growth[next]
+				if better && l.find(chain|1<<v) != none {
 					next = v
 				}
 			}
@@ -96,41 +112,47 @@ func (l *lattice) allowChains() {
 	}
 }
 
-// priceSubset finds the cheapest split of a subset for each site. A subset that is over the ceiling has no least cost.
+// priceSubset finds the cheapest split of a subset for each site at which it can be of use.
 func (s *search) priceSubset(l *lattice, i int32) {
 	l.subsets[i].state, l.subsets[i].least = priced, impossible
-	var want goal
+	want := goal{table: s.borrowTable()}
+	s.limit(want.table, &l.bounds, l.all()&^l.subsets[i].set)
 	// No split that costs as much as this can win at any site.
-	worst := cost{sum: s.ceiling, work: math.Inf(1)}
+	worst, found := want.table.dearest(), false
 	for at := l.subsets[i].splits; at != none; at = l.splits[at].next {
 		sp := l.splits[at]
 		if !s.worthPricing(l, sp, worst) {
 			continue
 		}
-		if s.spent++; s.ceiling < math.MaxFloat64 && (s.spent > s.surveyBudget || s.late()) {
+		if s.spent++; l.bounds.ceiling < math.MaxFloat64 && (s.spent > s.surveyBudget || s.late()) {
 			break
 		}
-		if want.group == nil {
-			g := s.groupOf(l, i)
-			want = goal{group: g, out: s.estimator.Of(&g.ref), table: s.newTable()}
-		}
 		want.split, want.improved = at, false
-		if s.offerSplit(l, &want, sp, worst); !l.loose(l.subsets[sp.right].set) {
-			s.offerSplit(l, &want, split{left: sp.right, right: sp.left}, worst)
+		if s.offerSplit(l, i, &want, sp, worst); !l.loose(l.subsets[sp.right].set) {
+			s.offerSplit(l, i, &want, split{left: sp.right, right: sp.left}, worst)
 		}
 		if want.improved {
 			s.offerShipments(&want)
-			if dearest := want.table.dearest(); dearest.less(worst) {
-				worst = dearest
-			}
+			worst, found = want.table.dearest(), true
 		}
 	}
-	if g := want.group; g != nil {
-		g.epoch, g.best, g.ordered, g.surveyed = s.epoch, want.table, nil, true
-		if least := want.table[want.table.cheapest()].cost; least.score() <= s.ceiling {
-			l.subsets[i].least = least
-		}
+	if !found {
+		s.spareTables = append(s.spareTables, want.table)
+		return
 	}
+	want.table.release()
+	g := want.group
+	g.epoch, g.best, g.ordered = s.epoch, want.table, nil
+	l.subsets[i].least = want.table[want.table.cheapest()].cost
+}
+
+func (s *search) borrowTable() table {
+	if n := len(s.spareTables); n > 0 {
+		t := s.spareTables[n-1]
+		s.spareTables = s.spareTables[:n-1]
+		return t
+	}
+	return make(table, len(s.sites))
 }
 
 func (t table) dearest() (worst cost) {
@@ -168,7 +190,7 @@ func (s *search) worthPricing(l *lattice, sp split, bound cost) bool {
 
 // offerSplit offers a join with its sides as they stand, and what the direct rules make of it. It fires only the rules
 // whose results could win, to judge by what their inputs cost.
-func (s *search) offerSplit(l *lattice, want *goal, sp split, worst cost) {
+func (s *search) offerSplit(l *lattice, i int32, want *goal, sp split, worst cost) {
 	sides, op := [2]*subset{&l.subsets[sp.left], &l.subsets[sp.right]}, algebra.Join
 	if l.loose(sides[1].set) {
 		op = l.vertices[sp.right].op
@@ -176,13 +198,17 @@ func (s *search) offerSplit(l *lattice, want *goal, sp split, worst cost) {
 	mark := s.env.Borrow()
 	var node *algebra.Rel
 	join := func() *algebra.Rel {
+		if want.group == nil {
+			want.group = s.groupOf(l, i)
+			want.out, want.group.surveyed = s.estimator.Of(&want.group.ref), true
+		}
 		if node == nil {
 			node = l.joinOf(sp, s.env.NewRel(), s.env.NewList(min(len(l.edges), 32)), s.env.NewInputs(2))
 		}
 		return node
 	}
-	for i := range s.joinMethods[op.ID()] {
-		if family := &s.joinMethods[op.ID()][i]; s.mayWin(want, family, sides) {
+	for f := range s.joinMethods[op.ID()] {
+		if family := &s.joinMethods[op.ID()][f]; s.mayWin(want, family, sides) {
 			s.offerRules(want, family.rules, join())
 		}
 	}
@@ -217,7 +243,7 @@ func (s *search) mayWin(want *goal, family *methodFamily, sides [2]*subset) bool
 		if family.fetches != none {
 			floor = floor.then(s.leastHop).then(s.leastHop)
 		}
-		if floor.less(want.table[site].cost) && floor.score() <= s.ceiling {
+		if floor.less(want.table[site].cost) {
 			return true
 		}
 	}
@@ -241,7 +267,7 @@ func (s *search) admitWinners(l *lattice, i int32) {
 	}
 	l.subsets[i].state = admitted
 	for _, c := range l.subsets[i].group.best {
-		if c.split == none || c.cost.score() > s.ceiling {
+		if c.split == none || !c.cost.possible() {
 			continue
 		}
 		sp := l.splits[c.split]
