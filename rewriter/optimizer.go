@@ -19,6 +19,7 @@ import (
 	"github.com/planwright/planwright/rewriter/fixpoint"
 	"github.com/planwright/planwright/rewriter/plan"
 	"github.com/planwright/planwright/rewriter/search"
+	"github.com/planwright/planwright/rewriter/trace"
 	"github.com/planwright/planwright/rules"
 )
 
@@ -129,7 +130,7 @@ func (o *Optimizer) OptimizeQuery(ctx context.Context, q *algebra.Query) (p *pla
 	}
 	root := logical(q.Root)
 	warnings := unjoined(root)
-	root, _ = o.rewrite(q.Columns, root, o.steps)
+	root, _ = o.rewrite(q.Columns, root, o.steps, trace.FromContext(ctx))
 	if p, err = o.space.Optimize(ctx, q.WithRoot(root), o.options); err != nil {
 		return nil, err
 	}
@@ -143,8 +144,12 @@ func (o *Optimizer) Price(q *algebra.Query) (p *plan.Plan, err error) {
 	return o.space.Price(q, o.options.At)
 }
 
-func (o *Optimizer) rewrite(columns *algebra.Columns, root *algebra.Rel, steps []rules.Index) (*algebra.Rel, []*rules.Rule) {
+func (o *Optimizer) rewrite(columns *algebra.Columns, root *algebra.Rel, steps []rules.Index, t *trace.Trace) (*algebra.Rel, []*rules.Rule) {
 	driver := fixpoint.Driver{Machine: o.rules.NewMachine(columns, o.model.NewEstimator())}
+	if t != nil {
+		t.Start, t.Phases = root, slices.Concat(o.rules.Pipeline.Rewrite[:len(steps)]...)
+		driver.Record(t)
+	}
 	for _, step := range steps {
 		root = driver.Run(step, root)
 	}

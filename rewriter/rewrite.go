@@ -8,6 +8,7 @@ import (
 	"github.com/planwright/planwright/dsl/diag"
 	"github.com/planwright/planwright/dsl/formula"
 	"github.com/planwright/planwright/dsl/sqlgen"
+	"github.com/planwright/planwright/rewriter/trace"
 )
 
 // ThroughSearch as [RewriteOptions.Through] gives the chosen plan as one statement.
@@ -52,7 +53,11 @@ func (o *Optimizer) RewriteQuery(ctx context.Context, q *algebra.Query, options 
 	if err != nil {
 		return nil, err
 	}
-	root, fired := o.rewrite(q.Columns, logical(q.Root), o.steps[:steps])
+	t := trace.FromContext(ctx)
+	if search {
+		t = nil // the search is traced from its own rewrites
+	}
+	root, fired := o.rewrite(q.Columns, logical(q.Root), o.steps[:steps], t)
 	r = &Rewritten{Query: q.WithRoot(root), Fired: map[string]int{}}
 	for _, rule := range fired {
 		r.Fired[rule.Name]++

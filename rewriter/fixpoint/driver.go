@@ -23,6 +23,7 @@ type Driver struct {
 	// Fired lists the rules in the order in which they fired.
 	Fired []*rules.Rule
 
+	trail          *trail // nil unless it is traced
 	index          rules.Index
 	root           *algebra.Rel
 	limit          int
@@ -64,8 +65,9 @@ func (d *Driver) fire(r *algebra.Rel) *algebra.Rel {
 	for _, rule := range d.index.For(r.Op) {
 		if next := d.Machine.Fire(rule, r); next != nil {
 			d.Machine.Validate(rule, r, next)
+			d.trail.fired(rule, r, nil, nil)
 			d.count(rule)
-			return next
+			return d.trail.became(next)
 		}
 	}
 	return nil
@@ -74,7 +76,7 @@ func (d *Driver) fire(r *algebra.Rel) *algebra.Rel {
 func (d *Driver) inputs(r *algebra.Rel) *algebra.Rel {
 	var inputs []*algebra.Rel
 	for i, input := range r.Inputs {
-		if next := d.rel(input); next != input {
+		if next := d.input(r, inputs, i); next != input {
 			if inputs == nil {
 				inputs = slices.Clone(r.Inputs)
 			}
@@ -104,7 +106,7 @@ func (d *Driver) subscripts(r *algebra.Rel) *algebra.Rel {
 	if !changed {
 		return r
 	}
-	return r.With(subs, r.Inputs...)
+	return d.trail.became(r.With(subs, r.Inputs...))
 }
 
 func (d *Driver) scalar(in *algebra.Rel, x *algebra.Scalar) *algebra.Scalar {
@@ -130,6 +132,7 @@ func (d *Driver) fireScalar(in *algebra.Rel, x *algebra.Scalar) *algebra.Scalar 
 			if next.Size() > x.Size() && next.Size() > maxScalarSize {
 				panic(rule.Errorf("%s grows an expression past the limit of %d terms", rule.Name, maxScalarSize))
 			}
+			d.trail.fired(rule, in, x, next)
 			d.count(rule)
 			return next
 		}

@@ -20,6 +20,7 @@ func (s *search) extract(g *group, order algebra.List, site int, exact bool) *pl
 		n = s.extract(s.group(c.node.Inputs[0]), order, site, false)
 	default:
 		n = s.operatorNode(c.node, out, site, s.extractInputs(c, order, site)...)
+		s.explainer.note(n, c)
 	}
 	if exact && !n.Rel.ColumnSet().SubsetOf(g.ref.ColumnSet()) {
 		if n.Rel.Op == algebra.Project && n.Own == 0 && s.absorbs(n.Rel, n.Rel.ColumnSet()) {

@@ -76,7 +76,7 @@ func mayDeliver(node *algebra.Rel, order algebra.List) bool {
 // offer prices a physical operator at every site, and takes it where it is the cheapest so far. It allocates only for
 // a winner that is not stable, that is, lies in scratch memory.
 func (s *search) offer(want *goal, rule *rules.Rule, node *algebra.Rel, stable bool) {
-	if len(want.order) > 0 && !mayDeliver(node, want.order) {
+	if len(want.order) > 0 && !mayDeliver(node, want.order) || s.forcing != nil && s.forcing.refuses(want, rule, node) {
 		return
 	}
 	total := s.borrowCosts()

@@ -60,6 +60,8 @@ type search struct {
 	machine   *rules.Machine
 	env       *formula.Env
 	limits    []catalog.Limits // of each site
+	explainer *explainer       // nil unless it is traced
+	forcing   *forcing         // nil unless a rival plan is being priced
 
 	// besideOthers says that what is being loaded is one of several inputs of something above it.
 	besideOthers bool
@@ -90,6 +92,7 @@ func (sp *Space) newSearch(ctx context.Context, q *algebra.Query, options Option
 		epoch: 1,
 	}
 	s.machine, s.noPlan = sp.rules.NewMachine(q.Columns, s.estimator), s.newTable()
+	s.watch()
 	s.env = s.machine.Env()
 	s.env.Products = options.Products
 	for _, site := range sp.sites {
@@ -127,6 +130,7 @@ func (s *search) run(q *algebra.Query) (*plan.Plan, error) {
 	for _, shortfall := range s.shortfalls {
 		p.Warnings = append(p.Warnings, "the search is not complete: "+shortfall)
 	}
+	s.explain(q, root, p)
 	return p, nil
 }
 

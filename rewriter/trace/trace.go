@@ -1,0 +1,106 @@
+package trace
+
+import (
+	"context"
+	"slices"
+
+	"github.com/planwright/planwright/dsl/algebra"
+	"github.com/planwright/planwright/rewriter/plan"
+	"github.com/planwright/planwright/rules"
+)
+
+// Trace is the record of one query.
+type Trace struct {
+	// Watch counts each rule's tries, and keeps how far the followed ones got.
+	Watch rules.Watch
+	// Phases lists those that ran.
+	Phases []string
+	// Start is the tree before any rule, and Rewrites what the rewrite phases did to it, in order.
+	Start    *algebra.Rel
+	Rewrites []*Step
+
+	// The rest is set by a search.
+
+	Plan *plan.Plan
+	// Alternatives are the firings that added something to the memo, group by group.
+	Alternatives []*Step
+	// Wholesale lists the rules whose laws the search applied without firing them.
+	Wholesale []*rules.Rule
+	// Derivations has the operators of the plan, but for those that only ship, sort or drop columns.
+	Derivations map[*plan.Node]Derivation
+	// Rivals has, for each followed rule that Plan does not use, the cheapest plan that does, if there is one.
+	Rivals map[*rules.Rule]*plan.Plan
+	// Pruned says that some join orders were dropped before the rules saw them, so that a rival is the best of the rest.
+	Pruned bool
+}
+
+// Step is one firing of a rule.
+type Step struct {
+	Rule *rules.Rule
+	// Before and After are the node and its replacement. In a search their inputs are groups: see [rules.Spelled].
+	Before, After *algebra.Rel
+	// Old and New are the expression and its replacement, if the rule is a scalar one. It stood in Before, and After
+	// has all the expressions of that node rewritten.
+	Old, New *algebra.Scalar
+	// Tree is the whole query with After in it. A search has none.
+	Tree *algebra.Rel
+}
+
+// Derivation says how an operator of a plan came from the rewritten query.
+type Derivation struct {
+	// Laws are the rules by which the enumerator gave the join that the steps begin with, if it did.
+	Laws []*rules.Rule
+	// Steps lead to the logical operator, the earliest first.
+	Steps []*Step
+	// Method is the rule that made it a physical one.
+	Method *rules.Rule
+}
+
+// New gives an empty trace that can say why for some rules.
+func New(follow ...*rules.Rule) *Trace { return &Trace{Watch: rules.Watch{Follow: follow}} }
+
+type contextKey struct{}
+
+// NewContext gives a context under which one query is recorded in t.
+func NewContext(ctx context.Context, t *Trace) context.Context {
+	return context.WithValue(ctx, contextKey{}, t)
+}
+
+// FromContext gives the trace of a context, or nil.
+func FromContext(ctx context.Context) *Trace {
+	t, _ := ctx.Value(contextKey{}).(*Trace)
+	return t
+}
+
+// Chain gives the firings in the search that the plan rests on, inputs first, each once.
+func (t *Trace) Chain() (chain []*Step) {
+	if t.Plan == nil {
+		return nil
+	}
+	seen := map[*Step]bool{}
+	for _, n := range slices.Backward(slices.Collect(t.Plan.Root.All())) {
+		for _, step := range t.Derivations[n].Steps {
+			if !seen[step] {
+				seen[step], chain = true, append(chain, step)
+			}
+		}
+	}
+	return chain
+}
+
+// Uses counts for each rule how often the result rests on it. Every rewrite counts, as each worked on the last one's tree.
+func (t *Trace) Uses() rules.Tally {
+	uses := rules.Tally{}
+	for _, step := range slices.Concat(t.Rewrites, t.Chain()) {
+		uses[step.Rule]++
+	}
+	for _, d := range t.Derivations {
+		for _, law := range d.Laws {
+			uses[law]++
+		}
+		if d.Method != nil {
+			uses[d.Method]++
+		}
+	}
+	return uses
+}
