@@ -26,3 +26,18 @@ func TestBuiltInCatalogHasNoFindings(t *testing.T) {
 		t.Error(found)
 	}
 }
+
+func TestEveryStandardRuleHasACommentAndAnExampleThatHolds(t *testing.T) {
+	set, model := load(t, rules.Options{})
+	for _, rule := range set.Rules {
+		if rule.Doc == "" {
+			t.Errorf("%s has no comment", rule.Name)
+		}
+		if len(rule.Syntax.Examples) == 0 {
+			t.Errorf("%s has no example: add one, and this test tells what the rule makes of its first side", rule.Name)
+		}
+		if found := example.Check(set, rule, nil, model); len(found) > 0 {
+			t.Error(found)
+		}
+	}
+}
