@@ -21,20 +21,30 @@ const (
 // Check says where a fragmentation is not complete or not disjoint, with a value that shows it. What can be neither
 // proved nor refuted is a warning, as are views that cannot be used and the catalog's own Warnings.
 func (c *Catalog) Check() diag.List {
-	found := slices.Clone(c.Warnings)
+	found := slices.Concat(c.Warnings, c.unusableViews())
 	for _, t := range c.Tables {
-		if c.storage[t].partitioned {
-			continue
-		}
-		found = append(found, c.overlaps(t, pairsAtCheck)...)
-		for _, s := range t.Slices {
-			if slices.ContainsFunc(s.Fragments, isDerived) {
-				found = append(found, c.derivedGaps(t, s)...)
-			} else {
-				found = append(found, c.gaps(t, s)...)
-			}
+		gaps, overlaps := c.misplacedRows(t)
+		found = append(append(found, overlaps...), gaps...)
+	}
+	return inFileOrder(found)
+}
+
+// misplacedRows finds the rows that a slice of t has no place for, and those that it has two places for.
+func (c *Catalog) misplacedRows(t *algebra.Table) (gaps, overlaps diag.List) {
+	if c.storage[t].partitioned {
+		return nil, nil
+	}
+	for _, s := range t.Slices {
+		if slices.ContainsFunc(s.Fragments, isDerived) {
+			gaps = append(gaps, c.derivedGaps(t, s)...)
+		} else {
+			gaps = append(gaps, c.gaps(t, s)...)
 		}
 	}
+	return gaps, c.overlaps(t, pairsAtCheck)
+}
+
+func (c *Catalog) unusableViews() (found diag.List) {
 	for _, name := range c.Names() {
 		view := c.View(qualified(strings.SplitN(name, ".", 2)))
 		if view == nil {
@@ -46,7 +56,7 @@ func (c *Catalog) Check() diag.List {
 			found = append(found, warning(e))
 		}
 	}
-	return inFileOrder(found)
+	return found
 }
 
 func isDerived(f *algebra.Fragment) bool { return f.Follows != nil }
@@ -216,26 +226,38 @@ func (c *Catalog) gaps(t *algebra.Table, s algebra.Slice) diag.List {
 	return nil
 }
 
-// derivedGaps checks that every row has a partner, and that every fragment where a partner may be is followed.
-func (c *Catalog) derivedGaps(t *algebra.Table, s algebra.Slice) (found diag.List) {
-	at, first := c.storage[t].declared, s.Fragments[0].Follows
-	unsure := warning(at.errorf("cannot tell whether the fragments of %s take every row once: they do not follow one slice by one join", inSlice(t, s)))
+// followedSlice gives the slice of another table that all fragments of s follow by one join, or nil.
+func followedSlice(s algebra.Slice) *algebra.Slice {
+	first := s.Fragments[0].Follows
+	if slices.ContainsFunc(s.Fragments, func(f *algebra.Fragment) bool { return f.Follows == nil || !joinAlike(first, f.Follows) }) {
+		return nil
+	}
+	followed := parentsOf(s)
+	for _, ps := range first.Parent.Table.Slices {
+		others := slices.DeleteFunc(slices.Clone(ps.Fragments), func(p *algebra.Fragment) bool { return followed[p] })
+		if len(ps.Fragments)-len(others) == len(followed) {
+			return &ps
+		}
+	}
+	return nil
+}
+
+func parentsOf(s algebra.Slice) map[*algebra.Fragment]bool {
 	followed := map[*algebra.Fragment]bool{}
 	for _, f := range s.Fragments {
-		if f.Follows == nil || !joinAlike(first, f.Follows) {
-			return diag.List{unsure}
-		}
 		followed[f.Follows.Parent] = true
 	}
-	parent := first.Parent.Table
-	i := slices.IndexFunc(parent.Slices, func(ps algebra.Slice) bool {
-		others := slices.DeleteFunc(slices.Clone(ps.Fragments), func(p *algebra.Fragment) bool { return followed[p] })
-		return len(ps.Fragments)-len(others) == len(followed)
-	})
-	if i < 0 {
-		return diag.List{unsure}
+	return followed
+}
+
+// derivedGaps checks that every row has a partner, and that every fragment where a partner may be is followed.
+func (c *Catalog) derivedGaps(t *algebra.Table, s algebra.Slice) (found diag.List) {
+	at, first, leading := c.storage[t].declared, s.Fragments[0].Follows, followedSlice(s)
+	if leading == nil {
+		return diag.List{warning(at.errorf("cannot tell whether the fragments of %s take every row once: they do not follow one slice by one join", inSlice(t, s)))}
 	}
-	for _, p := range parent.Slices[i].Fragments {
+	parent, followed := first.Parent.Table, parentsOf(s)
+	for _, p := range leading.Fragments {
 		if !followed[p] && len(found) < maxFindings {
 			found = append(found, at.errorf("no fragment of %s takes the partners of %s", inSlice(t, s), p.Name))
 		}

@@ -11,6 +11,8 @@
 //     back is refused. [Catalog.Check] looks further, for values that no fragment would take.
 //  5. Statistics: as stated, else gathered from the data, else derived between a table and its fragments.
 //
+// [Inspect] gives all findings and a verdict on each fragmentation, even of a catalog that Load refuses.
+//
 // [LoadLayout] leaves out the last stage. [Catalog.ReadRows] streams a table's data file, and says which fragments
 // each row belongs to. Package fill puts those rows at the sites, and package discover writes a catalog's files.
 //

@@ -89,6 +89,7 @@ type draft struct {
 	partitions []sql.Partition
 	fragments  []*node // the entry of each of the table's fragments
 	faulty     bool    // its fragments are not as meant, so their layout is not judged
+	unjoinable bool    // it is cut by columns in a way that cannot be undone
 }
 
 func newLoader(dir string) *loader {

@@ -18,6 +18,7 @@ func (l *loader) slice(t *algebra.Table) {
 	} else {
 		t.Slices = []algebra.Slice{{Columns: allColumns(t), Fragments: t.Fragments}}
 	}
+	l.drafts[t].unjoinable = len(l.list) > before
 	if len(l.list) == before && !l.storage[t].partitioned {
 		l.list = append(l.list, slices.DeleteFunc(l.overlaps(t, pairsAtLoad), isWarning)...)
 	}
