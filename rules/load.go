@@ -33,6 +33,8 @@ type Options struct {
 	Disable []string
 	// Functions may be called by rules, beside the standard ones.
 	Functions []formula.Function
+	// Partial leaves out the declarations that have mistakes, and reports those in [Set.Faults] and not as an error.
+	Partial bool
 }
 
 // essentialPack has the rules that [Options.Bare] leaves, beside the implementation phase.
@@ -75,7 +77,7 @@ func Load(options Options) (*Set, error) {
 	for i, file := range l.files {
 		l.compileRules(file, i >= own)
 	}
-	if l.faults != nil {
+	if l.set.Faults = l.faults; l.faults != nil && !options.Partial {
 		return nil, append(l.faults, l.set.Warnings...)
 	}
 	if err := l.disable(options); err != nil {

@@ -17,6 +17,8 @@ type Set struct {
 	Operators []*algebra.Op
 	Pipeline  Pipeline
 	Warnings  diag.List
+	// Faults are the mistakes that [Options.Partial] passed over.
+	Faults diag.List
 
 	slots int
 }

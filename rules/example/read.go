@@ -19,13 +19,11 @@ import (
 // maxLength bounds either side of an example, in bytes: the rule is tried at every place, and each result is compared.
 const maxLength = 4000
 
-// CatalogText is the YAML of the built-in catalog.
-//
 //go:embed catalog.yaml
-var CatalogText string
+var catalogText string
 
 var builtIn = sync.OnceValue(func() *catalog.Catalog {
-	c, err := catalog.Parse(diag.Source{Name: "the example catalog", Text: CatalogText}, "")
+	c, err := catalog.Parse(diag.Source{Name: "the example catalog", Text: catalogText}, "")
 	if err != nil {
 		panic(err)
 	}

@@ -16,8 +16,8 @@ import (
 	"github.com/planwright/planwright/rewriter"
 )
 
-// defaultCatalog is read if no catalog is named.
-const defaultCatalog = "catalog.yaml"
+// DefaultCatalog is read if no catalog is named.
+const DefaultCatalog = "catalog.yaml"
 
 // Options holds the values of the shared flags.
 type Options struct {
@@ -36,7 +36,7 @@ type Options struct {
 func (o *Options) AddCatalogFlags(cmd *cobra.Command) {
 	o.command = cmd
 	flags := cmd.Flags()
-	flags.StringVarP(&o.catalogPath, "catalog", "c", defaultCatalog, "the catalog: a .yaml `FILE`, or a .sql schema")
+	flags.StringVarP(&o.catalogPath, "catalog", "c", DefaultCatalog, "the catalog: a .yaml `FILE`, or a .sql schema")
 	flags.StringArrayVar(&o.sites, "site", nil, "give a site its database, as `NAME=DSN`")
 }
 
