@@ -31,9 +31,9 @@ type Progress struct {
 	// Step is how many of the rule's Steps succeeded: all if it fired, and -1 if the node has another operator.
 	Step, Steps int
 	Part        Part
-	// Line and Column are where the step that failed stands in the rule's file, and Text is what it says.
-	Line, Column int
-	Text         string
+	// Offset, Line and Column are where the step that failed stands in the rule's file, and Text is what it says.
+	Offset, Line, Column int
+	Text                 string
 	// Found is what stood where the pattern wanted Text.
 	Found string
 	// Subject is the node, in the notation.
@@ -65,7 +65,7 @@ func (p *Progress) String() string {
 // progress describes the state in which a step begins. It is all text, as the nodes may lie in scratch memory.
 func (r *Rule) progress(i int, env *formula.Env) *Progress {
 	s, subject := r.steps[i], env.Slots[subjectSlot]
-	p := &Progress{Step: i, Steps: len(r.steps), Part: InGuard, Line: s.at.Line, Column: s.at.Column, Text: s.text}
+	p := &Progress{Step: i, Steps: len(r.steps), Part: InGuard, Offset: s.at.Offset, Line: s.at.Line, Column: s.at.Column, Text: s.text}
 	if r.IsScalar() {
 		p.Subject = scalarText(subject.Scalar)
 	} else {

@@ -42,8 +42,9 @@ func (m *Machine) Probe(rule *Rule, r *algebra.Rel, x *algebra.Scalar) *Progress
 	case slices.Contains(rule.Roots, r.Op):
 		m.Fire(rule, r)
 	default: // whoever fires a rule has found it by its root, so it has no step for that
+		at := rule.Syntax.Pattern.Pos
 		return &Progress{
-			Step: -1, Steps: len(rule.steps), Part: InPattern, Line: rule.Syntax.Pattern.Pos.Line, Column: rule.Syntax.Pattern.Pos.Column,
+			Step: -1, Steps: len(rule.steps), Part: InPattern, Offset: at.Offset, Line: at.Line, Column: at.Column,
 			Text: outline(rule.Syntax.Pattern), Found: r.Op.Name, Subject: relText(r),
 		}
 	}

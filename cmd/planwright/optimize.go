@@ -20,10 +20,13 @@ Queries are in SQL or in the algebra notation. They come from .sql, .jsonl and .
 folders of them, from -e, or from standard input.`,
 		Example: `  planwright optimize query.sql -c catalog.yaml
   planwright optimize -c catalog.yaml --model bytes --at east -e "SELECT name FROM customer"
-  planwright optimize queries/ -c catalog.yaml --format json`,
+  planwright optimize queries/ -c catalog.yaml --format json
+  planwright optimize query.sql -c catalog.yaml --why use_merge_join
+  planwright optimize query.sql -c catalog.yaml --format html > plan.html`,
 	}
 	p := newPlanning(cmd, ".sql", ".jsonl", ".plan")
 	p.setup.AddSearchFlags(cmd)
+	p.explain.AddFlags(cmd)
 	cmd.RunE = p.run(func(ctx context.Context, o *rewriter.Optimizer, q *algebra.Query) (*plan.Plan, error) {
 		return o.OptimizeQuery(ctx, q)
 	})

@@ -2,10 +2,13 @@ package main
 
 import (
 	"context"
+	"fmt"
+	"io"
 
 	"github.com/spf13/cobra"
 
 	"github.com/planwright/planwright/cmd/planwright/internal/batch"
+	"github.com/planwright/planwright/cmd/planwright/internal/explain"
 	"github.com/planwright/planwright/cmd/planwright/internal/input"
 	"github.com/planwright/planwright/cmd/planwright/internal/report"
 	"github.com/planwright/planwright/cmd/planwright/internal/setup"
@@ -13,6 +16,8 @@ import (
 	"github.com/planwright/planwright/dsl/sqlgen"
 	"github.com/planwright/planwright/rewriter"
 	"github.com/planwright/planwright/rewriter/plan"
+	"github.com/planwright/planwright/rewriter/querygraph"
+	"github.com/planwright/planwright/rewriter/trace"
 )
 
 // planning is the wiring of a command that answers each query with a plan.
@@ -20,6 +25,7 @@ type planning struct {
 	setup   setup.Options
 	inputs  input.Options
 	batch   batch.Options
+	explain explain.Options
 	format  *string
 	dialect sqlgen.Dialect
 }
@@ -49,23 +55,59 @@ func (p *planning) run(find planner) func(*cobra.Command, []string) error {
 		if err != nil {
 			return err
 		}
-		style := report.StyleFor(cmd.OutOrStdout())
-		p.batch.JSON = *p.format == report.JSON
-		return p.batch.Run(cmd, input.WithoutBlanks(statements), func(ctx context.Context, item input.Item) (batch.Result, error) {
+		p.batch.JSON, p.explain.Always = *p.format == report.JSON, *p.format == report.HTML
+		if err := p.explain.Start(optimizer.Rules()); err != nil {
+			return err
+		}
+		if *p.format == report.HTML {
+			start, err := report.PageStart()
+			if err != nil {
+				return err
+			}
+			fmt.Fprint(cmd.OutOrStdout(), start)
+			defer fmt.Fprint(cmd.OutOrStdout(), report.PageEnd)
+		}
+		// Explanations stand beside the plans where the format has room for them.
+		notes := cmd.ErrOrStderr()
+		if *p.format == report.Text || *p.format == report.JSON {
+			notes = cmd.OutOrStdout()
+		}
+		style, notesStyle := report.StyleFor(cmd.OutOrStdout()), report.StyleFor(notes)
+		err = p.batch.Run(cmd, input.WithoutBlanks(statements), func(ctx context.Context, item input.Item) (batch.Result, error) {
 			query, err := optimizer.Read(item.Source)
 			if err != nil {
 				return batch.Result{}, err
 			}
+			ctx = p.explain.Context(ctx)
 			found, err := find(ctx, optimizer, query)
 			if err != nil {
 				return batch.Result{}, err
 			}
-			if *p.format == report.SQL {
-				text, err := report.Script(item, optimizer.Catalog(), found, p.dialect)
-				return batch.Result{Text: text, Warnings: found.Warnings}, err
+			result := batch.Result{Warnings: found.Warnings}
+			switch *p.format {
+			case report.SQL:
+				result.Text, err = report.Script(item, optimizer.Catalog(), found, p.dialect)
+			case report.HTML:
+				result.Text, err = report.PageSection(item, query, found, trace.FromContext(ctx))
+			case report.Graph:
+				result.Text = report.QueryGraph(item.ID, querygraph.Of(query))
+			default:
+				result.Text, err = report.Plan(*p.format, style, item, found)
 			}
-			text, err := report.Plan(*p.format, style, item, found)
-			return batch.Result{Text: text, Warnings: found.Warnings}, err
+			var explanation report.Explanation
+			if p.explain.Collect(ctx, &explanation); err == nil && p.batch.JSON {
+				result.Text, err = explanation.Extend(result.Text)
+			} else if text := explanation.Under(item, notesStyle); text != "" {
+				result.Stream = func(_, _ io.Writer) error {
+					_, err := io.WriteString(notes, text)
+					return err
+				}
+			}
+			return result, err
 		})
+		if statsErr := p.explain.Finish(notes, p.batch.JSON); err == nil {
+			err = statsErr
+		}
+		return err
 	}
 }

@@ -30,6 +30,7 @@ One that is no query, or that fails, comes out as it went in, and is reported.`,
 	options.AddSearchFlags(cmd)
 	inputs.AddFlags(cmd)
 	job.Batch.AddFlags(cmd)
+	job.Explain.AddFlags(cmd)
 	setup.Dialect(cmd, &job.Options.Dialect)
 	format := setup.Format(cmd, report.Text, report.JSON)
 	flags := cmd.Flags()

@@ -13,12 +13,14 @@ const (
 	Algebra = "algebra"
 	DOT     = "dot"
 	SQL     = "sql"
+	HTML    = "html"
+	Graph   = "graph"
 )
 
 // PlanFormats are the formats of a plan, the default first.
-var PlanFormats = []string{Text, JSON, Algebra, SQL, DOT}
+var PlanFormats = []string{Text, JSON, Algebra, SQL, DOT, HTML, Graph}
 
-// Plan renders an item's plan in one of [PlanFormats] other than SQL, which is a [Script].
+// Plan renders an item's plan in one of [PlanFormats] other than those of [Script], [PageSection] and [QueryGraph].
 func Plan(format string, style Style, item input.Item, p *plan.Plan) (string, error) {
 	switch format {
 	case JSON:

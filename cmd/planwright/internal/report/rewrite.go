@@ -19,6 +19,7 @@ type Rewrite struct {
 	Fired    map[string]int
 	Warnings []string
 	Err      error
+	Explanation
 }
 
 // Changed reports whether the text is new.
@@ -33,7 +34,8 @@ func (r *Rewrite) Record() string {
 		Changed  bool            `json:"changed"`
 		Rules    map[string]int  `json:"rules,omitzero"`
 		Warnings []string        `json:"warnings,omitempty"`
-	}{ID: ID(r.Item), SQL: strings.TrimSpace(r.Text), Changed: r.Changed(), Rules: r.Fired, Warnings: r.Warnings}
+		Explanation
+	}{ID: ID(r.Item), SQL: strings.TrimSpace(r.Text), Changed: r.Changed(), Rules: r.Fired, Warnings: r.Warnings, Explanation: r.Explanation}
 	if r.Err != nil {
 		record.Error = newErrorFields(r.Err)
 	}

@@ -8,6 +8,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/planwright/planwright/cmd/planwright/internal/batch"
+	"github.com/planwright/planwright/cmd/planwright/internal/explain"
 	"github.com/planwright/planwright/cmd/planwright/internal/input"
 	"github.com/planwright/planwright/cmd/planwright/internal/report"
 	"github.com/planwright/planwright/rewriter"
@@ -18,6 +19,7 @@ type Job struct {
 	Optimizer *rewriter.Optimizer
 	Options   rewriter.RewriteOptions
 	Batch     batch.Options
+	Explain   explain.Options
 	// Files are the inputs, if all of them are files.
 	Files []input.File
 	// Out is the folder to mirror the inputs in, or "".
@@ -55,7 +57,7 @@ func (j *Job) sinks(out *bufio.Writer) ([]sink, error) {
 func (j *Job) Run(cmd *cobra.Command, items iter.Seq[input.Item]) error {
 	out := bufio.NewWriter(cmd.OutOrStdout())
 	jobs, err := j.Batch.Jobs()
-	if err = errors.Join(err, j.Optimizer.CheckRewrite(j.Options)); err != nil {
+	if err = errors.Join(err, j.Optimizer.CheckRewrite(j.Options), j.Explain.Start(j.Optimizer.Rules())); err != nil {
 		return err
 	}
 	sinks, err := j.sinks(out)
@@ -66,11 +68,16 @@ func (j *Job) Run(cmd *cobra.Command, items iter.Seq[input.Item]) error {
 	// The writer keeps its first error, and gives it again at the next write or the last flush.
 	flush := func() { _ = out.Flush() }
 	var summary report.RewriteSummary
+	style := report.StyleFor(cmd.ErrOrStderr())
 	err = batch.Ordered(cmd.Context(), jobs, items, j.attempt, func(r *report.Rewrite) error {
-		if r.Err != nil || len(r.Warnings) > 0 {
+		notes := report.Complaints(r.Item, r.Warnings, r.Err)
+		if !j.Batch.JSON {
+			notes += r.Under(r.Item, style)
+		}
+		if notes != "" {
 			flush()
 			bar.clear()
-			cmd.PrintErr(report.Complaints(r.Item, r.Warnings, r.Err))
+			cmd.PrintErr(notes)
 		}
 		if !r.Item.Blank {
 			summary.Add(r)
@@ -89,6 +96,11 @@ func (j *Job) Run(cmd *cobra.Command, items iter.Seq[input.Item]) error {
 	}
 	if flushErr := out.Flush(); err == nil {
 		err = flushErr
+	}
+	if err == nil && j.Batch.JSON {
+		err = j.Explain.Finish(cmd.OutOrStdout(), true)
+	} else if err == nil {
+		err = j.Explain.Finish(cmd.ErrOrStderr(), false)
 	}
 	switch {
 	case err != nil:

@@ -67,10 +67,12 @@ func (j *Job) query(ctx context.Context, source diag.Source, r *report.Rewrite) 
 	if err != nil {
 		return nil, err
 	}
+	ctx = j.Explain.Context(ctx)
 	rewritten, err := j.Optimizer.RewriteQuery(ctx, q, j.Options)
 	if err != nil {
 		return nil, err
 	}
+	j.Explain.Collect(ctx, &r.Explanation)
 	for rule, n := range rewritten.Fired {
 		r.Fired[rule] += n
 	}

@@ -1,0 +1,46 @@
+package report
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/planwright/planwright/rewriter/querygraph"
+)
+
+// QueryGraph draws a query's graph for Graphviz. Its solid edges alone are the join graph; dashed ones go to the result.
+func QueryGraph(id string, g *querygraph.Graph) string {
+	label := func(lines ...string) string {
+		clipped := make([]string, len(lines))
+		for i, line := range lines {
+			clipped[i] = clip(line, longestNodeLabel)
+		}
+		return dotString(clipped...)
+	}
+	var b strings.Builder
+	fmt.Fprintf(&b, "graph %s {\n  node [shape=box, style=rounded, fontname=Helvetica];\n  edge [fontname=Helvetica];\n", dotString(id))
+	b.WriteString("  result [shape=ellipse];\n")
+	for i, v := range g.Vertices {
+		fmt.Fprintf(&b, "  t%d [label=%s];\n", i, label(append([]string{vertexName(v)}, v.Filters...)...))
+		if v.Outputs != nil {
+			fmt.Fprintf(&b, "  t%d -- result [style=dashed, label=%s];\n", i, label(strings.Join(v.Outputs, ", ")))
+		}
+	}
+	for i, e := range g.Edges {
+		if len(e.Ends) == 2 {
+			fmt.Fprintf(&b, "  t%d -- t%d [label=%s];\n", e.Ends[0], e.Ends[1], label(e.Conditions...))
+			continue
+		}
+		fmt.Fprintf(&b, "  c%d [shape=plain, label=%s];\n", i, label(e.Conditions...))
+		for _, end := range e.Ends {
+			fmt.Fprintf(&b, "  t%d -- c%d;\n", end, i)
+		}
+	}
+	return b.String() + "}\n"
+}
+
+func vertexName(v querygraph.Vertex) string {
+	if v.Alias == v.Table {
+		return v.Table
+	}
+	return v.Table + " " + v.Alias
+}
