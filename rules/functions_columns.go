@@ -73,7 +73,8 @@ func columnFunctions() []formula.Function {
 		}),
 		formula.Func2("correlated_through(r, operator)", "Some node of r that reads an outer query has this operator.", correlatedNodeIs),
 		formula.Func2("reduced_by(l, r)", "l is, or is built over, a semijoin with columns of r.", func(_ env, l, r rel) bool { return reducedBy(l, r.ColumnSet()) }),
-		formula.Func1("reducers(r)", "How many semijoins with lists of distinct keys there are within r.", func(_ env, r rel) float64 { return reducers(r) }),
+		formula.Func1("reducers(r)", "How many semijoins with lists of distinct keys there are within r.", func(_ env, r rel) float64 { return float64(r.Census().Reducers) }),
+		formula.Func1("leaves(r)", "How many tables, fragments and lists of values r reads.", func(_ env, r rel) float64 { return float64(r.Census().Leaves) }),
 		formula.Func1("inputs(r)", "The inputs of r.", func(_ env, r rel) rels { return r.Representative().Inputs }),
 	}
 }
@@ -139,14 +140,4 @@ func reducedBy(l rel, columns algebra.ColSet) bool {
 		}
 	}
 	return false
-}
-
-func reducers(r rel) (n float64) {
-	if r = r.Representative(); r.Op == algebra.SemiJoin && r.Inputs[1].Representative().Op == algebra.Distinct {
-		n++
-	}
-	for _, input := range r.Inputs {
-		n += reducers(input)
-	}
-	return n
 }

@@ -11,6 +11,9 @@ import (
 // maxClass bounds the sets of equal columns that are worked through: n of them have n² equalities.
 const maxClass = 12
 
+// maxPremises bounds the conjuncts that consequences are drawn from, since that is done anew at each join of a tree.
+const maxPremises = 300
+
 // equalityFunctions say what follows from columns being equal.
 func equalityFunctions() []formula.Function {
 	return []formula.Function{
@@ -96,6 +99,9 @@ func comparedColumn(x scalar) *algebra.Column {
 }
 
 func carriedOver(_ env, xs list) (more list) {
+	if len(xs) > maxPremises {
+		return nil
+	}
 	var equated algebra.ColSet
 	for _, x := range xs {
 		if a, b := x.EquatedColumns(); a != nil {
@@ -123,6 +129,9 @@ func carriedOver(_ env, xs list) (more list) {
 }
 
 func missingEqualities(_ env, xs list) (more list) {
+	if len(xs) > maxPremises {
+		return nil
+	}
 	var stated map[[2]*algebra.Column]bool
 	for _, class := range equalClasses(xs) {
 		if len(class) < 3 || len(class) > maxClass {

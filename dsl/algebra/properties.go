@@ -14,6 +14,7 @@ const (
 	hasFacts
 	hasIndexes
 	hasPadded
+	hasCensus
 )
 
 // properties are what has been derived about a node so far.
@@ -26,6 +27,7 @@ type properties struct {
 	outer            ColSet
 	notNull          ColSet
 	padded           ColSet
+	census           Census
 	keys             []ColSet
 	facts            List
 	indexes          List

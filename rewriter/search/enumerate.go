@@ -54,6 +54,7 @@ type lattice struct {
 	edgeSets   []set
 	attached   set  // the vertices that a left, semi or anti join attaches
 	plain      bool // every two connected sets that touch may be joined
+	linear     bool // it has only the splits along one order
 	maxSplits  int
 	columns    []keptColumn
 	bounds     bounds
@@ -193,17 +194,34 @@ func (l *lattice) enumerate() bool {
 	return tries <= l.maxSplits
 }
 
-// enumerateRuns lists only the splits of runs of vertices that are neighbours in some order: linearized DP.
-func (l *lattice) enumerateRuns(order []int) {
-	l.plain = false
+// shortRun is the most vertices that enumerateRuns takes off either end of a run.
+const shortRun = 2
+
+// enumerateRuns lists only splits of runs of vertices that are neighbours in a tree's order of leaves, which is
+// linearized DP: those that the tree has, and those that take a short run off one end.
+func (l *lattice) enumerateRuns(tree *joinTree) {
+	l.plain, l.linear = false, true
+	order, cuts := tree.vertices, map[set]int{}
+	var note func(t *joinTree)
+	note = func(t *joinTree) {
+		if t.left != nil {
+			cuts[setOf(t.vertices)] = len(t.left.vertices)
+			note(t.left)
+			note(t.right)
+		}
+	}
+	note(tree)
 	upTo := make([]set, len(order)+1)
 	for i, v := range order {
 		upTo[i+1] = upTo[i] | 1<<v
 	}
 	for length := 2; length <= len(order); length++ {
 		for from := 0; from+length <= len(order); from++ {
-			for cut := from + 1; cut < from+length; cut++ {
-				l.emit(upTo[cut]^upTo[from], upTo[from+length]^upTo[cut])
+			run := upTo[from+length] ^ upTo[from]
+			for cut := 1; cut < length; cut++ {
+				if left := upTo[from+cut] ^ upTo[from]; min(cut, length-cut) <= shortRun || cut == cuts[run] {
+					l.emit(left, run^left)
+				}
 			}
 		}
 	}

@@ -26,11 +26,14 @@ func (s *search) order(b *block) *group {
 		return s.insert(first.tree, b.output)
 	}
 	l := newLattice(b, s.maxSplits)
+	if n > s.largeBlock {
+		l.maxSplits = s.largeSplits
+	}
 	if !l.enumerate() {
 		s.giveUp(fmt.Sprintf("a join of %d tables has too many orders to try, and was searched along a greedy one", n))
 		l.discard()
 		l = newLattice(b, s.maxSplits)
-		l.enumerateRuns(first.vertices)
+		l.enumerateRuns(first)
 	}
 	defer l.discard()
 	top := l.find(l.all())

@@ -44,10 +44,14 @@ type effort struct {
 	maxSplits, surveyBudget int
 	// A block keeps all its splits if it has up to smallBlock leaves, or is scattered and has up to scatteredSplits.
 	smallBlock, scatteredSplits int
-	firesLaws                   bool
+	// A block of more than largeBlock leaves has only largeSplits to list: bounds cut little off a long chain of joins.
+	largeBlock, largeSplits int
+	firesLaws               bool
 }
 
-var usualEffort = effort{budget: 60_000, maxSplits: 1_000_000, surveyBudget: 600_000, smallBlock: 6, scatteredSplits: 600}
+var usualEffort = effort{
+	budget: 60_000, maxSplits: 1_000_000, surveyBudget: 600_000, smallBlock: 6, scatteredSplits: 600, largeBlock: 20, largeSplits: 5_000,
+}
 
 // search is the state of one search.
 type search struct {

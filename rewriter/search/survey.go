@@ -29,8 +29,10 @@ func (s *search) survey(l *lattice, top int32, first *joinTree) {
 		l.subsets[n+i].state = barred
 	}
 	l.allowTree(first)
-	if l.allowChains(false); len(s.sites) > 1 {
-		l.allowChains(true)
+	if !l.linear {
+		if l.allowChains(false); len(s.sites) > 1 {
+			l.allowChains(true)
+		}
 	}
 	s.priceRound(l, top)
 	s.admitWinners(l, top)
@@ -213,7 +215,7 @@ func (s *search) offerSplit(l *lattice, i int32, want *goal, sp split, worst cos
 		}
 	}
 	for _, rule := range s.direct.For(op) {
-		if least := s.leastOf(rule.Copies(), sides); !least.less(worst) {
+		if least := s.leastOf(rule.Copies(), sides); l.linear || !least.less(worst) {
 			continue
 		}
 		for _, replacement := range s.machine.FireAll(rule, join(), s.env.NewInputs(2)) {
