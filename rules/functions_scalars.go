@@ -10,10 +10,7 @@ import (
 // scalarFunctions take expressions and lists apart, and build new ones.
 func scalarFunctions() []formula.Function {
 	all := []formula.Function{
-		formula.Func2("without(xs, ys)", "The items of xs that are not in ys.", func(_ env, xs, ys list) list {
-			has := lookup(ys)
-			return xs.Filter(func(x scalar) bool { return !has(x) })
-		}),
+		formula.Func2("without(xs, ys)", "The items of xs that are not in ys.", without),
 		formula.Func2("common(xs, ys)", "The items of xs that are in ys.",
 			func(_ env, xs, ys list) list { return xs.Filter(lookup(ys)) }),
 		formula.Func1("unique(xs)", "xs without repeats; volatile items all stay.", func(_ env, xs list) list { return unique(xs) }),
@@ -125,6 +122,23 @@ func lookup(xs list) func(scalar) bool {
 		byHash[x.Hash()] = x
 	}
 	return func(x scalar) bool { return byHash[x.Hash()] != nil && byHash[x.Hash()].Equal(x) }
+}
+
+func without(_ env, xs, ys list) list {
+	// Most often ys were filtered from xs, and one pass leaves few to look up.
+	next := 0
+	xs = xs.Filter(func(x scalar) bool {
+		if next < len(ys) && ys[next] == x {
+			next++
+			return false
+		}
+		return true
+	})
+	has := ys.Has
+	if len(xs) > shortList {
+		has = lookup(ys)
+	}
+	return xs.Filter(func(x scalar) bool { return !has(x) })
 }
 
 func unique(xs list) list {

@@ -38,6 +38,18 @@ func (s *ColSet) Add(id int) {
 	s.high[i-len(s.low)] |= bit
 }
 
+// addAll is Add for every ID of t.
+func (s *ColSet) addAll(t ColSet) {
+	s.low[0] |= t.low[0]
+	s.low[1] |= t.low[1]
+	if missing := len(t.high) - len(s.high); missing > 0 {
+		s.high = append(s.high, make([]uint64, missing)...)
+	}
+	for i, w := range t.high {
+		s.high[i] |= w
+	}
+}
+
 // Has reports whether the column is in the set.
 func (s ColSet) Has(c *Column) bool { return s.word(c.ID/64)&(1<<(c.ID%64)) != 0 }
 
@@ -72,7 +84,7 @@ func (s ColSet) SubsetOf(t ColSet) bool {
 		return false
 	}
 	for i, w := range s.high {
-		if w&^t.word(i+len(s.low)) != 0 {
+		if w != 0 && (i >= len(t.high) || w&^t.high[i] != 0) {
 			return false
 		}
 	}

@@ -2,6 +2,9 @@ package algebra
 
 import "slices"
 
+// maxFacts bounds what a join takes over from its inputs, so that a tree of n joins does not hold n² facts.
+const maxFacts = 200
+
 // Facts gives conditions that are true of every row of r. They read r's columns and those of enclosing queries.
 func (r *Rel) Facts() List {
 	p := r.properties()
@@ -24,7 +27,11 @@ func (r *Rel) deriveFacts() List {
 	case Select:
 		return slices.Concat(r.Inputs[0].Facts(), stable(r.Subs[0]))
 	case Join, Apply:
-		return slices.Concat(r.Inputs[0].Facts(), r.Inputs[1].Facts(), stable(r.Subs[0]))
+		left, right := r.Inputs[0].Facts(), r.Inputs[1].Facts()
+		if len(left)+len(right) > maxFacts {
+			left, right = nil, nil
+		}
+		return slices.Concat(left, right, stable(r.Subs[0]))
 	case Project:
 		return r.Inputs[0].factsThrough(r.Subs[0])
 	case Aggregate:

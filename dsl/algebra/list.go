@@ -40,11 +40,12 @@ func (l List) flatten(op *Op) List {
 
 // Reads gives the columns that any of the expressions reads.
 func (l List) Reads() ColSet {
+	if len(l) == 1 {
+		return l[0].reads
+	}
 	var set ColSet
 	for _, x := range l {
-		if !x.reads.SubsetOf(set) {
-			set = set.Union(x.reads)
-		}
+		set.addAll(x.reads)
 	}
 	return set
 }
