@@ -49,7 +49,7 @@ func TestFormatBlankLines(t *testing.T) {
 }
 
 func shippedFiles(t *testing.T) (sources []diag.Source) {
-	for _, pattern := range []string{"../rules/packs/*.rules", "../costfns/models/*.cost"} {
+	for _, pattern := range []string{"../rules/packs/*.rules", "../costfns/models/*.cost", "../examples/*/*.rules", "../examples/*/*.cost"} {
 		paths, _ := filepath.Glob(pattern)
 		if len(paths) == 0 {
 			t.Fatalf("nothing matches %s", pattern)
@@ -98,6 +98,14 @@ func TestFormatUndoesNoise(t *testing.T) {
 		once := mustFormat(t, noisy)
 		if mustFormat(t, once) != once || !slices.Equal(comments(once), comments(noisy)) {
 			t.Errorf("%s with comments is not steady, or loses some:\n%s", source.Name, once)
+		}
+	}
+}
+
+func TestShippedFilesAreFormatted(t *testing.T) {
+	for _, source := range shippedFiles(t) {
+		if mustFormat(t, source.Text) != source.Text {
+			t.Errorf("run: go run ./cmd/planwright fmt %s", strings.TrimPrefix(filepath.ToSlash(source.Name), "../"))
 		}
 	}
 }

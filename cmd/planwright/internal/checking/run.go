@@ -9,6 +9,7 @@ import (
 	"github.com/planwright/planwright/catalog"
 	"github.com/planwright/planwright/costfns"
 	"github.com/planwright/planwright/dsl"
+	"github.com/planwright/planwright/dsl/algebra"
 	"github.com/planwright/planwright/dsl/diag"
 	"github.com/planwright/planwright/rules"
 	"github.com/planwright/planwright/rules/example"
@@ -127,15 +128,21 @@ func fitsBuiltInCatalog(rule *rules.Rule) bool {
 func checkModels(name string, set *rules.Set) (found diag.List, err error) {
 	if slices.Contains(costfns.Standard(), name) {
 		_, err := costfns.Load(costfns.Options{Model: name, Operators: set.Operators})
-		return findings(name, err), nil
+		return Findings(name, err), nil
 	}
 	source, err := diag.ReadFile(name)
 	if err != nil {
 		return nil, err
 	}
+	return Models(source, set.Operators), nil
+}
+
+// Models checks every model of a text, which may price these physical operators.
+func Models(source diag.Source, methods []*algebra.Op) (found diag.List) {
+	name := source.Name
 	file, err := dsl.Parse(source)
 	if err != nil {
-		return findings(name, err), nil
+		return Findings(name, err)
 	}
 	var models []string
 	for _, decl := range file.Decls {
@@ -148,13 +155,14 @@ func checkModels(name string, set *rules.Set) (found diag.List, err error) {
 	}
 	for _, model := range models {
 		extended := diag.Source{Name: name, Text: source.Text + "\nmodel being_checked extends " + model + " {}\n"}
-		_, err := costfns.Load(costfns.Options{Source: extended, Operators: set.Operators})
-		found = append(found, findings(name, err)...)
+		_, err := costfns.Load(costfns.Options{Source: extended, Operators: methods})
+		found = append(found, Findings(name, err)...)
 	}
-	return found, nil
+	return found
 }
 
-func findings(path string, err error) diag.List {
+// Findings gives those that an error holds. One that has no place is put down to the file at path.
+func Findings(path string, err error) diag.List {
 	var list diag.List
 	var one *diag.Error
 	switch {

@@ -3,22 +3,27 @@ package lsp
 import (
 	"errors"
 	"fmt"
+	"io/fs"
+	"path/filepath"
 	"slices"
 	"strings"
 
 	"go.lsp.dev/protocol"
 
+	"github.com/planwright/planwright/catalog"
 	"github.com/planwright/planwright/cmd/planwright/internal/batch"
+	"github.com/planwright/planwright/cmd/planwright/internal/checking"
 	"github.com/planwright/planwright/costfns"
 	"github.com/planwright/planwright/dsl"
 	"github.com/planwright/planwright/dsl/algebra"
 	"github.com/planwright/planwright/dsl/diag"
 	"github.com/planwright/planwright/rules"
+	"github.com/planwright/planwright/rules/example"
 )
 
 func (s *server) diagnostics(d *document) []protocol.Diagnostic {
 	diagnostics, seen := []protocol.Diagnostic{}, map[diag.Error]bool{}
-	for _, finding := range listed(batch.Guard(func() error { return s.check(d) })) {
+	for _, finding := range checking.Findings(d.path, batch.Guard(func() error { return s.check(d) })) {
 		elsewhere := finding.File != d.path && finding.File != ""
 		if seen[*finding] || elsewhere && finding.Warning {
 			continue
@@ -60,68 +65,55 @@ func (s *server) leadsTo(d *document, fault *diag.Error) word {
 	return link
 }
 
-func listed(err error) diag.List {
-	var list diag.List
-	var one *diag.Error
-	switch {
-	case err == nil || errors.As(err, &list):
-		return list
-	case errors.As(err, &one):
-		return diag.List{one}
-	}
-	return diag.List{{Message: err.Error()}}
-}
-
 // check gives the warnings too, as its error.
 func (s *server) check(d *document) error {
-	file, err := dsl.Parse(d.source())
+	_, err := dsl.Parse(d.source())
 	switch {
 	case err != nil || isStandardPack(d):
 		return err
 	case d.isModel():
-		return s.checkModels(d, file)
+		return checking.Models(d.source(), s.methodsBeside(d))
 	}
 	set, err := loadPacks(s.loadedWith(d))
 	if err != nil {
 		return err
 	}
-	return set.Warnings
+	return slices.Concat(set.Faults, set.Warnings, runExamples(d, set))
+}
+
+// runExamples reads them against the catalog in the pack's folder, if there is one, as `check` does.
+func runExamples(d *document, set *rules.Set) (found diag.List) {
+	own := slices.DeleteFunc(slices.Clone(set.Rules), func(r *rules.Rule) bool { return r.File != d.path || len(r.Syntax.Examples) == 0 })
+	if len(own) == 0 {
+		return nil
+	}
+	cat, err := catalog.LoadLayout(filepath.Join(filepath.Dir(d.path), "catalog.yaml"))
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return diag.List{{Message: "the examples were not run, since catalog.yaml has mistakes", Warning: true}}
+	}
+	model, err := costfns.Load(costfns.Options{Operators: set.Operators})
+	if err != nil {
+		return checking.Findings(d.path, err)
+	}
+	for _, rule := range own {
+		found = append(found, example.Check(set, rule, cat, model)...)
+	}
+	return found
 }
 
 // loadPacks takes the first pack as the editor has it. One that an earlier pack uses is read from disk.
 func loadPacks(packs []*document) (*rules.Set, error) {
-	var options rules.Options
+	options := rules.Options{Partial: true}
 	for _, pack := range packs {
 		options.Sources = append(options.Sources, pack.source())
 	}
 	return rules.Load(options)
 }
 
-// checkModels loads each model of a file. The loader takes a file's last, so one is added that extends it.
-func (s *server) checkModels(d *document, file *dsl.File) (all diag.List) {
-	var parents []string
-	for _, decl := range file.Decls {
-		if decl.Model != nil {
-			parents = append(parents, " extends "+decl.Model.Name.Text)
-		}
-	}
-	if parents == nil {
-		parents = []string{""}
-	}
-	methods := s.methodsBeside(d)
-	for _, parent := range parents {
-		source := d.source()
-		source.Text += "\nmodel _" + parent + " {}"
-		_, err := costfns.Load(costfns.Options{Source: source, Operators: methods})
-		all = append(all, listed(err)...)
-	}
-	return all
-}
-
 // methodsBeside gives the physical operators that a model may price: the standard ones, and those of its folder.
 func (s *server) methodsBeside(d *document) (methods []*algebra.Op) {
 	add := func(packs ...*document) {
-		if set, err := loadPacks(packs); err == nil { // else the pack's own diagnostics say why
+		if set, err := loadPacks(packs); err == nil {
 			for _, op := range set.Operators {
 				if !slices.ContainsFunc(methods, func(known *algebra.Op) bool { return known.Name == op.Name }) {
 					methods = append(methods, op)
