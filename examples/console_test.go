@@ -20,7 +20,8 @@ const (
 )
 
 var (
-	prompt = regexp.MustCompile(`^\$ (?:planwright|go run \./cmd/planwright)( .*|)$`)
+	prompt = regexp.MustCompile(`^\$ (?:planwright|go run \./cmd/planwright|go run (\./examples/[\w-]+))( .*|)$`)
+	saved  = regexp.MustCompile("(?m)^```\\w+ file=(\\S+)")
 	word   = regexp.MustCompile(`(?:"[^"]*"|'[^']*'|[^\s"'])+`)
 	quoted = regexp.MustCompile(`"([^"]*)"|'([^']*)'`)
 	// Costs are in seconds too, so only what follows the words for a measured time is passed over.
@@ -48,6 +49,10 @@ func checkPage(t *testing.T, binary, page string) {
 	if err != nil {
 		t.Fatal(err)
 	}
+	folder := root
+	if saved.Match(text) {
+		folder = t.TempDir()
+	}
 	var written []string
 	rest, inConsole, changed := splitLines(string(text)), false, false
 	for len(rest) > 0 {
@@ -55,6 +60,12 @@ func checkPage(t *testing.T, binary, page string) {
 		written, rest = append(written, line), rest[1:]
 		if strings.HasPrefix(line, "```") {
 			inConsole = line == "```console"
+		}
+		if file := saved.FindStringSubmatch(line); file != nil {
+			content := strings.Join(rest[:slices.Index(rest, "```")], "\n") + "\n"
+			if err := os.WriteFile(filepath.Join(folder, file[1]), []byte(content), 0o644); err != nil {
+				t.Fatal(err)
+			}
 		}
 		if !inConsole || !prompt.MatchString(line) {
 			continue
@@ -66,7 +77,7 @@ func checkPage(t *testing.T, binary, page string) {
 		if end < 0 {
 			t.Fatalf("the block of %q is never closed", line)
 		}
-		want, got := rest[:end], run(t, binary, prompt.FindStringSubmatch(line)[1])
+		want, got := rest[:end], run(t, binary, folder, line)
 		switch {
 		case matches(want, got):
 		case *update:
@@ -84,13 +95,17 @@ func checkPage(t *testing.T, binary, page string) {
 }
 
 // run gives what a terminal would show. There is no shell: quotes group words, and that is all.
-func run(t *testing.T, binary, arguments string) []string {
-	args := word.FindAllString(arguments, -1)
+func run(t *testing.T, binary, folder, line string) []string {
+	parts := prompt.FindStringSubmatch(line)
+	args := word.FindAllString(parts[2], -1)
+	if program := parts[1]; program != "" {
+		binary, args = "go", append([]string{"run", program}, args...)
+	}
 	for i, arg := range args {
 		args[i] = quoted.ReplaceAllString(arg, "$1$2")
 	}
 	cmd := exec.Command(binary, args...)
-	cmd.Dir = root
+	cmd.Dir = folder
 	out, err := cmd.CombinedOutput()
 	if exit := new(exec.ExitError); err != nil && !errors.As(err, &exit) {
 		t.Fatal(err)
