@@ -11,7 +11,8 @@ import (
 func (s *search) hop(out *costfns.Estimate, from, to int, messages float64) (c cost, price, sent float64) {
 	shipment := costfns.Shipment{Rows: out.Rows, Width: out.Width, Link: s.links[s.linkKind[from][to]], To: s.sites[to], Messages: messages}
 	price, sent = s.estimator.ShipCost(shipment)
-	return weigh(&s.model.Objective, price, out.Rows+1, sent, out.Bytes()), price, sent
+	// Where the model does not care, rows are better sent together than in a message each.
+	return weigh(&s.model.Objective, price, (out.Rows+1)*max(sent, 1), sent, out.Bytes()), price, sent
 }
 
 // offerShipments lets each site have the rows from another where that is cheaper: the shortest paths, from the sites
