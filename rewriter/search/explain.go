@@ -88,18 +88,34 @@ func (s *search) alternatives(t *trace.Trace) map[*member]*trace.Step {
 			}
 		}
 	}
+	listed := map[trace.Step]*trace.Step{}
 	for _, tops := range []bool{true, false} {
 		for _, g := range s.groups {
 			for _, m := range g.members {
 				if m.origin != nil && steps[m] == nil && (homes[m.origin] == g) == tops {
-					step := &trace.Step{Rule: m.rule, Before: m.origin.node, After: m.node}
-					t.Alternatives = append(t.Alternatives, step)
+					firing := trace.Step{Rule: m.rule, Before: m.origin.node, After: topOf(m, g, homes[m.origin])}
+					if listed[firing] == nil {
+						listed[firing], t.Alternatives = &firing, append(t.Alternatives, &firing)
+					}
+					step := listed[firing]
 					claim(m, step)
 				}
 			}
 		}
 	}
 	return steps
+}
+
+// topOf gives the top of the replacement that put m into g. The group of its origin, home, may have had that already.
+func topOf(m *member, g, home *group) *algebra.Rel {
+	if home != nil && home != g {
+		for _, top := range home.members {
+			if top.rule == m.rule && slices.Contains(top.node.Inputs, &g.ref) {
+				return top.node
+			}
+		}
+	}
+	return m.node
 }
 
 func derive(c choice, steps map[*member]*trace.Step, wholesale []*rules.Rule) trace.Derivation {

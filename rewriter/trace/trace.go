@@ -91,12 +91,19 @@ func (t *Trace) Chain() (chain []*Step) {
 // Uses counts for each rule how often the result rests on it. Every rewrite counts, as each worked on the last one's tree.
 func (t *Trace) Uses() rules.Tally {
 	uses := rules.Tally{}
-	for _, step := range slices.Concat(t.Rewrites, t.Chain()) {
+	for _, step := range t.Rewrites {
 		uses[step.Rule]++
 	}
-	for _, d := range t.Derivations {
-		for _, law := range d.Laws {
-			uses[law]++
+	for _, step := range t.Chain() {
+		if !slices.Contains(t.Wholesale, step.Rule) { // a law is counted by the joins that it placed
+			uses[step.Rule]++
+		}
+	}
+	for n, d := range t.Derivations {
+		if n.Rel.Op.Logical().IsJoin() {
+			for _, law := range d.Laws {
+				uses[law]++
+			}
 		}
 		if d.Method != nil {
 			uses[d.Method]++

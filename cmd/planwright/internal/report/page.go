@@ -1,10 +1,12 @@
 package report
 
 import (
+	"cmp"
 	"crypto/sha256"
 	_ "embed"
 	"encoding/base64"
 	"html/template"
+	"slices"
 	"strings"
 	"sync"
 
@@ -55,9 +57,11 @@ type section struct {
 	Warnings                 []string
 	Sites                    []siteColour
 	Operators                []*operatorView
-	Tree                     treePicture
-	Steps                    stepsView
-	Graph                    graphPicture
+	// Dearest is the operator that stands open at first.
+	Dearest int
+	Tree    treePicture
+	Steps   stepsView
+	Graph   graphPicture
 }
 
 type siteColour struct{ Name, Colour string }
@@ -83,6 +87,7 @@ func PageSection(item input.Item, q *algebra.Query, p *plan.Plan, t *trace.Trace
 		t = trace.New()
 	}
 	s.Tree = newTreePicture(s.add(p, t, notation.NewLabels(p.Query.Root), p.Root, 0))
+	s.Dearest = slices.MaxFunc(s.Operators, func(a, b *operatorView) int { return cmp.Compare(a.Share, b.Share) }).Index
 	s.Steps = newStepsView(t)
 	return renderPage("section", s)
 }

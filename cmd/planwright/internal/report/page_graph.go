@@ -31,6 +31,9 @@ func newGraphPicture(g *querygraph.Graph) graphPicture {
 	n := float64(len(g.Vertices))
 	radius := max(spacing*n, 60)
 	wide := 1.4 * radius
+	if n <= 2 {
+		radius = 0 // they stand side by side
+	}
 	picture := graphPicture{Width: 2 * int(wide+marginX), Height: 2 * int(radius+marginY)}
 	for i, v := range g.Vertices {
 		sin, cos := math.Sincos(2 * math.Pi * float64(i) / n)

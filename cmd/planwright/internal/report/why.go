@@ -72,7 +72,7 @@ func verdictText(t *trace.Trace, a trace.Answer) string {
 		if a.Uses == a.Firings {
 			return fired + ", and the result rests on that"
 		}
-		return fmt.Sprintf("%s, and the result rests on %d of them", fired, a.Uses)
+		return fmt.Sprintf("%s, and the result has %s of it", fired, counted(float64(a.Uses), "use"))
 	case trace.Lost:
 		return fired + ", and " + lossText(t, a)
 	case trace.Idle:
