@@ -215,7 +215,11 @@ func (c *compiler) member(n *ast.MemberNode, scope *Scope) Expr {
 	if !isField {
 		return c.index(n, scope)
 	}
-	if owner, ok := n.Node.(*ast.IdentifierNode); ok && scope.Lookup(owner.Value) == nil {
+	first := n.Node
+	for link, ok := first.(*ast.MemberNode); ok; link, ok = first.(*ast.MemberNode) {
+		first = link.Node
+	}
+	if owner, ok := first.(*ast.IdentifierNode); ok && dotted(n) != "" && scope.Lookup(owner.Value) == nil {
 		return c.name(owner, dotted(n), scope)
 	}
 	owner := c.compile(n.Node, scope)
