@@ -109,3 +109,9 @@ func TestShippedFilesAreFormatted(t *testing.T) {
 		}
 	}
 }
+
+func TestCommentDoesNotSwallowLinesThatEndWithCR(t *testing.T) {
+	if _, err := Format(diag.Source{Text: "// a\ruse \"b\"\r"}); err == nil || !strings.Contains(err.Error(), "carriage return") {
+		t.Errorf("got %v", err)
+	}
+}

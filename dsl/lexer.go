@@ -86,6 +86,11 @@ func (s *scanner) scan() *diag.Error {
 			}
 		}
 	}
+	for _, comment := range s.comments {
+		if i := strings.IndexByte(comment.Text, '\r'); i >= 0 { // it would swallow the lines after it
+			return s.source.Errorf(comment.Offset+i, "this line ends with a carriage return alone; save the file with LF or CRLF line ends")
+		}
+	}
 	s.emit(lexer.EOF, s.at, "")
 	return nil
 }

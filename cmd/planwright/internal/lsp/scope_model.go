@@ -58,10 +58,10 @@ func (c *cursor) inModel() []symbol {
 		return c.keywords()
 	}
 	kind, subjects, inValue := c.statement()
-	switch {
-	case kind == "minimize":
+	switch kind {
+	case "minimize":
 		return slices.Concat(glossed(objectives, protocol.CompletionItemKindField), c.settings())
-	case kind == "param":
+	case "param":
 		return slices.Concat(c.settings(), c.functions())
 	}
 	methods, variables := c.server.methodsBeside(c.in), map[string]string{}
