@@ -28,6 +28,7 @@ type binding struct {
 	variable *formula.Variable
 	heads    []*algebra.Op // of a label
 	tree     *dsl.Tree     // of a `with`
+	inTree   bool          // of a `for` inside a tree, which has no value outside it
 }
 
 // compiler compiles one rule. It reports a mistake by a panic with a *diag.Error.

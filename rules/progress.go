@@ -72,7 +72,9 @@ func (r *Rule) progress(i int, env *formula.Env) *Progress {
 		p.Subject = relText(subject.Rel)
 	}
 	for _, b := range r.bindings[:s.bound] {
-		p.Values = append(p.Values, Value{b.name.Text, valueText(b.variable.Value, env)})
+		if !b.inTree {
+			p.Values = append(p.Values, Value{b.name.Text, valueText(b.variable.Value, env)})
+		}
 	}
 	tree, path := locate(r.Syntax.Pattern, s.at.Offset)
 	switch {
@@ -181,22 +183,11 @@ func listText[T any](items []T, text func(T) string) string {
 	return "[" + strings.Join(texts, ", ") + "]"
 }
 
-// nothing stands for what a function gives when it has no answer.
-const nothing = "nothing"
-
 func scalarText(x *algebra.Scalar) string {
-	if x == nil {
-		return nothing
-	}
 	return sqlgen.Expression(x, func(c *algebra.Column) string { return strings.TrimPrefix(c.Qualifier+"."+c.Name, ".") })
 }
 
-func relText(r *algebra.Rel) string {
-	if r == nil {
-		return nothing
-	}
-	return notation.Tree(Spelled(r))
-}
+func relText(r *algebra.Rel) string { return notation.Tree(Spelled(r)) }
 
 // Spelled copies a tree, with each group of a search replaced by the tree that it was derived from.
 func Spelled(r *algebra.Rel) *algebra.Rel {

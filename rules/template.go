@@ -251,7 +251,7 @@ func (c *compiler) comprehension(loops []*dsl.Loop) func(*formula.Env, formula.O
 	}
 	c.scope = c.scope.Inner()
 	for i, item := range items {
-		c.bind(loops[i].Name, item)
+		c.bind(loops[i].Name, item).inTree = true
 	}
 	if len(starts) == 0 {
 		return loop
