@@ -73,10 +73,13 @@ func rootCommand() *cobra.Command {
 	})
 	root.AddCommand(
 		analyzeCommand(),
+		checkCommand(),
 		costCommand(),
+		fmtCommand(),
 		importCommand(),
 		initCommand(),
 		loadCommand(),
+		lspCommand(),
 		optimizeCommand(),
 		rewriteCommand(),
 		rulesCommand(),
