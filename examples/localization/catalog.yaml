@@ -6,12 +6,12 @@ tables:
     columns: {eno: {type: text}, ename: {type: text}, title: {type: text, not_null: true, distinct: 8}}
     key: [eno]
     fragments:
-      emp1: {where: "eno <= 'E3'", at: s1}
-      emp2: {where: "eno > 'E3' AND eno <= 'E6'", at: s2}
-      emp3: {where: "eno > 'E6'", at: s3}
+      emp1: {where: "eno <= 'E3'", at: s1, rows: 100}
+      emp2: {where: "eno > 'E3' AND eno <= 'E6'", at: s2, rows: 150}
+      emp3: {where: "eno > 'E6'", at: s3, rows: 150}
   asg:
     rows: 1000
-    columns: {eno: {type: text, not_null: true, distinct: 400}, pno: {type: text}, dur: {type: integer}}
+    columns: {eno: {type: text, not_null: true, references: emp}, pno: {type: text}, dur: {type: integer}}
     fragments:
-      asg1: {where: "eno <= 'E3'", at: s1}
-      asg2: {where: "eno > 'E3'", at: s2}
+      asg1: {where: "eno <= 'E3'", at: s1, rows: 250}
+      asg2: {where: "eno > 'E3'", at: [s2, s3], rows: 750}

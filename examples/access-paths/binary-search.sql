@@ -1,0 +1,1 @@
+SELECT * FROM pay WHERE eno = 4711;

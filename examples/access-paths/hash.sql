@@ -1,0 +1,1 @@
+SELECT * FROM asg JOIN proj ON asg.pno = proj.pno;

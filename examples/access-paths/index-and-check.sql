@@ -1,0 +1,1 @@
+SELECT * FROM emp WHERE ename = 'J. Doe' AND title = 'Analyst';

@@ -1,0 +1,1 @@
+SELECT * FROM emp WHERE city = 'Paris' AND age = 30;

@@ -1,0 +1,1 @@
+SELECT * FROM emp WHERE title = 'Analyst';

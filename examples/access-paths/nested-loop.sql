@@ -1,0 +1,1 @@
+SELECT * FROM proj JOIN pay ON sal > budget WHERE pno = 7;

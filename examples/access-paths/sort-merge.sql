@@ -1,0 +1,1 @@
+SELECT * FROM emp JOIN pay ON emp.eno = pay.eno;

@@ -1,0 +1,1 @@
+SELECT ename, resp FROM emp, asg, proj WHERE emp.eno = asg.eno AND pname = 'CAD/CAM';

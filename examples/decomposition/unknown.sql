@@ -1,0 +1,6 @@
+SELECT title FROM emp
+WHERE NOT ((NOT title = 'Programmer' AND (title = 'Programmer' OR title = 'Elect. Eng.') AND NOT title = 'Elect. Eng.')
+  OR ename = 'J. Doe');
+SELECT (NOT title = 'Programmer' AND (title = 'Programmer' OR title = 'Elect. Eng.') AND NOT title = 'Elect. Eng.')
+  OR ename = 'J. Doe' AS chosen
+FROM emp;

@@ -1,0 +1,1 @@
+SELECT country, sum(fare) FROM trip JOIN city ON trip.city = city.id GROUP BY country;

@@ -1,0 +1,1 @@
+SELECT grade, count(*) FROM title GROUP BY grade;

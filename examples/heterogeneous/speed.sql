@@ -1,0 +1,1 @@
+SELECT count(*) FROM emp a JOIN emp b ON a.sal < b.sal;
