@@ -84,6 +84,7 @@ func rootCommand() *cobra.Command {
 		rewriteCommand(),
 		rulesCommand(),
 		runCommand(),
+		verifyCommand(),
 	)
 	return root
 }

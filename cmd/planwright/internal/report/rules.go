@@ -25,7 +25,7 @@ type ruleRecord struct {
 
 // Rules lists rules, a line each. With globs, it shows in full those whose name or pack matches.
 func Rules(out io.Writer, format string, all []*rules.Rule, globs []string) error {
-	chosen, err := matching(all, globs)
+	chosen, err := Matching(all, globs)
 	if err != nil {
 		return err
 	}
@@ -57,7 +57,8 @@ func Rules(out io.Writer, format string, all []*rules.Rule, globs []string) erro
 	return err
 }
 
-func matching(all []*rules.Rule, globs []string) ([]*rules.Rule, error) {
+// Matching gives the rules whose name or pack matches one of the globs, or all if there is none.
+func Matching(all []*rules.Rule, globs []string) ([]*rules.Rule, error) {
 	if len(globs) == 0 {
 		return all, nil
 	}

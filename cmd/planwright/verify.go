@@ -1,0 +1,92 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"runtime"
+	"slices"
+
+	"github.com/spf13/cobra"
+
+	"github.com/planwright/planwright/cmd/planwright/internal/batch"
+	"github.com/planwright/planwright/cmd/planwright/internal/report"
+	"github.com/planwright/planwright/cmd/planwright/internal/setup"
+	"github.com/planwright/planwright/rules"
+	"github.com/planwright/planwright/rules/verify"
+)
+
+func verifyCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "verify [FILE]...",
+		Short: "Look for a counterexample to each rule",
+		Long: `Look for a counterexample to each rule of some .rules files, or with no file, of the standard packs.
+
+Each rule is fired on random trees over small tables, and a database runs the trees before and after. No catalog is
+needed. A rule that passes is likely to be right, but is not proved so.`,
+		Example: `  planwright verify mine.rules
+  planwright verify --rule 'push_*' --trials 2000 --seed 7
+  planwright verify mine.rules --dsn postgres://localhost/scratch`,
+	}
+	var options verify.Options
+	flags := cmd.Flags()
+	globs := flags.StringSlice("rule", nil, "verify only the rules or packs that match `GLOB`")
+	flags.IntVar(&options.Trials, "trials", verify.DefaultTrials, "compare `N` firings of each rule")
+	flags.Uint64Var(&options.Seed, "seed", 0, "the `NUMBER` that chooses the trees and rows")
+	flags.StringVar(&options.DSN, "dsn", "", "run the queries in temporary tables of the database at `DSN` (default an embedded SQLite)")
+	jobs := flags.Int("jobs", runtime.GOMAXPROCS(0), "work on `N` rules at a time")
+	format := setup.Format(cmd, report.Text, report.JSON)
+	cmd.RunE = func(cmd *cobra.Command, files []string) error {
+		if options.Trials < verify.MinTrials {
+			return fmt.Errorf("--trials takes a number from %d up", verify.MinTrials)
+		} else if *jobs < 1 {
+			return errors.New("--jobs takes a number from 1 up")
+		}
+		set, err := rules.Load(rules.Options{Files: files})
+		if err != nil {
+			return err
+		} else if len(set.Warnings) > 0 {
+			cmd.PrintErrln(set.Warnings)
+		}
+		chosen := slices.DeleteFunc(slices.Clone(set.Rules), func(r *rules.Rule) bool { return r.Standard && len(files) > 0 })
+		if chosen, err = report.Matching(chosen, *globs); err != nil {
+			return err
+		} else if len(chosen) == 0 {
+			return errors.New("there is no rule to verify")
+		}
+		return verifyRules(cmd.Context(), set, chosen, options, min(*jobs, len(chosen)), &report.Verdicts{Out: cmd.OutOrStdout(), Format: *format})
+	}
+	return cmd
+}
+
+func verifyRules(ctx context.Context, set *rules.Set, chosen []*rules.Rule, options verify.Options, jobs int, out *report.Verdicts) error {
+	type outcome struct {
+		rule   *rules.Rule
+		result verify.Result
+		err    error
+	}
+	work := func(ctx context.Context, rule *rules.Rule) outcome {
+		o := outcome{rule: rule}
+		o.err = batch.Guard(func() (err error) {
+			o.result, err = verify.Rule(ctx, set, rule, options)
+			return err
+		})
+		return o
+	}
+	failure := &batch.Failure{Total: len(chosen)}
+	emit := func(o outcome) error {
+		if o.err != nil {
+			return fmt.Errorf("cannot verify %s: %w", o.rule.Name, o.err)
+		} else if o.result.Verdict != verify.Passed {
+			failure.Failed++
+		}
+		return out.Add(o.rule, o.result)
+	}
+	if err := batch.Ordered(ctx, jobs, slices.Values(chosen), work, emit, func() {}); err != nil {
+		return err
+	}
+	if err := out.Sum(); err != nil || failure.Failed == 0 {
+		return err
+	}
+	return failure
+}

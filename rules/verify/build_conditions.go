@@ -1,0 +1,155 @@
+package verify
+
+import (
+	"slices"
+
+	"github.com/planwright/planwright/dsl/algebra"
+)
+
+// sides is the columns that a condition may read, by where they come from. A filter has no right side.
+type sides struct{ left, right, outer algebra.List }
+
+// conjuncts builds the condition of a filter or a join.
+func (b *builder) conjuncts(g *gene, node *algebra.Rel, outer algebra.List) (list algebra.List) {
+	from := sides{left: node.Inputs[0].Columns(), outer: outer}
+	n := among(g, 1, 1, 1, 1, 2, 2, 3)
+	if len(node.Inputs) == 2 {
+		from.right = node.Inputs[1].Columns()
+		if g.oneIn(8) || node.Op.IsDependent() && g.oneIn(4) {
+			n = 0
+		}
+	}
+	if node.Op == algebra.Divide {
+		return b.pairing(g, from)
+	}
+	if node.Op == algebra.ApplyAny {
+		n = max(n, 1)
+	}
+	for i := range n {
+		if part := g.part(i); part.oneIn(16) && i > 0 {
+			list = append(list, list[0])
+		} else {
+			list = append(list, b.conjunct(part, from, 1))
+		}
+	}
+	return list
+}
+
+// pairing builds the condition of a division, which leaves some left column unread.
+func (b *builder) pairing(g *gene, from sides) algebra.List {
+	on := algebra.List{b.link(g.part(0), algebra.Eq, from.left, from.right)}
+	b.misfit = b.misfit || !on.Reads().Intersects(from.right.Reads()) || from.left.Reads().SubsetOf(on.Reads())
+	return on
+}
+
+var comparisons = []*algebra.Op{algebra.Eq, algebra.Eq, algebra.Eq, algebra.Lt, algebra.Le, algebra.Gt, algebra.Ge, algebra.Ne}
+
+// conjunct builds a condition of a shape that queries often have, or now and then of any shape.
+func (b *builder) conjunct(g *gene, from sides, depth int) *algebra.Scalar {
+	own := slices.Concat(from.left, from.right)
+	shape, side := g.pick(16), among(g, from.left, from.right)
+	if len(side) == 0 {
+		side = own
+	}
+	if g.oneIn(3) && len(from.outer) > 0 {
+		if shape >= 13 {
+			return comparison(g, from.outer)
+		}
+		return b.link(g, among(g, comparisons...), side, from.outer)
+	}
+	switch {
+	case shape < 6 && from.right != nil:
+		return b.link(g, algebra.Eq, from.left, from.right)
+	case shape < 8 && from.right != nil:
+		return b.link(g, among(g, algebra.Lt, algebra.Le, algebra.Gt, algebra.Ge, algebra.Ne, algebra.NotDistinct), from.left, from.right)
+	case shape < 2:
+		return comparison(g, side)
+	case shape < 4:
+		return b.link(g, among(g, comparisons...), own, own)
+	case shape < 12:
+		return b.test(g, side)
+	case shape < 14 && depth > 0:
+		arms := make(algebra.List, among(g, 2, 2, 2, 3))
+		for i := range arms {
+			arm := g.part(i)
+			if arms[i] = b.conjunct(arm.part(0), from, 0); arm.oneIn(3) {
+				arms[i] = algebra.NewScalar(algebra.And, arms[i], b.conjunct(arm.part(1), from, 0))
+			}
+		}
+		return algebra.NewScalar(algebra.Or, arms...)
+	}
+	return b.scalar(g.part(0), nil, algebra.Boolean, among(g, side, own), 2)
+}
+
+// link compares a column of one list with one of another; a foreign key and its target are the likeliest pair.
+func (b *builder) link(g *gene, op *algebra.Op, left, right algebra.List) *algebra.Scalar {
+	var pairs, keys [][2]*algebra.Scalar
+	for _, x := range left {
+		for _, y := range right {
+			if x != y && fits(x.Type, y.Type) {
+				pairs = append(pairs, [2]*algebra.Scalar{x, y})
+			}
+		}
+	}
+	for _, pair := range pairs {
+		if b.isForeignKey(pair[0].Column, pair[1].Column) || b.isForeignKey(pair[1].Column, pair[0].Column) {
+			keys = append(keys, pair)
+		}
+	}
+	if g.oneIn(2) && len(keys) > 0 {
+		pairs = keys
+	}
+	if len(pairs) == 0 {
+		return comparison(g, left)
+	}
+	pair := among(g, pairs...)
+	if g.oneIn(2) {
+		return algebra.NewScalar(op, pair[1], pair[0])
+	}
+	return algebra.NewScalar(op, pair[0], pair[1])
+}
+
+func (b *builder) isForeignKey(from, to *algebra.Column) bool {
+	for _, child := range b.sources {
+		for _, key := range child.Table.ForeignKeys {
+			if child.Columns[key.Columns[0]] == from && slices.ContainsFunc(b.sources, func(parent *algebra.Source) bool {
+				return parent.Table == key.Target && parent.Columns[key.TargetColumns[0]] == to
+			}) {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+// comparison compares a column with a constant.
+func comparison(g *gene, columns algebra.List) *algebra.Scalar {
+	if len(columns) == 0 {
+		return algebra.Bool(false)
+	}
+	c := among(g, columns...)
+	return algebra.NewScalar(among(g, comparisons...), c, constant(c.Type, g.pick(domain)))
+}
+
+// test builds a condition on one column, which may well be true of NULL.
+func (b *builder) test(g *gene, columns algebra.List) *algebra.Scalar {
+	if len(columns) == 0 {
+		return algebra.Bool(false)
+	}
+	c := among(g, columns...)
+	var x *algebra.Scalar
+	switch shape := g.pick(8); {
+	case c.Type.Kind == algebra.KindBool && shape < 6:
+		x = c
+	case shape < 4:
+		return comparison(g, algebra.List{c})
+	case shape == 4:
+		x = algebra.NewScalar(algebra.In, c, constant(c.Type, g.pick(domain)), b.leaf(g, c.Type, nil))
+	default:
+		x = algebra.NewScalar(algebra.IsNull, c)
+	}
+	if g.oneIn(3) {
+		return algebra.NewScalar(algebra.Not, x)
+	}
+	return x
+}

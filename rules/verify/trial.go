@@ -1,0 +1,171 @@
+package verify
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"math"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/planwright/planwright/dsl/algebra"
+	"github.com/planwright/planwright/dsl/sqlgen"
+)
+
+// trial is a firing made ready to run.
+type trial struct {
+	*firing
+	// columns are those that are compared, and trees the two whole queries.
+	columns algebra.List
+	trees   [2]*algebra.Rel
+	sql     [2]string
+	// order has the positions of the columns by which the rows must come in the same order.
+	order []int
+	// uncut is set where a limit may choose its rows: it is the query that they are chosen from.
+	uncut string
+}
+
+var errIndeterminate = errors.New("the tree has more than one right result")
+
+// prepare prints a firing's two queries.
+func prepare(f *firing, d sqlgen.Dialect) (t *trial, err error) {
+	t = &trial{firing: f, trees: [2]*algebra.Rel{f.enclosed(f.before), f.enclosed(f.after)}}
+	t.columns = t.trees[0].Columns()
+	for i, tree := range t.trees {
+		if t.sql[i], err = t.print(tree, sqlgen.Options{Dialect: d, Compact: true}); err != nil {
+			return nil, err
+		}
+	}
+	for _, key := range t.trees[0].Order() {
+		t.order = append(t.order, slices.Index(t.columns, key.Args[0]))
+	}
+	if !f.before.Nondeterministic() {
+		return t, nil
+	}
+	uncut := withoutLimit(f.before)
+	if uncut == nil {
+		return nil, errIndeterminate
+	}
+	t.uncut, err = t.print(f.enclosed(uncut), sqlgen.Options{Dialect: d, Compact: true})
+	return t, err
+}
+
+// enclosed puts a tree that reads an enclosing query into it.
+func (f *firing) enclosed(r *algebra.Rel) *algebra.Rel {
+	if f.before.Outer().IsEmpty() {
+		return r
+	}
+	return algebra.New(algebra.Apply, algebra.Subs{}, f.outer, r)
+}
+
+// withoutLimit takes the limit off the top of a tree, or gives nil if that does not make the tree deterministic.
+func withoutLimit(r *algebra.Rel) *algebra.Rel {
+	switch r.Op {
+	case algebra.Project:
+		if input := withoutLimit(r.Inputs[0]); input != nil {
+			return r.With(r.Subs, input)
+		}
+	case algebra.Limit:
+		if !r.Inputs[0].Nondeterministic() {
+			return r.Inputs[0]
+		}
+	}
+	return nil
+}
+
+func (t *trial) print(tree *algebra.Rel, options sqlgen.Options) (string, error) {
+	outputs := make([]algebra.Output, len(t.columns))
+	for i, c := range t.columns {
+		outputs[i] = algebra.Output{Name: c.Column.Name, Column: c.Column}
+	}
+	return options.Print(tree, outputs)
+}
+
+// outcome is what a trial gave on one filling.
+type outcome struct {
+	rows [2][]row
+	// difference says how the replacement's result is wrong, or is "".
+	difference string
+	// failure is the replacement's error. It is a difference only if the replacement can run on other rows.
+	failure error
+}
+
+// run compares the two queries on the rows that the database holds. Its error says that nothing could be compared.
+func (t *trial) run(ctx context.Context, db *database) (o outcome, err error) {
+	types := make([]algebra.Type, len(t.columns))
+	for i, c := range t.columns {
+		types[i] = c.Type
+	}
+	if o.rows[0], err = db.query(ctx, t.sql[0], types); err != nil || t.sql[0] == t.sql[1] {
+		return o, err
+	}
+	if o.rows[1], err = db.query(ctx, t.sql[1], types); errors.Is(err, errTooLarge) {
+		return o, err
+	} else if err != nil {
+		return t.failed(ctx, db, o, err)
+	}
+	allowed := o.rows[0]
+	if t.uncut != "" {
+		if allowed, err = db.query(ctx, t.uncut, types); err != nil {
+			return o, err
+		}
+	}
+	switch {
+	case len(o.rows[0]) != len(o.rows[1]) || !isSubBag(t.keys(o.rows[1], nil), t.keys(allowed, nil)):
+		o.difference = "the rows differ"
+	case len(t.order) > 0 && !slices.Equal(t.keys(o.rows[0], t.order), t.keys(o.rows[1], t.order)):
+		o.difference = "the order of the rows differs"
+	}
+	return o, nil
+}
+
+// failed judges a replacement's error. One that empty tables cause too is the database's lack, and not the rule's fault.
+func (t *trial) failed(ctx context.Context, db *database, o outcome, failure error) (outcome, error) {
+	held := db.held
+	if err := db.fill(ctx, nil); err != nil {
+		return o, err
+	}
+	_, always := db.query(ctx, t.sql[1], nil)
+	if err := errors.Join(always, db.fill(ctx, held)); err != nil {
+		return o, err
+	}
+	o.difference, o.failure = fmt.Sprintf("the replacement fails: %v", failure), failure
+	return o, nil
+}
+
+// keys gives a text for each row that is the same for equal values in some columns, or in all if none is given.
+// Numbers are compared to nine places, since a quotient has as many digits as its operands allow.
+func (t *trial) keys(rows []row, positions []int) []string {
+	keys := make([]string, len(rows))
+	for i, r := range rows {
+		var key strings.Builder
+		for j, value := range r {
+			switch kind := t.columns[j].Type.Kind; {
+			case positions != nil && !slices.Contains(positions, j):
+			case value.Null:
+				key.WriteString("\x01")
+			case kind == algebra.KindNumeric || kind == algebra.KindFloat:
+				key.WriteString(strconv.FormatInt(int64(math.Round(value.Number*1e9)), 10))
+			default:
+				key.WriteString(value.Text)
+			}
+			key.WriteByte(0)
+		}
+		keys[i] = key.String()
+	}
+	return keys
+}
+
+func isSubBag(part, whole []string) bool {
+	counts := make(map[string]int, len(whole))
+	for _, key := range whole {
+		counts[key]++
+	}
+	for _, key := range part {
+		if counts[key]--; counts[key] < 0 {
+			return false
+		}
+	}
+	return true
+}
