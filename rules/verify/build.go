@@ -283,7 +283,10 @@ func (b *builder) stored(g *gene, op *algebra.Op, like *algebra.Rel) *algebra.Re
 	switch whole := algebra.NewGlobal(source); {
 	case like != nil && like.Source != nil:
 		return whole.Restrict(like.Columns())
-	case g.oneIn(4):
+	case len(source.Table.Slices) > 1 && g.oneIn(2): // such a table is never narrowed to less than its key
+		key := source.Refs(source.Table.Keys[0])
+		return whole.Restrict(slices.Concat(key, someOf(g, whole.Columns().Filter(func(c *algebra.Scalar) bool { return !key.Has(c) }), 1)))
+	case len(source.Table.Slices) == 1 && g.oneIn(4):
 		return whole.Restrict(someOf(g, whole.Columns(), 1+g.pick(2)))
 	default:
 		return whole
