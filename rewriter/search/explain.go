@@ -14,12 +14,14 @@ type explainer struct {
 	trace *trace.Trace
 	// chosen has the choice behind each operator that was extracted.
 	chosen map[*plan.Node]choice
+	// isDouble has the groups that were made to price rivals.
+	isDouble map[*algebra.Class]bool
 }
 
 // watch begins to record, if the context asks for it.
 func (s *search) watch() {
 	if t := trace.FromContext(s.ctx); t != nil {
-		s.explainer = &explainer{trace: t, chosen: map[*plan.Node]choice{}}
+		s.explainer = &explainer{trace: t, chosen: map[*plan.Node]choice{}, isDouble: map[*algebra.Class]bool{}}
 		s.machine.Watch(&t.Watch)
 	}
 }

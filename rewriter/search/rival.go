@@ -19,22 +19,23 @@ type forcing struct {
 
 // cheapestUsing gives the cheapest plan in the memo that uses a rule, or nil.
 func (s *search) cheapestUsing(rule *rules.Rule, q *algebra.Query, root *group) *plan.Plan {
-	f := &forcing{rule: rule, isDouble: map[*algebra.Class]bool{}}
-	groups := slices.Clone(s.groups)
+	f := &forcing{rule: rule, doubles: make([]*group, len(s.groups)), isDouble: s.explainer.isDouble}
+	// The doubles of earlier rules get none of their own.
+	groups := slices.DeleteFunc(slices.Clone(s.groups), func(g *group) bool { return f.isDouble[&g.class] })
 	for _, g := range groups {
 		double := &group{identity: g.identity, class: g.class}
 		double.class.ID, double.class.Hash = len(s.groups), algebra.Mix(g.class.Hash, uint64(len(s.groups)))
 		double.ref = algebra.Rel{Op: algebra.Group, Subs: g.ref.Subs, Class: &double.class}
-		s.groups, f.doubles, f.isDouble[&double.class] = append(s.groups, double), append(f.doubles, double), true
+		s.groups, f.doubles[g.class.ID], f.isDouble[&double.class] = append(s.groups, double), double, true
 	}
-	for id, g := range groups {
-		f.fill(f.doubles[id], g)
+	for _, g := range groups {
+		f.fill(f.doubles[g.class.ID], g)
 	}
 	s.forcing = f
 	defer func() {
 		s.forcing = nil
-		for _, double := range f.doubles {
-			double.members = nil
+		for _, g := range groups {
+			f.doubles[g.class.ID].members = nil
 		}
 	}()
 	top, order := f.doubles[root.class.ID], q.Root.Order()
@@ -52,6 +53,9 @@ func (f *forcing) fill(double, g *group) {
 			double.members = append(double.members, m)
 		}
 		for i, input := range m.node.Inputs {
+			if f.doubles[input.Class.ID] == nil {
+				continue
+			}
 			node := &algebra.Rel{Op: m.node.Op, Subs: m.node.Subs, Inputs: slices.Clone(m.node.Inputs)}
 			node.Inputs[i] = &f.doubles[input.Class.ID].ref
 			double.members = append(double.members, &member{node: node, rule: m.rule, origin: m.origin})
