@@ -186,7 +186,7 @@ func (c *compiler) compileStatement(title string, s statement, vars variables) *
 // compileObjective finds the weights of `minimize` by evaluating it, and checks that it is a weighted sum.
 func (c *compiler) compileObjective() {
 	o, s := &c.model.Objective, c.minimize
-	weights := map[string]*float64{"total": &o.Total, "response": &o.Response, "messages": &o.Messages, "bytes": &o.Bytes}
+	weights := map[string]*float64{"total": &o.Total, "response": &o.Response, "busiest": &o.Busiest, "messages": &o.Messages, "bytes": &o.Bytes}
 	terms, point := slices.Sorted(maps.Keys(weights)), map[string]float64{}
 	scope := &formula.Scope{Library: c.library, Frame: &formula.Frame{}, Names: &names{compiler: c}}
 	for _, term := range terms {

@@ -121,3 +121,19 @@ func (e *Estimator) equiSelectivity(join *algebra.Rel) float64 {
 func (e *Estimator) rightKeys(join *algebra.Rel) float64 {
 	return e.Distinct(join.Inputs[1], e.equalities(join))
 }
+
+// key gives the profile of the first right column that a join equates, or of the first column of another operator.
+func (e *Estimator) key(node *algebra.Rel) *profile {
+	if node.Op == algebra.Ship {
+		return e.unknownProfile()
+	}
+	input := node.Inputs[len(node.Inputs)-1]
+	columns := input.Columns()
+	if node.Op.IsJoin() {
+		columns = columns.Within(e.equalities(node).Reads())
+	}
+	if len(columns) == 0 {
+		return e.unknownProfile()
+	}
+	return e.profile(input, columns[0].Column)
+}

@@ -33,6 +33,7 @@ type Param struct {
 type Objective struct {
 	Total    float64 // the costs of all operators
 	Response float64 // the costs along the longest path
+	Busiest  float64 // the costs at the site or link that has the most
 	Messages float64
 	Bytes    float64
 }
@@ -68,4 +69,6 @@ func (m *Model) CostOf(op *algebra.Op) *Formula {
 
 // Decomposes reports whether the best plan is made of the best plans for its parts. A sum and a longest path each
 // have that property, but a mixture of them has not.
-func (o Objective) Decomposes() bool { return o.Response == 0 || o.Total+o.Messages+o.Bytes == 0 }
+func (o Objective) Decomposes() bool {
+	return o.Response == 0 || o.Total+o.Busiest+o.Messages+o.Bytes == 0
+}

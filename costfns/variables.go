@@ -26,7 +26,7 @@ func (v variables) find(name string) formula.Expr {
 		if e := table[name]; e != nil {
 			return e
 		}
-		if isCustom && (table[owner+".speed"] != nil || table[owner+".distinct"] != nil) {
+		if isCustom && (table[owner+".speed"] != nil || table[owner+".kept"] != nil) {
 			return custom(owner, key)
 		}
 	}
@@ -49,6 +49,8 @@ func custom(owner, key string) number {
 			figures = e.at.site.Custom
 		case "col":
 			figures = e.condition.col.stats.Custom
+		case "key":
+			figures = e.key(e.at.node).stats.Custom
 		default:
 			figures = e.condition.other.stats.Custom
 		}
@@ -127,6 +129,7 @@ var operatorTables = sync.OnceValue(func() map[string]map[string]formula.Expr {
 			"link.bandwidth": number(func(env *formula.Env) float64 { return estimator(env).at.link.Bandwidth }),
 		},
 		"input": {
+			"key.kept":    of(func(e *Estimator) float64 { return cmp.Or(e.key(e.at.node).kept, 1) }),
 			"input.rows":  of(func(e *Estimator) float64 { return e.at.input.Rows }),
 			"input.width": of(func(e *Estimator) float64 { return e.at.input.Width }),
 			"input.bytes": of(func(e *Estimator) float64 { return e.at.input.Bytes() }),
@@ -196,6 +199,7 @@ var predicateVariables = sync.OnceValue(func() variables {
 		for field, value := range map[string]func(*profile) float64{
 			"distinct":     func(p *profile) float64 { return p.distinct },
 			"domain":       func(p *profile) float64 { return p.domain() },
+			"kept":         func(p *profile) float64 { return cmp.Or(p.kept, 1) },
 			"passed":       func(p *profile) float64 { return cmp.Or(p.passed, 1) },
 			"nulls":        func(p *profile) float64 { return p.nulls },
 			"min":          func(p *profile) float64 { return place(p.stats.Min) },

@@ -6,6 +6,7 @@ import (
 	"github.com/planwright/planwright/catalog"
 	"github.com/planwright/planwright/dsl/diag"
 	"github.com/planwright/planwright/dsl/formula"
+	"github.com/planwright/planwright/rewriter/search"
 )
 
 // AnySite as [Config.At] leaves a result where it arises.
@@ -35,8 +36,17 @@ type Config struct {
 	// Functions may be called by rules and formulas.
 	Functions []formula.Function
 
-	// Strategy names the search; "" is "auto".
-	Strategy string
+	// Strategy names the search; "" is "auto". Strategies adds a program's own to those that it may name.
+	Strategy   string
+	Strategies map[string]search.Strategy
+	// Seed is for the strategies that draw lots.
+	Seed uint64
+	// LeftDeep allows only a single relation as the right input of a join.
+	LeftDeep bool
+	// Decide is "tree-first" or "copies-first" to make that choice before the others; "" is "together".
+	Decide string
+	// Alternatives is how many plans to list that differ in what is shipped where.
+	Alternatives int
 	// Products allows products in a connected query.
 	Products bool
 	// Timeout ends each search with the best plan so far; 0 is no limit.

@@ -53,9 +53,8 @@ func New(config Config) (*Optimizer, error) {
 	for _, phases := range o.rules.Pipeline.Rewrite {
 		o.steps = append(o.steps, o.rules.Index(phases...))
 	}
-	o.options = search.Options{Strategy: cmp.Or(config.Strategy, search.Auto), Products: config.Products}
-	if known := search.Strategies(); !slices.Contains(known, o.options.Strategy) {
-		return nil, unknown("strategy", o.options.Strategy, known)
+	if o.options, err = searchOptions(config); err != nil {
+		return nil, err
 	}
 	if o.catalog == nil {
 		return o, nil

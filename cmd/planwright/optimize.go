@@ -26,6 +26,7 @@ folders of them, from -e, or from standard input.`,
 	}
 	p := newPlanning(cmd, ".sql", ".jsonl", ".plan")
 	p.setup.AddSearchFlags(cmd)
+	p.setup.AddAlternativesFlag(cmd)
 	p.explain.AddFlags(cmd)
 	cmd.RunE = p.run(func(ctx context.Context, o *rewriter.Optimizer, q *algebra.Query) (*plan.Plan, error) {
 		return o.OptimizeQuery(ctx, q)

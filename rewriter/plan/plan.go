@@ -24,6 +24,8 @@ type Plan struct {
 	Shipped  Traffic
 	Search   Search
 	Warnings []string
+	// Alternatives, if asked for, are the cheapest plans that differ in what is shipped where, this one among them.
+	Alternatives []*Plan
 }
 
 // Node is one operator of a plan.

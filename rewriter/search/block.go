@@ -14,6 +14,8 @@ type block struct {
 	output algebra.ColSet
 	// products says that any two sets of vertices may be joined.
 	products bool
+	// leftDeep says that one side of each join is a single vertex.
+	leftDeep bool
 }
 
 // vertex is a leaf of a block.

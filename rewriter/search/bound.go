@@ -36,7 +36,7 @@ func (s *search) newBounds(l *lattice) bounds {
 // costs the same everywhere, then no plan is of use that is dearer than having the block where the result is wanted.
 func (s *search) lower(b *bounds, top table) {
 	known := top.dearest()
-	alike := !slices.ContainsFunc(s.twin, func(twin int) bool { return twin != 0 }) &&
+	alike := s.tolls == nil && !slices.ContainsFunc(s.twin, func(twin int) bool { return twin != 0 }) &&
 		!slices.ContainsFunc(s.limits, func(limits catalog.Limits) bool { return limits != 0 })
 	if at, wanted := s.numbers[s.options.At]; wanted && alike && !s.besideOthers {
 		known, b.wanted = top[at].cost, 1<<at
@@ -70,8 +70,12 @@ func (t table) release() {
 
 // loadBelow loads the inputs of an operator that is no part of a block.
 func (s *search) loadBelow(r *algebra.Rel, needed algebra.ColSet) *group {
-	before := s.besideOthers
-	s.besideOthers = before || len(r.Inputs) > 1
-	defer func() { s.besideOthers = before }()
-	return s.insertWith(r, needed, s.load)
+	beside, condensed := s.besideOthers, s.condensed
+	s.besideOthers, s.condensed = beside || len(r.Inputs) > 1, condensed || r.Op != algebra.Project && r.Op != algebra.Sort
+	defer func() { s.besideOthers, s.condensed = beside, condensed }()
+	return s.insertWith(r, needed, func(input *algebra.Rel, needed algebra.ColSet) *group {
+		g := s.load(input, needed)
+		g.vertex = g.vertex || r.Op.IsJoin()
+		return g
+	})
 }

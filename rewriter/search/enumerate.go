@@ -7,8 +7,10 @@ import (
 	"github.com/planwright/planwright/dsl/algebra"
 )
 
-// set is some vertices of a block, a bit for each.
-type set uint64
+// Set is some relations of a block, a bit for each.
+type Set uint64
+
+type set = Set
 
 // maxVertices is the most that a set holds, and directVertices the most for which sets are found by position.
 const (
@@ -23,8 +25,8 @@ func setOf(vertices []int) (s set) {
 	return s
 }
 
-func (s set) first() int   { return bits.TrailingZeros64(uint64(s)) }
-func (s set) single() bool { return s&(s-1) == 0 }
+func (s Set) first() int   { return bits.TrailingZeros64(uint64(s)) }
+func (s Set) single() bool { return s&(s-1) == 0 }
 
 // subset is a set that can be joined without a product. Those of one vertex come first, in the block's order.
 type subset struct {
@@ -140,6 +142,9 @@ func (l *lattice) joinable(a, b set) bool {
 func (l *lattice) emit(a, b set) {
 	if l.loose(a) {
 		a, b = b, a
+	}
+	if l.leftDeep && !a.single() && !b.single() {
+		return
 	}
 	if left, right := l.find(a), l.find(b); left != none && right != none && (l.plain || l.joinable(a, b)) {
 		l.note(left, right)

@@ -56,7 +56,9 @@ func (s *search) explore(g *group) {
 			s.explore(below)
 			now.near, now.far = now.near+len(below.members), now.far+below.reach
 		}
-		reach += 1 + now.near
+		if reach += 1 + now.near; g.fixed {
+			continue
+		}
 		// A rule is tried again only if something that its pattern can see is new.
 		depth := 1
 		switch {
@@ -82,7 +84,7 @@ func (s *search) shouldFire(rule *rules.Rule, m *member) bool {
 	if len(rule.Laws) == 0 || rule.States(rules.Commutative) || s.firesLaws {
 		return true
 	}
-	if s.identify(m.node).leaves > s.smallBlock {
+	if s.identify(m.node).leaves > s.smallBlock || s.options.Decide == TreeFirst {
 		return false
 	}
 	return !m.enumerated || slices.ContainsFunc(m.node.Inputs, func(input *algebra.Rel) bool { return s.group(input).foreign })

@@ -12,6 +12,7 @@ func (s *search) extract(g *group, order algebra.List, site int, exact bool) *pl
 	var n *plan.Node
 	switch {
 	case c.node == nil && c.from != none:
+		s.deliveries = append(s.deliveries, delivery{g.signature, site, false})
 		return s.shipNode(s.extract(g, nil, int(c.from), true), out, site)
 	case c.node == nil:
 		sort := algebra.New(algebra.Sort, algebra.Subs{order}, &g.ref)
@@ -20,7 +21,9 @@ func (s *search) extract(g *group, order algebra.List, site int, exact bool) *pl
 		n = s.extract(s.group(c.node.Inputs[0]), order, site, false)
 	default:
 		n = s.operatorNode(c.node, out, site, s.extractInputs(c, order, site)...)
-		s.explainer.note(n, c)
+		if s.explainer.note(n, c); fetchedInput(c.node) != none {
+			s.deliveries = append(s.deliveries, delivery{g.signature, site, true})
+		}
 	}
 	if exact && !n.Rel.ColumnSet().SubsetOf(g.ref.ColumnSet()) {
 		if n.Rel.Op == algebra.Project && n.Own == 0 && s.absorbs(n.Rel, n.Rel.ColumnSet()) {

@@ -56,7 +56,7 @@ func (s *search) fetch(node *algebra.Rel, out *costfns.Estimate, left cost, at i
 		c := left
 		if probedInput(node) != 1 {
 			c = c.beside(s.best(s.group(right))[far].cost)
-		} else if scan := right.Stored(); scan == nil || !slices.Contains(scan.Fragment.Sites, s.sites[far].Name) {
+		} else if scan := right.Stored(); scan == nil || !slices.Contains(s.copiesOf(scan.Fragment), s.sites[far].Name) {
 			continue
 		}
 		if far == at || !c.then(s.leastHop).less(best) {

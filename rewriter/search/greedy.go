@@ -47,6 +47,7 @@ type greedy struct {
 	*block
 	owner   []*joinTree // the tree that each vertex is in
 	pending []edge
+	last    *joinTree // the latest join
 }
 
 // loose reports whether a tree is an attachment that is not attached yet.
@@ -82,7 +83,7 @@ func (g *greedy) pick() (left, right *joinTree, rows float64) {
 		}
 	}
 	for i, v := range g.vertices {
-		if host, other := g.between(v.needs); g.loose(g.owner[i]) && host != nil && other == nil && !g.loose(host) && !g.strands(host, g.owner[i]) {
+		if host, other := g.between(v.needs); g.loose(g.owner[i]) && host != nil && other == nil && !g.loose(host) && g.grows(host, host) && !g.strands(host, g.owner[i]) {
 			consider(host, g.owner[i], host.rows)
 		}
 	}
@@ -90,10 +91,13 @@ func (g *greedy) pick() (left, right *joinTree, rows float64) {
 		return left, right, rows
 	}
 	// No conjunct is complete with two trees: take the product of the two smallest.
+	if g.leftDeep {
+		left = g.last
+	}
 	for _, t := range g.owner {
 		switch {
 		case g.loose(t) || t == left || t == right:
-		case left == nil || t.rows < left.rows:
+		case left == nil || t.rows < left.rows && g.grows(t, t):
 			left, right = t, left
 		case right == nil || t.rows < right.rows:
 			right = t
@@ -105,7 +109,12 @@ func (g *greedy) pick() (left, right *joinTree, rows float64) {
 	return left, right, left.rows * right.rows
 }
 
-func (g *greedy) mayJoin(a, b *joinTree) bool { return !g.loose(a) && !g.loose(b) }
+func (g *greedy) mayJoin(a, b *joinTree) bool { return !g.loose(a) && !g.loose(b) && g.grows(a, b) }
+
+// grows keeps a left-deep tree to one growing result.
+func (g *greedy) grows(a, b *joinTree) bool {
+	return !g.leftDeep || g.last == nil || a == g.last || b == g.last
+}
 
 // strands reports whether an attachment would complete an inner conjunct, which could then be applied nowhere.
 func (g *greedy) strands(host, attachment *joinTree) bool {
@@ -134,6 +143,7 @@ func (g *greedy) join(left, right *joinTree, rows float64) {
 	}
 	g.pending = g.pending[:kept]
 	joined := &joinTree{left, right, slices.Concat(left.vertices, right.vertices), algebra.New(op, algebra.Subs{on}, left.tree, right.tree), rows}
+	g.last = joined
 	for _, v := range joined.vertices {
 		g.owner[v] = joined
 	}

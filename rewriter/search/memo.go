@@ -13,6 +13,12 @@ type group struct {
 	ref     algebra.Rel // what stands for the group in trees
 	class   algebra.Class
 	members []*member
+	// vertex says that it is one relation of a block, whatever it is made of.
+	vertex bool
+	// fixed says that a strategy has chosen its members, which rules neither see nor add to.
+	fixed bool
+	// pin is one more than the only site where it may be computed, or 0.
+	pin int
 	identity
 	prices
 	progress
@@ -229,7 +235,7 @@ func comparesRows(op *algebra.Op) bool {
 // on, in whichever order they were found.
 func (m *memo) settle() {
 	for _, g := range m.groups {
-		if g.leaves == 1 || len(g.members) < 2 && g.surveyed {
+		if g.leaves == 1 || g.fixed || len(g.members) < 2 && g.surveyed {
 			continue
 		}
 		slices.SortStableFunc(g.members, func(a, b *member) int { return cmp.Compare(a.hash, b.hash) })

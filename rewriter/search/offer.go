@@ -98,7 +98,8 @@ func (s *search) offer(want *goal, rule *rules.Rule, node *algebra.Rel, stable b
 	for site := range want.table {
 		c, from := total[site], none
 		if fetchedInput(node) != none {
-			if !c.then(own[site]).then(s.leastHop).then(s.leastHop).less(want.table[site].cost) {
+			if s.fetchless || s.banned != nil && s.banned[delivery{want.group.signature, site, true}] ||
+				!c.then(own[site]).then(s.leastHop).then(s.leastHop).less(want.table[site].cost) {
 				continue
 			}
 			c, from = s.fetch(node, want.out, c, site, &trips)
@@ -169,7 +170,7 @@ func (s *search) inputCosts(node *algebra.Rel, order algebra.List, inOrder bool,
 
 func (s *search) onlyAtCopies(scan *algebra.Rel, total []cost) {
 	for site := range total {
-		if !slices.Contains(scan.Fragment.Sites, s.sites[site].Name) {
+		if !slices.Contains(s.copiesOf(scan.Fragment), s.sites[site].Name) {
 			total[site] = impossible
 		}
 	}
@@ -185,6 +186,9 @@ func (s *search) ownCosts(node *algebra.Rel, out *costfns.Estimate) []cost {
 	}
 	for site := range own {
 		switch twin := s.twin[site]; {
+		case s.tolls != nil:
+			price := s.estimator.Cost(formula, node, out, s.sites[site])
+			own[site] = weigh(&s.model.Objective, price, rows, 0, 0).then(cost{sum: price * s.toll(between(site, site))})
 		case site > 0 && !formula.ReadsSite:
 			own[site] = own[0]
 		case twin < site:

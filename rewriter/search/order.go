@@ -14,6 +14,10 @@ func (s *search) order(b *block) *group {
 	if n == 1 {
 		return b.vertices[0].group
 	}
+	for _, v := range b.vertices {
+		v.group.vertex = true
+	}
+	b.leftDeep = s.options.LeftDeep
 	first := s.greedy(b)
 	if first == nil {
 		return nil
@@ -41,9 +45,15 @@ func (s *search) order(b *block) *group {
 		return s.insert(first.tree, b.output)
 	}
 	l.findKeptColumns()
-	if n <= s.smallBlock || len(l.splits) <= s.scatteredSplits && s.scattered(b) {
+	if s.options.Decide == TreeFirst {
+		defer s.treeFirst(l, top)()
+	}
+	switch {
+	case s.options.Chooser != nil:
+		s.follow(s.options.Chooser, l)
+	case n <= s.smallBlock || len(l.splits) <= s.scatteredSplits && s.scattered(b):
 		s.admitAll(l, top)
-	} else {
+	default:
 		s.survey(l, top, first)
 	}
 	return l.subsets[top].group

@@ -77,6 +77,11 @@ func (s *search) best(g *group) table {
 	g.epoch, g.best, g.ordered = s.epoch, s.noPlan, nil
 	want := goal{group: g, out: s.estimator.Of(&g.ref), table: s.newTable()}
 	s.offerMembers(&want)
+	for site := range want.table {
+		if g.pin != 0 && site != g.pin-1 {
+			want.table[site] = s.noPlan[site]
+		}
+	}
 	s.offerShipments(&want)
 	g.best = want.table
 	return g.best
@@ -104,7 +109,7 @@ func (s *search) bestInOrder(g *group, order algebra.List) table {
 	}
 	s.release(own)
 	s.env.Return(mark)
-	if !g.surveyed || !s.surveying {
+	if (!g.surveyed || !s.surveying) && g.pin == 0 {
 		s.offerMembers(&want)
 	}
 	return want.table
@@ -112,6 +117,9 @@ func (s *search) bestInOrder(g *group, order algebra.List) table {
 
 func (s *search) offerMembers(want *goal) {
 	for _, m := range want.group.members {
+		if s.options.LeftDeep && s.bushy(m.node) {
+			continue
+		}
 		if want.member = m; m.node.Op != algebra.Sort {
 			s.offerMethods(want, m.node)
 			continue

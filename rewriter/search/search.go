@@ -22,16 +22,22 @@ const (
 	Exhaustive = "exhaustive"
 )
 
-// Strategies lists the names of the strategies.
-func Strategies() []string { return []string{Auto, Exhaustive} }
-
 // Options say how to search.
 type Options struct {
+	// Strategy is Auto, Exhaustive, or the name of Chooser.
 	Strategy string
+	Chooser  Strategy
+	Seed     uint64
 	// At is the site where the result is wanted, or "" for any.
 	At string
 	// Products allows products in a connected query.
 	Products bool
+	// LeftDeep allows only a single relation as the right input of a join.
+	LeftDeep bool
+	// Decide is Together, TreeFirst or CopiesFirst.
+	Decide string
+	// Alternatives is how many plans to list that differ in what is shipped where.
+	Alternatives int
 	// Down names sites at which nothing can run. Rows may still pass through where they stand.
 	Down []string
 }
@@ -69,19 +75,30 @@ type search struct {
 
 	// besideOthers says that what is being loaded is one of several inputs of something above it.
 	besideOthers bool
+	// condensed says that something above it aggregates or cuts its rows.
+	condensed bool
 
 	// Exploring.
 	stage, pass, spent int
 	index              rules.Index
 	firings            rules.Tally
 	ticks              int
+	heuristic          bool // a strategy has ordered some joins
 	timedOut           bool
 	shortfalls         []string
 
+	// What pricing is kept from, or sees otherwise than it is.
+	copies       map[*algebra.Fragment][]string
+	banned       map[delivery]bool
+	tolls        map[resource]float64 // nil unless the busiest resource counts
+	fetchless    bool
+	freeShipping bool
+
 	// Pricing.
-	epoch     int
-	surveying bool
-	noPlan    table
+	deliveries []delivery // of the plan that was extracted last
+	epoch      int
+	surveying  bool
+	noPlan     table
 	// leastHop is what the cheapest shipment of no rows costs.
 	leastHop    cost
 	spare       [][]cost
@@ -104,6 +121,12 @@ func (sp *Space) newSearch(ctx context.Context, q *algebra.Query, options Option
 	}
 	s.estimator.Learn(q.Root)
 	s.leastHop = s.cheapestHop()
+	if sp.model.Objective.Busiest > 0 {
+		s.tolls = map[resource]float64{}
+	}
+	if options.Decide == CopiesFirst {
+		s.chooseCopies(q.Root)
+	}
 	// The enumerator stands for both laws together; what one alone allows is little enough to find by firing it.
 	s.firesLaws = options.Strategy == Exhaustive || !sp.reorders[algebra.Join.ID()]
 	if options.Strategy == Exhaustive {
@@ -121,16 +144,23 @@ func (sp *Space) Optimize(ctx context.Context, q *algebra.Query, options Options
 func (s *search) run(q *algebra.Query) (*plan.Plan, error) {
 	root, order := s.load(q.Root, q.Root.ColumnSet()), q.Root.Order()
 	s.exploreAll(root)
-	s.epoch++
-	site := s.resultSite(root, order)
-	if site == none {
+	p := s.cheapestPlan(q, root)
+	if p == nil {
 		return nil, s.whyNoPlan(root, order)
 	}
-	p := s.finish(q, s.extractOrdered(root, order, site, true))
+	if s.tolls != nil {
+		p = s.balance(p, q, root)
+	}
+	if s.options.Alternatives > 0 {
+		// The search prices a shared shipment at each use, so the sharing may make another plan the cheapest.
+		others := s.alternativesTo(p, q, root)
+		cheapest := *others[0]
+		p, cheapest.Alternatives = &cheapest, others
+	}
 	if !s.model.Objective.Decomposes() {
 		s.giveUp("a sum of response time and other terms is minimized for each part of the plan by itself")
 	}
-	p.Search = plan.Search{Strategy: s.options.Strategy, Complete: s.shortfalls == nil}
+	p.Search = plan.Search{Strategy: s.options.Strategy, Complete: s.shortfalls == nil && !s.heuristic}
 	for _, shortfall := range s.shortfalls {
 		p.Warnings = append(p.Warnings, "the search is not complete: "+shortfall)
 	}

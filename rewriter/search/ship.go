@@ -12,7 +12,13 @@ func (s *search) hop(out *costfns.Estimate, from, to int, messages float64) (c c
 	shipment := costfns.Shipment{Rows: out.Rows, Width: out.Width, Link: s.links[s.linkKind[from][to]], To: s.sites[to], Messages: messages}
 	price, sent = s.estimator.ShipCost(shipment)
 	// Where the model does not care, rows are better sent together than in a message each.
-	return weigh(&s.model.Objective, price, (out.Rows+1)*max(sent, 1), sent, out.Bytes()), price, sent
+	c = weigh(&s.model.Objective, price, (out.Rows+1)*max(sent, 1), sent, out.Bytes())
+	if s.freeShipping {
+		c = cost{}
+	} else if s.tolls != nil {
+		c.sum += price * s.toll(between(from, to))
+	}
+	return c, price, sent
 }
 
 // offerShipments lets each site have the rows from another where that is cheaper: the shortest paths, from the sites
@@ -30,7 +36,7 @@ func (s *search) offerShipments(want *goal) {
 	readsSite := s.model.CostOf(algebra.Ship).ReadsSite
 	// Over links that are all alike, nothing beats one hop from the cheapest site.
 	rounds := len(t) - 1
-	if len(s.links) == 1 && s.via == none {
+	if len(s.links) == 1 && s.via == none && s.tolls == nil {
 		rounds = 1
 	}
 	var last cost
@@ -47,10 +53,11 @@ func (s *search) offerShipments(want *goal) {
 		}
 		settled[from] = true
 		for to := range t {
-			if settled[to] || !s.adjacent(from, to) || s.limits[to].Has(catalog.Receive) {
+			if settled[to] || !s.adjacent(from, to) || s.limits[to].Has(catalog.Receive) ||
+				s.banned != nil && s.banned[delivery{want.group.signature, to, false}] {
 				continue
 			}
-			if kind := s.linkKind[from][to]; kind != lastKind || readsSite && s.twin[to] != lastTwin {
+			if kind := s.linkKind[from][to]; kind != lastKind || s.tolls != nil || readsSite && s.twin[to] != lastTwin {
 				last, _, _ = s.hop(want.out, from, to, 0)
 				lastKind, lastTwin = kind, s.twin[to]
 			}

@@ -193,6 +193,9 @@ func (s *search) worthPricing(l *lattice, sp split, bound cost) bool {
 // offerSplit offers a join with its sides as they stand, and what the direct rules make of it. It fires only the rules
 // whose results could win, to judge by what their inputs cost.
 func (s *search) offerSplit(l *lattice, i int32, want *goal, sp split, worst cost) {
+	if l.leftDeep && int(sp.right) >= len(l.vertices) {
+		return
+	}
 	sides, op := [2]*subset{&l.subsets[sp.left], &l.subsets[sp.right]}, algebra.Join
 	if l.loose(sides[1].set) {
 		op = l.vertices[sp.right].op

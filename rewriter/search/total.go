@@ -13,10 +13,18 @@ import (
 func (s *search) finish(q *algebra.Query, root *plan.Node) *plan.Plan {
 	p := &plan.Plan{Query: q.WithRoot(root.Rel), Root: root, Unit: s.model.Unit, Model: s.model.Name}
 	unshared := s.total(root, false, &plan.Traffic{})
-	(&sharing{outlines: map[*plan.Node]uint64{}, sources: map[uint64][]*source{}}).mark(root)
-	p.Cost = s.total(root, false, &p.Shipped).score()
-	p.Saved = max(unshared.score()-p.Cost, 0)
+	p.Cost = s.sharedTotal(root, &p.Shipped)
+	p.Saved = max(unshared.score()-root.Cost, 0)
 	return p
+}
+
+func (s *search) sharedTotal(root *plan.Node, shipped *plan.Traffic) float64 {
+	(&sharing{outlines: map[*plan.Node]uint64{}, sources: map[uint64][]*source{}}).mark(root)
+	score := s.total(root, false, shipped).score()
+	if weight := s.model.Objective.Busiest; weight > 0 {
+		score += weight * busiest(s.loads(root, map[resource]float64{}))
+	}
+	return score
 }
 
 func (s *search) total(n *plan.Node, shared bool, shipped *plan.Traffic) (c cost) {

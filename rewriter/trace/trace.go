@@ -30,6 +30,8 @@ type Trace struct {
 	Derivations map[*plan.Node]Derivation
 	// Rivals has, for each followed rule that Plan does not use, the cheapest plan that does, if there is one.
 	Rivals map[*rules.Rule]*plan.Plan
+	// Log is what a strategy other than the default says of its search, in its own terms.
+	Log []string
 	// Pruned says that some join orders were dropped before the rules saw them, so that a rival is the best of the rest.
 	Pruned bool
 }

@@ -24,7 +24,7 @@ func panicSite() string {
 	frames := runtime.CallersFrames(callers[:runtime.Callers(framesOfRecovery, callers)])
 	for {
 		frame, more := frames.Next()
-		if !more || !strings.HasPrefix(frame.Function, "runtime.") {
+		if !more || !strings.HasPrefix(frame.Function, "runtime.") && !strings.HasSuffix(frame.Function, ".Recover") {
 			return fmt.Sprintf("%s (%s:%d)", path.Base(frame.Function), path.Base(frame.File), frame.Line)
 		}
 	}

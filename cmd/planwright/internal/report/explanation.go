@@ -47,6 +47,7 @@ type traceRecord struct {
 	Others       []firingRecord     `json:"others,omitempty"`
 	Alternatives int                `json:"alternatives,omitempty"`
 	Plan         []derivationRecord `json:"plan,omitempty"`
+	Strategy     []string           `json:"strategy,omitempty"`
 }
 
 // AddTrace adds a query's firings: those that lead to its result, or all.
@@ -61,7 +62,7 @@ func (e *Explanation) AddTrace(t *trace.Trace, all bool) {
 	for _, step := range t.Chain() {
 		record.Search, inChain[step] = append(record.Search, firingRecord{newRuleAt(step.Rule), step.Diff()}), true
 	}
-	record.Alternatives += len(t.Alternatives)
+	record.Alternatives, record.Strategy = record.Alternatives+len(t.Alternatives), append(record.Strategy, t.Log...)
 	for _, step := range t.Alternatives {
 		if all && !inChain[step] {
 			record.Others = append(record.Others, firingRecord{newRuleAt(step.Rule), step.Diff()})
@@ -146,6 +147,12 @@ func (r *traceRecord) write(b *strings.Builder, style Style) {
 	section("rewriting: "+counted(float64(len(r.Rewrites)), "firing"), r.Rewrites)
 	if r.Plan == nil {
 		return
+	}
+	if r.Strategy != nil {
+		b.WriteString("\n" + style.paint(bold, "strategy") + "\n")
+		for _, line := range r.Strategy {
+			b.WriteString("  " + printable(line) + "\n")
+		}
 	}
 	section(fmt.Sprintf("search: rules added %s, and the plan rests on %d", counted(float64(r.Alternatives), "alternative"), len(r.Search)), r.Search)
 	if r.Others != nil {

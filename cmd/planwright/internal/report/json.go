@@ -73,17 +73,18 @@ func Complaints(item input.Item, warnings []string, err error) string {
 }
 
 type planRecord struct {
-	ID        json.RawMessage `json:"id"`
-	Cost      float64         `json:"cost"`
-	Unit      string          `json:"unit"`
-	Model     string          `json:"model"`
-	Rows      float64         `json:"rows"`
-	Site      string          `json:"site"`
-	Shipped   TrafficRecord   `json:"shipped"`
-	Fragments []string        `json:"fragments"`
-	Plan      nodeRecord      `json:"plan"`
-	Search    searchRecord    `json:"search"`
-	Warnings  []string        `json:"warnings"`
+	ID           json.RawMessage     `json:"id"`
+	Cost         float64             `json:"cost"`
+	Unit         string              `json:"unit"`
+	Model        string              `json:"model"`
+	Rows         float64             `json:"rows"`
+	Site         string              `json:"site"`
+	Shipped      TrafficRecord       `json:"shipped"`
+	Fragments    []string            `json:"fragments"`
+	Plan         nodeRecord          `json:"plan"`
+	Search       searchRecord        `json:"search"`
+	Warnings     []string            `json:"warnings"`
+	Alternatives []alternativeRecord `json:"alternatives,omitempty"`
 }
 
 // TrafficRecord is a [plan.Traffic] in JSON.
@@ -119,7 +120,7 @@ func newPlanRecord(item input.Item, p *plan.Plan) planRecord {
 		Shipped: TrafficRecord(p.Shipped), Fragments: p.Fragments(),
 		Plan:     newNodeRecord(notation.NewLabels(p.Query.Root), p.Root),
 		Search:   searchRecord{p.Search.Strategy, p.Search.Complete, float64(p.Search.Elapsed.Microseconds()) / 1000},
-		Warnings: append([]string{}, p.Warnings...),
+		Warnings: append([]string{}, p.Warnings...), Alternatives: alternativeRecords(p),
 	}
 }
 

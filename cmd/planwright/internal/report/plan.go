@@ -30,7 +30,7 @@ func Plan(format string, style Style, item input.Item, p *plan.Plan) (string, er
 	case DOT:
 		return planGraph(item.ID, p), nil
 	}
-	return titled(item, style, planTree(style, p)), nil
+	return titled(item, style, planTree(style, p)+alternativesTable(p)), nil
 }
 
 // titled sets a result apart from its neighbours, under its ID as a comment.

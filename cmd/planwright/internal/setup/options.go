@@ -59,8 +59,17 @@ func (o *Options) AddModelFlags(cmd *cobra.Command) {
 // AddSearchFlags declares the flags that steer the search.
 func (o *Options) AddSearchFlags(cmd *cobra.Command) {
 	flags := cmd.Flags()
-	flags.StringVar(&o.config.Strategy, "strategy", "", "the search strategy's `NAME` (default auto)")
+	flags.StringVar(&o.config.Strategy, "strategy", "", "the search strategy's `NAME`: "+strings.Join(rewriter.Strategies(), ", "))
+	flags.Uint64Var(&o.config.Seed, "seed", 0, "the seed, a `NUMBER`, for the strategies that draw lots")
+	flags.BoolVar(&o.config.LeftDeep, "left-deep", false, "search left-deep join trees only")
+	flags.BoolVar(&o.config.Products, "products", false, "consider products in a connected query too")
+	flags.StringVar(&o.config.Decide, "decide", "", "the `ORDER` of choosing tree, copies and sites: together (default), tree-first or copies-first")
 	flags.DurationVar(&o.config.Timeout, "timeout", 0, "take the best plan so far after this `TIME` on a query, such as 500ms")
+}
+
+// AddAlternativesFlag declares --alternatives.
+func (o *Options) AddAlternativesFlag(cmd *cobra.Command) {
+	cmd.Flags().IntVar(&o.config.Alternatives, "alternatives", 0, "list the `N` cheapest plans that differ in what is shipped where")
 }
 
 // Optimizer reads the catalog, the rules and the model, and reports the warnings about the rules.
