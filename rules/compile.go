@@ -60,8 +60,8 @@ func (l *loader) compileRule(file *dsl.File, decl *dsl.Decl) (rule *Rule, err er
 		c.matchScalar(syntax.Pattern, subjectSlot)
 	} else {
 		c.matchRel(syntax.Pattern, subjectSlot, nil)
-		rule.needs = c.needs(syntax.Pattern)
 	}
+	rule.needs = c.needs(syntax.Pattern, rule.IsScalar())
 	for _, clause := range syntax.Clauses {
 		c.clause(clause)
 	}

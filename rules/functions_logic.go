@@ -96,9 +96,17 @@ func matching(_ env, parts rels, r rel, on list) (live rels) {
 	}
 	mine, theirs, read := factsOf(parts), factsOf(others), on.Reads()
 	// What is known of other columns than those compared cannot rule a pair out; leaving it aside keeps this quick.
+	isEquality := func(x scalar) bool { a, _ := x.EquatedColumns(); return a != nil }
+	bears := func(fact scalar) bool { return fact.Reads().Intersects(read) }
+	constrains := func(facts list) bool {
+		return slices.ContainsFunc(facts, func(x scalar) bool { return !isEquality(x) && bears(x) })
+	}
+	if !constrains(on) && !slices.ContainsFunc(mine, constrains) && !slices.ContainsFunc(theirs, constrains) {
+		return parts // equalities alone can always be met
+	}
 	for _, facts := range [][]list{mine, theirs} {
 		for i := range facts {
-			facts[i] = facts[i].Filter(func(fact scalar) bool { return fact.Reads().Intersects(read) })
+			facts[i] = facts[i].Filter(bears)
 		}
 	}
 	for i, found := range logic.Overlaps(mine, theirs, on) {

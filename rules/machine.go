@@ -15,8 +15,9 @@ const (
 //
 // A rule that fails as it runs panics with a *diag.Error, which [formula.Recover] turns into an error.
 type Machine struct {
-	env   formula.Env
-	watch *Watch
+	env        formula.Env
+	watch      *Watch
+	candidates []*Rule
 }
 
 // NewMachine gives a machine whose rules take fresh columns from columns, and estimates from host.
@@ -29,11 +30,6 @@ func (m *Machine) Env() *formula.Env { return &m.env }
 
 // Fire gives the first replacement that a rule has for r, or nil.
 func (m *Machine) Fire(rule *Rule, r *algebra.Rel) *algebra.Rel {
-	for i, needs := range rule.needs {
-		if i < len(r.Inputs) && needs != (opSet{}) && !needs.has(r.Inputs[i].Op) && r.Inputs[i].Class == nil && m.watch == nil {
-			return nil
-		}
-	}
 	m.env.Root, m.env.Slots[subjectSlot].Rel, m.env.Slots[resultSlot].Rels = r, r, nil
 	if !m.run(rule) {
 		return nil

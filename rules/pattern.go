@@ -84,11 +84,11 @@ func sortOf(scalar bool) formula.Sort {
 	return formula.Relation
 }
 
-func (c *compiler) needs(pattern *dsl.Tree) []opSet {
+func (c *compiler) needs(pattern *dsl.Tree, scalar bool) []opSet {
 	needs := make([]opSet, len(pattern.Inputs))
 	for i, input := range pattern.Inputs {
-		if !isVariable(input.Tree) {
-			needs[i] = newOpSet(c.heads(input.Tree, false))
+		if !isVariable(input.Tree) && literal(input.Tree) == nil {
+			needs[i] = newOpSet(c.heads(input.Tree, scalar))
 		}
 	}
 	return needs

@@ -104,30 +104,6 @@ func (s *Set) Holds(law string, op *algebra.Op) bool {
 	return slices.ContainsFunc(s.Rules, func(r *Rule) bool { return !r.Disabled && slices.Contains(r.Laws, Law{law, op}) })
 }
 
-// Index holds rules by the operator at their root.
-type Index struct{ byOp [][]*Rule }
-
-// Index gives the enabled rules of some phases.
-func (s *Set) Index(phases ...string) Index {
-	return NewIndex(slices.DeleteFunc(slices.Clone(s.Rules), func(r *Rule) bool {
-		return r.Disabled || !slices.ContainsFunc(r.Phases, func(phase string) bool { return slices.Contains(phases, phase) })
-	}))
-}
-
-// NewIndex indexes some rules, whatever their phases.
-func NewIndex(rules []*Rule) Index {
-	index := Index{byOp: make([][]*Rule, len(algebra.Operators()))}
-	for _, rule := range rules {
-		for _, op := range rule.Roots {
-			index.byOp[op.ID()] = append(index.byOp[op.ID()], rule)
-		}
-	}
-	return index
-}
-
-// For gives the rules that may match at an operator, in order.
-func (x Index) For(op *algebra.Op) []*Rule { return x.byOp[op.ID()] }
-
 // opSet is a set of logical operators.
 type opSet [2]uint64
 

@@ -62,7 +62,7 @@ func (d *Driver) rel(r *algebra.Rel) *algebra.Rel {
 }
 
 func (d *Driver) fire(r *algebra.Rel) *algebra.Rel {
-	for _, rule := range d.index.For(r.Op) {
+	for _, rule := range d.Machine.Candidates(d.index, r) {
 		if next := d.Machine.Fire(rule, r); next != nil {
 			d.Machine.Validate(rule, r, next)
 			d.trail.fired(rule, r, nil, nil)
@@ -127,7 +127,7 @@ func (d *Driver) scalar(in *algebra.Rel, x *algebra.Scalar) *algebra.Scalar {
 }
 
 func (d *Driver) fireScalar(in *algebra.Rel, x *algebra.Scalar) *algebra.Scalar {
-	for _, rule := range d.index.For(x.Op) {
+	for _, rule := range d.Machine.ScalarCandidates(d.index, x) {
 		if next := d.Machine.FireScalar(rule, in, x); next != nil {
 			if next.Size() > x.Size() && next.Size() > maxScalarSize {
 				panic(rule.Errorf("%s grows an expression past the limit of %d terms", rule.Name, maxScalarSize))

@@ -70,7 +70,7 @@ func (s *search) explore(g *group) {
 			depth = 2
 		}
 		m.explored = now
-		for _, rule := range s.index.For(m.node.Op) {
+		for _, rule := range s.machine.Candidates(s.index, m.node) {
 			if rule.Depth() >= depth && s.shouldFire(rule, m) {
 				s.fire(rule, g, m)
 			}
