@@ -122,6 +122,12 @@ func (t *trial) run(ctx context.Context, db *database) (o outcome, err error) {
 
 // failed judges a replacement's error. One that empty tables cause too is the database's lack, and not the rule's fault.
 func (t *trial) failed(ctx context.Context, db *database, o outcome, failure error) (outcome, error) {
+	// A database may or may not evaluate a scalar subquery that has several rows, so the original may owe its result to luck.
+	for node := range t.before.All() {
+		if node.Op == algebra.ApplyScalar && !node.Inputs[1].HasKey(algebra.ColSet{}) {
+			return o, failure
+		}
+	}
 	held := db.held
 	if err := db.fill(ctx, nil); err != nil {
 		return o, err
