@@ -34,7 +34,7 @@ var parser = sync.OnceValue(func() *participle.Parser[File] {
 
 // Parse reads a file. Its error is a *[diag.Error].
 func Parse(source diag.Source) (*File, error) {
-	s := scanner{source: source}
+	s := scanner{source: source, tokens: make([]lexer.Token, 0, min(len(source.Text)/8, 1<<12))}
 	if err := s.scan(); err != nil {
 		return nil, err
 	}

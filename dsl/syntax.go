@@ -153,34 +153,6 @@ type Example struct {
 	After  Quoted `parser:"@@"`
 }
 
-// Tree is a pattern or a replacement: label: head[subscripts](inputs).
-type Tree struct {
-	Pos        lexer.Position
-	Label      *Name    `parser:"((?= Name ':') @@ ':')?"`
-	Heads      []Name   `parser:"( @@ | '(' @@ ('|' @@)* ')'"`
-	Number     string   `parser:"| @Number )"`
-	Bracketed  bool     `parser:"( @'['"`
-	Subscripts []Expr   `parser:"  (@@ (';' @@)*)? ']' )?"`
-	Applied    bool     `parser:"( @'('"`
-	Inputs     []*Input `parser:"  (@@ (',' @@)*)? ')' )?"`
-}
-
-// Input is one input of a tree, or many: xs... or tree for x in xs beside y in ys if condition.
-type Input struct {
-	Tree   *Tree   `parser:"@@"`
-	Spread bool    `parser:"( @'...'"`
-	For    []*Loop `parser:"| 'for' @@ ('beside' @@)*"`
-	If     *Expr   `parser:"  ('if' @@)? )?"`
-}
-
-// Word gives the tree's name if it is nothing but a name, and else "".
-func (t *Tree) Word() string {
-	if len(t.Heads) != 1 || t.Bracketed || t.Applied {
-		return ""
-	}
-	return t.Heads[0].Text
-}
-
 // Model is a cost model.
 type Model struct {
 	Name       Name         `parser:"@@"`
