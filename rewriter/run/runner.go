@@ -18,6 +18,11 @@ import (
 type Runner struct {
 	// Timeout limits the running of each plan by [Runner.Query] and [Runner.Run]; 0 is no limit.
 	Timeout time.Duration
+	// Reoptimize, if it is not 0, has the rest of a query planned again when a step returns that many times more or
+	// fewer rows than estimated. Steps then run one at a time. [Dynamic] plans again after each.
+	Reoptimize float64
+	// AskSites has [Runner.Plan] and [Runner.Query] take each PostgreSQL site's estimates for the parts that it computes.
+	AskSites bool
 
 	optimizer *rewriter.Optimizer
 	catalog   *catalog.Catalog
@@ -25,11 +30,15 @@ type Runner struct {
 	mutex    sync.Mutex
 	embedded map[string]*embedded
 	outages  map[string]outage
+	answers  map[question]float64
 }
 
 // New gives a runner for an optimizer's catalog. It reaches no site until a plan needs it.
 func New(o *rewriter.Optimizer) *Runner {
-	return &Runner{optimizer: o, catalog: o.Catalog(), embedded: map[string]*embedded{}, outages: map[string]outage{}}
+	return &Runner{
+		optimizer: o, catalog: o.Catalog(),
+		embedded: map[string]*embedded{}, outages: map[string]outage{}, answers: map[question]float64{},
+	}
 }
 
 // Close discards the embedded sites. Nothing may be running.
@@ -63,47 +72,62 @@ func (e *Error) Unwrap() error { return e.Err }
 // Query plans a query and runs it. A tree that has a shipment or a method is a plan already, and runs as it is
 // written. If a site is down and the query can do without, it is planned anew, and the plan has a warning.
 func (r *Runner) Query(ctx context.Context, q *algebra.Query) (*Result, error) {
-	p, err := r.firstPlan(ctx, q)
+	p, o, err := r.Plan(ctx, q)
 	if err != nil {
 		return nil, err
 	}
 	var down, warnings []string
 	for {
 		p.Warnings = append(p.Warnings, warnings...)
-		result, err := r.Run(ctx, p)
+		result, err := r.run(ctx, o, p)
 		var failure *Error
 		if !errors.As(err, &failure) || !failure.Down || slices.Contains(down, failure.Site) || ctx.Err() != nil {
 			return result, err
 		}
 		down = append(down, failure.Site)
 		var noPlan error
-		if p, noPlan = r.optimizer.Without(down...).OptimizeQuery(ctx, q); noPlan != nil {
+		if p, o, noPlan = r.plan(ctx, r.optimizer.Without(down...), q); noPlan != nil {
 			return nil, fmt.Errorf("%w; %w", err, noPlan)
 		}
 		warnings = append(warnings, fmt.Sprintf("site %s is down, and was planned around: %v", failure.Site, failure.Err))
 	}
 }
 
-func (r *Runner) firstPlan(ctx context.Context, q *algebra.Query) (*plan.Plan, error) {
+// Plan gives the plan that [Runner.Query] tries first.
+func (r *Runner) Plan(ctx context.Context, q *algebra.Query) (*plan.Plan, *rewriter.Optimizer, error) {
 	for node := range q.Root.All() {
 		if node.Op == algebra.Ship || node.Op.Method != nil || node.Site != "" {
-			return r.optimizer.Price(q)
+			p, err := r.optimizer.Price(q)
+			return p, r.optimizer, err
 		}
 	}
-	return r.optimizer.OptimizeQuery(ctx, q)
+	return r.plan(ctx, r.optimizer, q)
 }
 
-// Run runs a plan, with independent steps side by side. The sites are released by the time that it returns.
+// Run runs a plan, with independent steps side by side unless [Runner.Reoptimize] is set. The sites are released by
+// the time that it returns.
 func (r *Runner) Run(ctx context.Context, p *plan.Plan) (*Result, error) {
-	if r.Timeout > 0 {
-		var cancel context.CancelFunc
-		ctx, cancel = context.WithTimeoutCause(ctx, r.Timeout, fmt.Errorf("timed out after %s", r.Timeout))
-		defer cancel()
-	}
+	return r.run(ctx, r.optimizer, p)
+}
+
+func (r *Runner) run(ctx context.Context, o *rewriter.Optimizer, p *plan.Plan) (*Result, error) {
+	ctx, cancel := r.limited(ctx)
+	defer cancel()
 	x, err := r.Start(ctx, p)
 	if err != nil {
 		return nil, err
 	}
 	defer x.Close()
+	if r.Reoptimize > 0 {
+		return x.adapt(ctx, o)
+	}
 	return x.Finish(ctx)
+}
+
+// limited gives a context that ends after [Runner.Timeout].
+func (r *Runner) limited(ctx context.Context) (context.Context, context.CancelFunc) {
+	if r.Timeout <= 0 {
+		return ctx, func() {}
+	}
+	return context.WithTimeoutCause(ctx, r.Timeout, fmt.Errorf("timed out after %s", r.Timeout))
 }
