@@ -72,7 +72,7 @@ func (e *Error) Unwrap() error { return e.Err }
 // Query plans a query and runs it. A tree that has a shipment or a method is a plan already, and runs as it is
 // written. If a site is down and the query can do without, it is planned anew, and the plan has a warning.
 func (r *Runner) Query(ctx context.Context, q *algebra.Query) (*Result, error) {
-	p, o, err := r.Plan(ctx, q)
+	p, o, err := r.firstPlan(ctx, q)
 	if err != nil {
 		return nil, err
 	}
@@ -93,8 +93,7 @@ func (r *Runner) Query(ctx context.Context, q *algebra.Query) (*Result, error) {
 	}
 }
 
-// Plan gives the plan that [Runner.Query] tries first.
-func (r *Runner) Plan(ctx context.Context, q *algebra.Query) (*plan.Plan, *rewriter.Optimizer, error) {
+func (r *Runner) firstPlan(ctx context.Context, q *algebra.Query) (*plan.Plan, *rewriter.Optimizer, error) {
 	for node := range q.Root.All() {
 		if node.Op == algebra.Ship || node.Op.Method != nil || node.Site != "" {
 			p, err := r.optimizer.Price(q)
