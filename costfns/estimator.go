@@ -14,6 +14,7 @@ type Estimate struct {
 	home     siteSet
 	profiles []*profile
 	counts   []valueCount
+	id       rowsID // set only if the estimator has Counts
 }
 
 // Bytes is the size of all rows.
@@ -32,6 +33,7 @@ type Estimator struct {
 	defaultLink catalog.Link
 	siteNumbers map[string]int
 	env         formula.Env
+	trusted     *Counts
 
 	// What formulas read.
 	at        position
@@ -94,6 +96,9 @@ func (e *Estimator) derive(r *algebra.Rel) *Estimate {
 		estimate.Width = e.evaluate(width)
 	} else {
 		estimate.Width = e.width(node, r.Columns())
+	}
+	if e.trusted != nil {
+		e.correct(node, estimate)
 	}
 	estimate.home = e.home(node)
 	return estimate

@@ -98,6 +98,13 @@ func (o *Optimizer) Without(sites ...string) *Optimizer {
 	return &rest
 }
 
+// Trusting gives an optimizer for one query, which takes some counts for the rows of its parts.
+func (o *Optimizer) Trusting(counts *costfns.Counts) *Optimizer {
+	informed := *o
+	informed.options.Counts = counts
+	return &informed
+}
+
 // Read binds one query, in SQL or in the algebra's notation.
 func (o *Optimizer) Read(source diag.Source) (*algebra.Query, error) {
 	if o.catalog == nil {
@@ -128,6 +135,9 @@ func (o *Optimizer) OptimizeQuery(ctx context.Context, q *algebra.Query) (p *pla
 		defer cancel()
 	}
 	root := logical(q.Root)
+	if root != q.Root {
+		root, _ = separate(q.Columns, root)
+	}
 	warnings := unjoined(root)
 	root, _ = o.rewrite(q.Columns, root, o.steps, trace.FromContext(ctx))
 	if p, err = o.space.Optimize(ctx, q.WithRoot(root), o.options); err != nil {
@@ -144,7 +154,7 @@ func (o *Optimizer) Price(q *algebra.Query) (p *plan.Plan, err error) {
 }
 
 func (o *Optimizer) rewrite(columns *algebra.Columns, root *algebra.Rel, steps []rules.Index, t *trace.Trace) (*algebra.Rel, []*rules.Rule) {
-	driver := fixpoint.Driver{Machine: o.rules.NewMachine(columns, o.model.NewEstimator())}
+	driver := fixpoint.Driver{Machine: o.rules.NewMachine(columns, o.model.NewEstimator().Trust(o.options.Counts))}
 	if t != nil {
 		t.Start, t.Phases = root, slices.Concat(o.rules.Pipeline.Rewrite[:len(steps)]...)
 		driver.Record(t)

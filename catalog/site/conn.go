@@ -44,6 +44,12 @@ type Collator interface {
 	OrdersByBytes(ctx context.Context) (bool, error)
 }
 
+// Explainer is a [Conn] whose database has a planner that can be asked.
+type Explainer interface {
+	// EstimateRows gives the rows that it expects of each SELECT, and runs none. After an error, close the session.
+	EstimateRows(ctx context.Context, selects []string) ([]float64, error)
+}
+
 // Mode says what a session is for.
 type Mode uint8
 

@@ -2,12 +2,15 @@ package main
 
 import (
 	"context"
+	"sync"
 
 	"github.com/spf13/cobra"
 
+	"github.com/planwright/planwright/cmd/planwright/internal/setup"
 	"github.com/planwright/planwright/dsl/algebra"
 	"github.com/planwright/planwright/rewriter"
 	"github.com/planwright/planwright/rewriter/plan"
+	"github.com/planwright/planwright/rewriter/run"
 )
 
 func optimizeCommand() *cobra.Command {
@@ -28,8 +31,18 @@ folders of them, from -e, or from standard input.`,
 	p.setup.AddSearchFlags(cmd)
 	p.setup.AddAlternativesFlag(cmd)
 	p.explain.AddFlags(cmd)
+	var askSites bool
+	setup.AskSites(cmd, &askSites)
+	// One runner serves all queries, and remembers what the sites have said.
+	var once sync.Once
+	var runner *run.Runner
 	cmd.RunE = p.run(func(ctx context.Context, o *rewriter.Optimizer, q *algebra.Query) (*plan.Plan, error) {
-		return o.OptimizeQuery(ctx, q)
+		once.Do(func() {
+			runner = run.New(o)
+			runner.AskSites = askSites
+			runner.Timeout, _ = cmd.Flags().GetDuration("timeout") // the search flags declare it
+		})
+		return runner.Plan(ctx, q)
 	})
 	return cmd
 }

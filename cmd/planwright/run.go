@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"io"
+	"math"
 
 	"github.com/spf13/cobra"
 
@@ -23,6 +24,9 @@ type running struct {
 	answer report.Answer
 	format *string
 	params []string
+
+	reoptimize        float64
+	dynamic, askSites bool
 }
 
 func runCommand() *cobra.Command {
@@ -35,6 +39,7 @@ func runCommand() *cobra.Command {
 A site with no dsn is an embedded SQLite database, filled from the data files. No site is changed.`,
 		Example: `  planwright run query.sql -c catalog.yaml --analyze
   planwright run -e 'SELECT name FROM customer WHERE id = $1' --param 7 --format csv
+  planwright run query.sql --reoptimize 10 --analyze
   planwright run saved.plan --site east=postgres://reader@localhost/shop`,
 		RunE: r.run,
 	}
@@ -48,10 +53,21 @@ A site with no dsn is an embedded SQLite database, filled from the data files. N
 	cmd.Flags().Lookup("timeout").Usage = "give a query this `TIME` to be planned and as much to run, such as 30s"
 	cmd.Flags().StringArrayVar(&r.params, "param", nil, "the `VALUE` of $1, then that of $2 and so on; "+run.NullParam+" is NULL")
 	cmd.Flags().BoolVar(&r.answer.Analyze, "analyze", false, "show estimated beside measured rows, bytes and time for each step")
+	cmd.Flags().Float64Var(&r.reoptimize, "reoptimize", 0, "plan the rest again when a step's rows miss the estimate by this `FACTOR`, such as 10")
+	cmd.Flags().BoolVar(&r.dynamic, "dynamic", false, "plan the rest again after every step")
+	setup.AskSites(cmd, &r.askSites)
 	return cmd
 }
 
 func (r *running) run(cmd *cobra.Command, args []string) error {
+	switch given := cmd.Flags().Changed("reoptimize"); {
+	case given && r.dynamic:
+		return errors.New("--dynamic plans again after every step, and takes no --reoptimize")
+	case given && (r.reoptimize < 1 || math.IsNaN(r.reoptimize)):
+		return errors.New("--reoptimize takes a factor of 1 or more, such as 10")
+	case r.dynamic:
+		r.reoptimize = run.Dynamic
+	}
 	statements, err := r.inputs.Open(args, cmd.InOrStdin())
 	if err != nil {
 		return err
@@ -66,7 +82,7 @@ func (r *running) run(cmd *cobra.Command, args []string) error {
 	}
 	runner := run.New(optimizer)
 	defer runner.Close()
-	runner.Timeout = config.Timeout
+	runner.Timeout, runner.Reoptimize, runner.AskSites = config.Timeout, r.reoptimize, r.askSites
 	r.answer.Format, r.answer.Style, r.batch.JSON = *r.format, report.StyleFor(cmd.OutOrStdout()), *r.format == report.JSON
 	return r.batch.Run(cmd, input.WithoutBlanks(statements), func(ctx context.Context, item input.Item) (batch.Result, error) {
 		query, err := optimizer.Read(item.Source)

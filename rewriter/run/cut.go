@@ -16,25 +16,37 @@ import (
 
 // Cut gives the steps of a plan, in an order in which they can run.
 func Cut(c *catalog.Catalog, p *plan.Plan) ([]*Step, error) {
-	k := &cutter{
-		via: c.Network.Via, query: p.Query, prefix: freePrefix(p.Query.Root),
-		stored: map[*algebra.Rel]shipment{}, alike: map[string]*Step{},
-	}
-	source, hops := origin(p.Root)
-	last := k.newStep(source, k.local(source), p.Query.Output)
-	last.Hops = hops
-	k.add(last)
-	return k.steps, k.err
+	k := newCutter(c.Network.Via, freePrefix(p.Query.Root))
+	err := k.cut(p)
+	return k.steps, err
 }
 
 type cutter struct {
 	via    string
 	query  *algebra.Query
 	prefix string // of the temporary tables' names
+	tables int    // how many have been named
 	steps  []*Step
 	stored map[*algebra.Rel]shipment
 	alike  map[string]*Step
 	err    error
+
+	// measuring says that the plan may yet be changed, and held which of its fragments are the rows of earlier steps.
+	measuring bool
+	held      heldRows
+}
+
+func newCutter(via, prefix string) *cutter {
+	return &cutter{via: via, prefix: prefix, stored: map[*algebra.Rel]shipment{}, alike: map[string]*Step{}}
+}
+
+func (k *cutter) cut(p *plan.Plan) error {
+	k.query = p.Query
+	source, hops := origin(p.Root)
+	last := k.newStep(source, k.local(source), p.Query.Output)
+	last.Hops = hops
+	k.add(last)
+	return k.err
 }
 
 // freePrefix gives a beginning that no table of the plan has, since a temporary table would hide it.
@@ -77,7 +89,16 @@ func (k *cutter) local(n *plan.Node) *algebra.Rel {
 	switch {
 	case n.Rel.Op == algebra.Ship:
 		source, hops := origin(n)
-		return k.receive(k.whole(source, k.local(source)), hops)
+		r := k.local(source)
+		if from, shipped := k.stored[r]; shipped {
+			from.step.Hops = addHops(from.step.Hops, hops)
+			return r
+		}
+		return k.receive(k.whole(source, r), hops)
+	case k.held[n.Rel.Fragment] != nil:
+		r := algebra.NewShip(n.Site, n.Rel)
+		k.stored[r] = shipment{k.held[n.Rel.Fragment], n.Rel.Source.Columns}
+		return r
 	case len(n.Inputs) == 0:
 		return n.Rel
 	}
@@ -150,8 +171,8 @@ func localCost(n *plan.Node) float64 {
 
 func (k *cutter) add(s *Step) {
 	k.steps = append(k.steps, s)
-	s.Number = len(k.steps)
-	s.Table.Name, s.Table.Temporary = []string{k.prefix + strconv.Itoa(s.Number)}, true
+	s.Number, k.tables = len(k.steps), k.tables+1
+	s.Table.Name, s.Table.Temporary = []string{k.prefix + strconv.Itoa(k.tables)}, true
 }
 
 // share adds a step unless there is one like it, and sends the rows of whichever stays over some hops.
@@ -169,12 +190,17 @@ func (k *cutter) share(s *Step, hops []Hop) *Step {
 			s.Table.Columns = []site.Column{{Name: "one", Type: algebra.Integer}}
 		}
 	}
-	for _, hop := range hops {
-		if !slices.Contains(s.Hops, hop) {
-			s.Hops = append(s.Hops, hop)
+	s.Hops = addHops(s.Hops, hops)
+	return s
+}
+
+func addHops(hops, more []Hop) []Hop {
+	for _, hop := range more {
+		if !slices.Contains(hops, hop) {
+			hops = append(hops, hop)
 		}
 	}
-	return s
+	return hops
 }
 
 // receive gives the tree that stands for a step's rows where they arrive.

@@ -10,6 +10,10 @@
 // side by side. [Runner.Start] gives an [Execution] for a caller that wants to run one step at a time and look at
 // what each has measured.
 //
+// With [Runner.Reoptimize], the rows of the steps that have run become fragments with measured statistics, and what
+// is left of the plan goes through the optimizer again as a query over them. With [Runner.AskSites], the parts of a
+// plan that lie at one PostgreSQL site are put to its planner, and the query is planned again with the answers.
+//
 // A site with no DSN is a private SQLite database, which gets a fragment from the data files when a step first reads
 // it. Any other site is reached for one execution, in a transaction that is never committed.
 package run

@@ -20,6 +20,9 @@ type Execution struct {
 	Plan  *plan.Plan
 	Steps []*Step
 
+	runner   *Runner
+	cutter   *cutter
+	replans  []Replan
 	started  time.Time
 	sessions map[string]*session
 	// outcomes has one for each step, nil until it has run.
@@ -41,11 +44,15 @@ type Measure struct {
 type outcome struct {
 	Measure
 	rows *spool
+	// fragment stands for the rows in later plans.
+	fragment *algebra.Fragment
 }
 
 // Result is the answer to a query, and what it took.
 type Result struct {
+	// Plan is the first plan, and Replans are the occasions for later ones.
 	Plan    *plan.Plan
+	Replans []Replan
 	Columns []site.Column
 	// Measures has one for each of Steps.
 	Steps    []*Step
@@ -68,32 +75,50 @@ func (r *Runner) Start(ctx context.Context, p *plan.Plan) (*Execution, error) {
 	if len(p.Query.Params) > 0 {
 		return nil, errors.New("the parameter $1 has no value")
 	}
-	steps, err := Cut(r.catalog, p)
-	if err != nil {
+	k := newCutter(r.catalog.Network.Via, freePrefix(p.Query.Root))
+	k.measuring = r.Reoptimize > 0
+	if err := k.cut(p); err != nil {
 		return nil, err
 	}
-	x := &Execution{Plan: p, Steps: steps, started: time.Now(), sessions: map[string]*session{}, outcomes: make([]*outcome, len(steps))}
+	x := &Execution{
+		Plan: p, Steps: k.steps, runner: r, cutter: k, started: time.Now(),
+		sessions: map[string]*session{}, outcomes: make([]*outcome, len(k.steps)),
+	}
+	if err := x.connect(ctx, k.steps); err != nil {
+		x.Close()
+		return nil, err
+	}
+	return x, nil
+}
+
+// connect opens a session with each site of some steps that has none.
+func (x *Execution) connect(ctx context.Context, steps []*Step) (err error) {
 	var sessions []*session
 	for _, step := range steps {
-		if x.sessions[step.Site] == nil {
-			x.sessions[step.Site] = &session{site: r.catalog.Site(step.Site), loaded: map[string]bool{}}
-			sessions = append(sessions, x.sessions[step.Site])
+		if s := x.sessions[step.Site]; s != nil {
+			s.several = true
+			continue
 		}
-		x.sessions[step.Site].steps = append(x.sessions[step.Site].steps, step)
+		s := &session{
+			site: x.runner.catalog.Site(step.Site), first: step.Number, several: step.Keys != nil || x.cutter.measuring,
+			loaded: map[string]bool{},
+		}
+		x.sessions[step.Site], sessions = s, append(sessions, s)
 	}
 	var connecting sync.WaitGroup
 	failures := make([]error, len(sessions))
 	for i, s := range sessions {
-		connecting.Go(func() { failures[i] = r.connect(ctx, s) })
+		connecting.Go(func() { failures[i] = x.runner.connect(ctx, s) })
 	}
 	connecting.Wait()
-	for _, failure := range failures {
-		if failure != nil {
-			x.Close()
-			return nil, failure
+	for i, s := range slices.Backward(sessions) {
+		if failures[i] != nil {
+			err = failures[i]
+			s.close()
+			delete(x.sessions, s.site.Name)
 		}
 	}
-	return x, nil
+	return err
 }
 
 // Run runs one of the steps, after any that it needs and that have not run. It runs no step twice.
@@ -147,7 +172,7 @@ func (x *Execution) Finish(ctx context.Context) (*Result, error) {
 
 func (x *Execution) result() *Result {
 	last := len(x.Steps) - 1
-	result := &Result{Plan: x.Plan, Columns: x.Steps[last].Table.Columns, Steps: x.Steps, Elapsed: time.Since(x.started)}
+	result := &Result{Plan: x.Plan, Replans: x.replans, Columns: x.Steps[last].Table.Columns, Steps: x.Steps, Elapsed: time.Since(x.started)}
 	result.rows, x.outcomes[last].rows = x.outcomes[last].rows, nil
 	for i, step := range x.Steps {
 		m, hops := x.outcomes[i].Measure, float64(len(step.Hops))

@@ -13,9 +13,9 @@ func (k *cutter) fetch(n *plan.Node, inputs []*algebra.Rel, i int) {
 	op := n.Rel.Op.Logical()
 	if i == 1 && op.IsJoin() && op != algebra.FullJoin && inputs[0].Outer().IsEmpty() && !inputs[1].Nondeterministic() {
 		if offered, sought := equalities(n.Rel.Subs[0], inputs[0], inputs[1]); len(offered) > 0 {
-			// The keys and the join must see the same left rows.
-			if inputs[0].Nondeterministic() {
-				inputs[0] = k.receive(k.whole(n.Inputs[0], inputs[0]), nil)
+			// The keys and the join must see the same left rows. And whether to fetch at all depends on their number.
+			if inputs[0].Nondeterministic() || k.measuring && !k.isShipped(inputs[0]) {
+				inputs[0] = k.receive(k.whole(n.Inputs[0], inputs[0]), k.roundTrip(n.Site))
 			}
 			keys := k.keys(n.Inputs[0], inputs[0], offered)
 			matches.Keys = k.share(keys, k.route(n.Site, far.Site))
@@ -26,6 +26,20 @@ func (k *cutter) fetch(n *plan.Node, inputs []*algebra.Rel, i int) {
 		}
 	}
 	inputs[i] = k.receive(matches, k.route(far.Site, n.Site))
+}
+
+// isShipped reports whether a tree only picks rows and columns of a step's.
+func (k *cutter) isShipped(r *algebra.Rel) bool {
+	_, shipped := k.stored[r]
+	return shipped || (r.Is(algebra.Project) || r.Is(algebra.Select)) && k.isShipped(r.Inputs[0])
+}
+
+// roundTrip gives the hops of rows that pass through this process and back to their site.
+func (k *cutter) roundTrip(site string) []Hop {
+	if k.via == "" || k.via == site {
+		return nil
+	}
+	return k.route(site, site)
 }
 
 // keys makes the step that returns the distinct values of some expressions.

@@ -26,10 +26,12 @@ type turn chan struct{}
 
 // session is one execution's use of one site.
 type session struct {
-	site  *catalog.Site
-	steps []*Step
-	conn  site.Conn
-	turn  turn
+	site *catalog.Site
+	// first is the number of its first step, and several says that it may have more than one statement.
+	first   int
+	several bool
+	conn    site.Conn
+	turn    turn
 	// embedded is set if the connection is not the session's own.
 	embedded *embedded
 	// loaded has the temporary tables and indexes that the site has.
@@ -39,50 +41,55 @@ type session struct {
 
 // connect gives a session its connection.
 func (r *Runner) connect(ctx context.Context, s *session) error {
-	failure := &Error{Site: s.site.Name, Step: s.steps[0].Number}
 	dsn, err := s.site.ExpandDSN()
-	switch {
-	case err != nil:
+	if err != nil {
 		return err
-	case dsn == "":
-		if s.embedded, failure.Err = r.embed(ctx, s.site.Name); failure.Err != nil {
-			return failure
-		}
-		s.conn, s.turn = s.embedded.conn, s.embedded.turn
-		return nil
 	}
+	if dsn == "" {
+		if s.embedded, err = r.embed(ctx, s.site.Name); err == nil {
+			s.conn, s.turn = s.embedded.conn, s.embedded.turn
+		}
+	} else if conn, failure := r.open(ctx, s.site.Name, dsn); failure != nil {
+		failure.Step = s.first
+		return failure
+	} else {
+		s.conn, s.turn = conn, make(turn, 1)
+		err = s.begin(ctx)
+	}
+	if err != nil {
+		return &Error{Site: s.site.Name, Step: s.first, Err: err}
+	}
+	return nil
+}
+
+// open reaches a site's database, unless it was down a moment ago.
+func (r *Runner) open(ctx context.Context, name, dsn string) (site.Conn, *Error) {
 	r.mutex.Lock()
-	known := r.outages[s.site.Name]
+	known := r.outages[name]
 	r.mutex.Unlock()
 	if time.Since(known.at) < retryAfter {
-		failure.Err, failure.Down = known.err, true
-		return failure
+		return nil, &Error{Site: name, Down: true, Err: known.err}
 	}
 	conn, err := site.Open(ctx, dsn, site.Read)
 	switch {
 	case err == nil:
-		s.conn, s.turn = conn, make(turn, 1)
-		if failure.Err = s.begin(ctx); failure.Err == nil {
-			return nil
-		}
+		return conn, nil
 	case ctx.Err() != nil:
-		failure.Err = context.Cause(ctx)
+		return nil, &Error{Site: name, Err: context.Cause(ctx)}
 	case errors.Is(err, site.ErrBadDSN):
-		failure.Err = err
-	default:
-		failure.Err, failure.Down = err, true
-		r.mutex.Lock()
-		r.outages[s.site.Name] = outage{err, time.Now()}
-		r.mutex.Unlock()
+		return nil, &Error{Site: name, Err: err}
 	}
-	return failure
+	r.mutex.Lock()
+	defer r.mutex.Unlock()
+	r.outages[name] = outage{err, time.Now()}
+	return nil, &Error{Site: name, Down: true, Err: err}
 }
 
 // begin opens the transaction that is never committed. Several statements share one snapshot.
 func (s *session) begin(ctx context.Context) error {
 	begin := "BEGIN"
 	if s.conn.Dialect() == sqlgen.PostgreSQL {
-		if len(s.steps) > 1 || s.steps[0].Keys != nil {
+		if s.several {
 			begin += " ISOLATION LEVEL REPEATABLE READ"
 		}
 		if s.site.Cannot.Has(catalog.Optimize) {

@@ -40,6 +40,8 @@ type Options struct {
 	Alternatives int
 	// Down names sites at which nothing can run. Rows may still pass through where they stand.
 	Down []string
+	// Counts, if set, take the place of the model's estimates.
+	Counts *costfns.Counts
 }
 
 // effort says how much work a search may do. Work is counted, not timed, so that results repeat.
@@ -108,7 +110,7 @@ type search struct {
 
 func (sp *Space) newSearch(ctx context.Context, q *algebra.Query, options Options) *search {
 	s := &search{
-		Space: sp, effort: usualEffort, ctx: ctx, options: options, estimator: sp.model.NewEstimator(),
+		Space: sp, effort: usualEffort, ctx: ctx, options: options, estimator: sp.model.NewEstimator().Trust(options.Counts),
 		memo:  &memo{byHash: map[uint64]*group{}, members: map[memberKey]*member{}, narrows: sp.projective},
 		epoch: 1,
 	}

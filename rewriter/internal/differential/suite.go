@@ -31,6 +31,8 @@ type Suite struct {
 	Judge string
 	// Servers are the DSNs of databases of the suite's own, which some worlds take for their first sites.
 	Servers []string
+	// Reoptimize is that of the runners.
+	Reoptimize float64
 }
 
 // Run has a subtest for each world.
@@ -55,6 +57,7 @@ func (s Suite) Run(t *testing.T) {
 				p, err := newPlanner(config)
 				must(t, err)
 				defer p.runner.Close()
+				p.runner.Reoptimize = s.Reoptimize
 				planners = append(planners, p)
 			}
 			for range min(cases, queriesInWorld) {

@@ -136,6 +136,9 @@ func (t *trial) planned(ctx context.Context, o *rewriter.Optimizer, runner *run.
 	if err == nil {
 		defer result.Close()
 		err = t.compare(t.lines(result.Rows))
+		for _, replan := range result.Replans {
+			err = errors.Join(err, replan.Err)
+		}
 	}
 	if err != nil {
 		return fmt.Errorf("the plan fails: %w\n%s", err, notation.Print(p.Query))

@@ -171,13 +171,14 @@ func (a Answer) writeRecord(w *bufio.Writer, item input.Item, result *run.Result
 		Columns  []string        `json:"columns"`
 		Shipped  TrafficRecord   `json:"shipped"`
 		Steps    []stepRecord    `json:"steps,omitempty"`
+		Replans  []replanRecord  `json:"replans,omitempty"`
 		Warnings []string        `json:"warnings"`
 	}{ID: ID(item), Columns: []string{}, Shipped: TrafficRecord(result.Shipped), Warnings: append([]string{}, result.Plan.Warnings...)}
 	for _, c := range result.Columns {
 		record.Columns = append(record.Columns, c.Name)
 	}
 	if a.Analyze {
-		record.Steps = stepRecords(result)
+		record.Steps, record.Replans = stepRecords(result), replanRecords(result)
 	}
 	head, err := Line(record)
 	if err != nil {

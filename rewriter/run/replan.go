@@ -1,0 +1,131 @@
+package run
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+
+	"github.com/planwright/planwright/rewriter"
+	"github.com/planwright/planwright/rewriter/plan"
+)
+
+// Dynamic as [Runner.Reoptimize] plans again after every step.
+const Dynamic = 1
+
+// MaxReplans is how often one query is planned again. A new plan may have new steps, so without it there need be no end.
+const MaxReplans = 32
+
+// Replan is an occasion on which the rest of a query was planned again.
+type Replan struct {
+	// After is the step that had just run, and Miss the factor by which its rows were more or fewer than estimated.
+	After *Step
+	Miss  float64
+	// Plan is the one for the rest. It reads the rows of step N as a fragment named "step N".
+	Plan *plan.Plan
+	// Err says why there is no new plan, and the old one went on.
+	Err error
+}
+
+// adapt runs one step at a time, and plans the rest again when a step's rows miss the estimate by the runner's factor.
+func (x *Execution) adapt(ctx context.Context, o *rewriter.Optimizer) (*Result, error) {
+	for len(x.replans) < MaxReplans {
+		step := x.next()
+		if step == x.Steps[len(x.Steps)-1] {
+			break
+		}
+		for _, s := range []*Step{step.Keys, step} {
+			if s != nil && !x.hasRun(s) {
+				x.promote(s)
+				if err := x.perform(ctx, s); err != nil {
+					return nil, err
+				}
+			}
+		}
+		// No rows and one row are as good as the same.
+		measured, estimated := max(float64(x.outcomes[step.Number-1].Rows), 1), max(step.Rows, 1)
+		if miss := max(measured/estimated, estimated/measured); miss >= x.runner.Reoptimize {
+			replan := Replan{After: step, Miss: miss}
+			replan.Plan, replan.Err = x.replan(ctx, o)
+			x.replans = append(x.replans, replan)
+		}
+	}
+	return x.Finish(ctx)
+}
+
+func (x *Execution) hasRun(s *Step) bool { return x.outcomes[s.Number-1] != nil }
+
+// finished gives the steps that have run, which [Execution.promote] keeps at the front.
+func (x *Execution) finished() []*Step { return x.Steps[:slices.Index(x.outcomes, nil)] }
+
+// next picks the smallest step that can run, which tells something at the least expense. Keys run with their step.
+func (x *Execution) next() *Step {
+	last := x.Steps[len(x.Steps)-1]
+	best := last
+	waits := func(s *Step) bool {
+		return s != nil && slices.ContainsFunc(s.Inputs, func(input *Step) bool { return !x.hasRun(input) })
+	}
+	for _, reader := range x.Steps[len(x.finished()):] {
+		for _, s := range reader.Inputs {
+			if !x.hasRun(s) && !waits(s) && !waits(s.Keys) && (best == last || s.Bytes < best.Bytes) {
+				best = s
+			}
+		}
+	}
+	return best
+}
+
+// promote moves a step before the others that have not run, so that steps are numbered as they ran.
+func (x *Execution) promote(s *Step) {
+	first := len(x.finished())
+	copy(x.Steps[first+1:s.Number], x.Steps[first:])
+	x.Steps[first] = s
+	for i, step := range x.Steps {
+		step.Number = i + 1
+	}
+}
+
+// replan replaces the steps that have not run by those of a new plan. If it fails, they stay.
+func (x *Execution) replan(ctx context.Context, o *rewriter.Optimizer) (*plan.Plan, error) {
+	finished := x.finished()
+	planned := make([][]Hop, len(finished))
+	for i, s := range finished {
+		planned[i] = s.Hops
+	}
+	rest, err := x.remainder()
+	for down := []string(nil); err == nil; {
+		var p *plan.Plan
+		if p, err = o.Without(down...).OptimizeQuery(ctx, rest.query); err != nil {
+			break
+		}
+		for i, s := range finished {
+			s.Hops = slices.Clone(rest.crossed[i])
+		}
+		k := x.cutter.after(finished, rest.held)
+		if err = k.cut(p); err == nil {
+			err = x.connect(ctx, k.steps)
+		}
+		if err == nil {
+			x.cutter, x.Steps = k, k.steps
+			x.outcomes = append(x.outcomes[:len(finished)], make([]*outcome, len(k.steps)-len(finished))...)
+			return p, nil
+		}
+		if failure := (*Error)(nil); errors.As(err, &failure) && failure.Down && !slices.Contains(down, failure.Site) {
+			down, err = append(down, failure.Site), nil
+		}
+	}
+	for i, s := range finished {
+		s.Hops = planned[i]
+	}
+	return nil, fmt.Errorf("the rest could not be planned again: %w", err)
+}
+
+// after gives a cutter that goes on from some finished steps, and uses their rows again where it can.
+func (k *cutter) after(finished []*Step, held heldRows) *cutter {
+	next := newCutter(k.via, k.prefix)
+	next.steps, next.tables, next.held, next.measuring = slices.Clone(finished), k.tables, held, true
+	maps.Copy(next.alike, k.alike)
+	maps.DeleteFunc(next.alike, func(_ string, s *Step) bool { return s.Number > len(finished) })
+	return next
+}
