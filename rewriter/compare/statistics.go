@@ -46,7 +46,8 @@ func spreadOf(ratios []float64) Spread {
 
 // regret is how many times the least a cost is: infinite if something was free and this is not.
 func regret(cost, least float64) float64 {
-	if cost == least {
+	const rounding = 1e-9 // of the same terms added in another order
+	if math.Abs(cost-least) <= rounding*cost {
 		return 1
 	}
 	return cost / least

@@ -25,13 +25,15 @@ func alternativeRecords(p *plan.Plan) (records []alternativeRecord) {
 }
 
 // inWords says what a plan ships where.
-func inWords(p *plan.Plan) string {
+func inWords(p *plan.Plan) string { return movesInWords(p.Moves(), p.Root.Site) }
+
+func movesInWords(all []plan.Move, site string) string {
 	var moves []string
-	for _, m := range p.Moves() {
+	for _, m := range all {
 		moves = append(moves, m.String())
 	}
 	if moves == nil {
-		return "do everything at " + p.Root.Site
+		return "do everything at " + site
 	}
 	return strings.Join(moves, "; ")
 }

@@ -1,0 +1,183 @@
+package comparing
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/planwright/planwright/cmd/planwright/internal/batch"
+	"github.com/planwright/planwright/cmd/planwright/internal/input"
+	"github.com/planwright/planwright/cmd/planwright/internal/report"
+	"github.com/planwright/planwright/cmd/planwright/internal/setup"
+	"github.com/planwright/planwright/rewriter/compare"
+)
+
+const maxRuns = 1000
+
+// Job is one use of the command.
+type Job struct {
+	setup   setup.Options
+	inputs  input.Options
+	batch   batch.Options
+	lineup  lineup
+	options compare.Options
+	format  *string
+	sweep   string
+
+	measure, summary bool
+}
+
+// AddFlags declares all the command's flags.
+func (j *Job) AddFlags(cmd *cobra.Command) {
+	j.inputs.Extensions = []string{".sql", ".jsonl"}
+	j.setup.AddCatalogFlags(cmd)
+	j.setup.AddRuleFlags(cmd)
+	j.setup.AddModelFlags(cmd)
+	j.setup.AddSearchFlags(cmd)
+	j.setup.AddAlternativesFlag(cmd)
+	j.inputs.AddFlags(cmd)
+	j.batch.AddFlags(cmd)
+	j.lineup.addFlags(cmd)
+	j.format = setup.Format(cmd, report.ComparisonFormats...)
+	flags := cmd.Flags()
+	flags.Lookup("alternatives").Usage = "also judge each contender's `N` cheapest plans that differ in what is shipped where"
+	flags.Lookup("timeout").Usage = "give each search this `TIME`, and as much to each run, such as 30s"
+	flags.StringVar(&j.sweep, "sweep", "", "find where the best plan changes over `PARAM=LOW..HIGH`")
+	flags.BoolVar(&j.measure, "measure", false, "run the plans, and judge the models by measured time, bytes and rows")
+	flags.IntVar(&j.options.Runs, "runs", 3, "with --measure, take the median of `N` runs")
+	flags.StringArrayVar(&j.options.Values, "param", nil, "the `VALUE` of $1, then that of $2 and so on")
+	flags.BoolVar(&j.summary, "summary", false, "leave out the plans of each query")
+}
+
+// settle checks the flags against each other.
+func (j *Job) settle(cmd *cobra.Command) error {
+	given := cmd.Flags().Changed
+	for _, other := range []string{"measure", "summary", "alternatives"} {
+		if given("sweep") && given(other) {
+			return fmt.Errorf("--sweep does not go with --%s", other)
+		}
+	}
+	j.batch.JSON = *j.format == report.JSON
+	switch {
+	case !j.measure && given("runs"):
+		return errors.New("--runs needs --measure")
+	case !j.measure:
+		j.options.Runs = 0
+		return nil
+	case j.options.Runs < 1 || j.options.Runs > maxRuns:
+		return fmt.Errorf("--runs takes a number from 1 to %d", maxRuns)
+	}
+	if jobs, _ := j.batch.Jobs(); given("jobs") && jobs != 1 {
+		return errors.New("--measure takes one query at a time, so that runs do not disturb each other: leave out --jobs")
+	}
+	return cmd.Flags().Set("jobs", "1")
+}
+
+// Run compares, and prints the report.
+func (j *Job) Run(cmd *cobra.Command, args []string) error {
+	if err := j.settle(cmd); err != nil {
+		return err
+	}
+	statements, err := j.inputs.Open(args, cmd.InOrStdin())
+	if err != nil {
+		return err
+	}
+	config, err := j.setup.Config()
+	if err != nil {
+		return err
+	}
+	contenders, err := j.lineup.contenders(config)
+	if err != nil {
+		return err
+	}
+	sweeps := cmd.Flags().Changed("sweep")
+	if len(contenders) == 1 && !sweeps && !j.measure && config.Alternatives < 2 {
+		return errors.New("there is nothing to compare\nname several of --model or --strategy, or give --with, --without, --sweep or --measure")
+	}
+	contest, err := compare.New(contenders, j.options)
+	if err != nil {
+		return err
+	}
+	defer contest.Close()
+	for _, warning := range contest.Warnings {
+		cmd.PrintErrln(warning)
+	}
+	if sweeps {
+		return j.runSweep(cmd, contest, slices.Collect(input.WithoutBlanks(statements)))
+	}
+	return j.runContest(cmd, contest, slices.Collect(input.WithoutBlanks(statements)))
+}
+
+func (j *Job) runContest(cmd *cobra.Command, contest *compare.Contest, items []input.Item) error {
+	r, flawed := &report.Comparison{Contest: contest, Brief: j.summary}, 0
+	err := j.each(cmd, items, func(ctx context.Context, item input.Item) (batch.Result, error) {
+		outcome, err := contest.Compare(ctx, item.Source)
+		if err != nil {
+			return batch.Result{}, err
+		}
+		return batch.Result{Warnings: outcome.Warnings, Stream: func(out, notes io.Writer) error {
+			for _, failure := range outcome.Failures {
+				fmt.Fprint(notes, report.Complaints(item, nil, failure))
+			}
+			flawed += min(len(outcome.Failures), 1)
+			return r.Add(out, *j.format, item, outcome)
+		}}, nil
+	})
+	tally := &batch.Failure{Total: len(items)}
+	if err != nil && (!errors.As(err, &tally) || tally.Failed == tally.Total) {
+		return err
+	}
+	if tally.Failed += flawed; tally.Failed > 0 {
+		err = tally
+	}
+	return cmp.Or(r.Finish(cmd.OutOrStdout(), *j.format), err)
+}
+
+func (j *Job) runSweep(cmd *cobra.Command, contest *compare.Contest, items []input.Item) error {
+	param, span, _ := strings.Cut(j.sweep, "=")
+	from, to, _ := strings.Cut(span, "..")
+	low, lowErr := strconv.ParseFloat(strings.TrimSpace(from), 64)
+	high, highErr := strconv.ParseFloat(strings.TrimSpace(to), 64)
+	// In 0...5 the third dot could belong to either number.
+	if lowErr != nil || highErr != nil || strings.Contains(span, "...") {
+		return fmt.Errorf("--sweep %s: expected PARAM=LOW..HIGH, such as delay=0.001..100", j.sweep)
+	}
+	sweep, err := contest.Sweep(strings.TrimSpace(param), low, high)
+	if err != nil {
+		return fmt.Errorf("--sweep %s: %w", j.sweep, err)
+	}
+	r := &report.Sweep{Contenders: contest.Contenders, Sweep: sweep}
+	err = j.each(cmd, items, func(ctx context.Context, item input.Item) (batch.Result, error) {
+		courses, err := sweep.Follow(ctx, item.Source)
+		result := batch.Result{Stream: func(out, _ io.Writer) error { return r.Add(out, *j.format, item, courses) }}
+		for _, course := range courses {
+			result.Warnings = distinct(append(result.Warnings, course.Warnings...))
+		}
+		return result, err
+	})
+	var tally *batch.Failure
+	if err != nil && (!errors.As(err, &tally) || tally.Failed == tally.Total) {
+		return err
+	}
+	return cmp.Or(r.Finish(cmd.OutOrStdout(), *j.format), err)
+}
+
+// each works through the items under a progress bar, unless records go to the screen as they come.
+func (j *Job) each(cmd *cobra.Command, items []input.Item, work batch.Work) error {
+	var bar progress
+	if !j.batch.JSON || report.StyleFor(cmd.OutOrStdout()).Width == 0 {
+		bar = startProgress(cmd, len(items))
+	}
+	defer bar.clear()
+	return j.batch.Run(cmd, slices.Values(items), func(ctx context.Context, item input.Item) (batch.Result, error) {
+		defer bar.advance()
+		return work(ctx, item)
+	})
+}

@@ -1,0 +1,139 @@
+package report
+
+import (
+	"cmp"
+	_ "embed"
+	"fmt"
+	"html/template"
+	"io"
+	"slices"
+
+	"github.com/planwright/planwright/rewriter/compare"
+)
+
+//go:embed page/comparison.html
+var comparisonHTML string
+
+// comparisonPage is a comparison or a sweep as a page.
+type comparisonPage struct {
+	Title string
+	Parts []comparisonPart
+}
+
+// comparisonPart is a table, and what is drawn or listed under it.
+type comparisonPart struct {
+	Sheet    *sheet
+	Plots    []*plot
+	Warnings []string
+	Listings []listing
+}
+
+// listing is the plans of a query, in full.
+type listing struct {
+	ID, Query string
+	Plans     []*compare.Candidate
+}
+
+func (p comparisonPage) write(out io.Writer) error {
+	start, err := PageStart()
+	if err != nil {
+		return err
+	}
+	if _, err := io.WriteString(out, start); err != nil {
+		return err
+	}
+	if err := template.Must(template.New("comparison").Parse(comparisonHTML)).Execute(out, p); err != nil {
+		return err
+	}
+	_, err = io.WriteString(out, PageEnd)
+	return err
+}
+
+func (c *Comparison) page(summary compare.Summary) comparisonPage {
+	sheets := c.summarySheets(summary)
+	planning, regret := comparisonPart{Sheet: sheets[0]}, comparisonPart{Sheet: sheets[1]}
+	planning.Plots = []*plot{c.profile("Planning time", axis{Name: "time", unit: "s"}, func(e compare.Entry) float64 { return e.Search.Elapsed.Seconds() })}
+	for y, yardstick := range c.Contest.Yardsticks {
+		regret.Plots = append(regret.Plots, c.profile("Judged by "+yardstick.Name, axis{Name: "regret"}, func(e compare.Entry) float64 { return e.Plan.Regrets[y] }))
+	}
+	page := comparisonPage{Title: "A comparison over " + queries(summary.Queries), Parts: []comparisonPart{regret, planning}}
+	if summary.Accuracies != nil {
+		accuracy, models := comparisonPart{Sheet: sheets[2]}, len(summary.Accuracies)
+		for m := range models {
+			accuracy.Plots = append(accuracy.Plots, c.scatter(m, models), c.scatter(m, models+1))
+		}
+		page.Parts = append(page.Parts, accuracy)
+	}
+	if c.Brief {
+		return page
+	}
+	plans := comparisonPart{Sheet: c.plansSheet()}
+	for i, o := range c.outcomes {
+		for _, failure := range o.Failures {
+			plans.Warnings = append(plans.Warnings, Complaints(c.items[i], nil, failure))
+		}
+		if len(o.Warnings) > 0 {
+			plans.Warnings = append(plans.Warnings, Complaints(c.items[i], o.Warnings, nil))
+		}
+		plans.Listings = append(plans.Listings, listing{c.items[i].ID, c.items[i].Source.Text, o.Plans})
+	}
+	page.Parts = append(page.Parts, plans)
+	return page
+}
+
+// profile draws a line for each contender, with its queries in the order of their values.
+func (c *Comparison) profile(title string, y axis, value func(compare.Entry) float64) *plot {
+	p := &plot{Title: title, X: axis{Name: "each contender's queries, from least to most", whole: true}, Y: y}
+	for i, contender := range c.Contest.Contenders {
+		s := p.newSeries(contender.Name)
+		s.Line, s.Dotted = true, true
+		for q, o := range c.outcomes {
+			if e := o.Entries[i]; e.Plan != nil {
+				s.add(0, value(e), fmt.Sprintf("%s, %s: %s", c.items[q].ID, contender.Name, Cost(value(e), y.unit)))
+			}
+		}
+		slices.SortStableFunc(s.Points, func(a, b point) int { return cmp.Compare(a.Y, b.Y) })
+		for rank := range s.Points {
+			s.Points[rank].X = float64(rank + 1)
+		}
+	}
+	return p.layOut()
+}
+
+// scatter draws each plan's cost under a model against a measurement.
+func (c *Comparison) scatter(model, measured int) *plot {
+	x, y := c.Contest.Yardsticks[model], c.Contest.Yardsticks[measured]
+	p := &plot{Title: x.Name + " against " + y.Name, X: axis{Name: "cost", unit: x.Unit}, Y: axis{Name: y.Name, unit: y.Unit}}
+	cheapest, other := p.newSeries("a query's cheapest plan under "+x.Name), p.newSeries("another plan")
+	cheapest.Dotted, other.Dotted = true, true
+	for q, o := range c.outcomes {
+		for _, plan := range o.Plans {
+			s := other
+			if plan.Regrets[model] == 1 {
+				s = cheapest
+			}
+			s.add(plan.Costs[model], plan.Costs[measured],
+				fmt.Sprintf("%s, plan %s: %s, measured %s", c.items[q].ID, plan.Name, Cost(plan.Costs[model], x.Unit), Cost(plan.Costs[measured], y.Unit)))
+		}
+	}
+	return p.layOut()
+}
+
+func (s *Sweep) page() comparisonPage {
+	page := comparisonPage{Title: "A sweep of " + s.Sweep.Param}
+	for _, c := range s.courses {
+		p := &plot{Title: "Each plan's cost; dashes mark the changes", X: axis{Name: s.Sweep.Param}, Y: axis{Name: "cost", unit: c.Unit}}
+		for _, plan := range c.Plans {
+			line := p.newSeries("plan " + plan.Name)
+			line.Line = true
+			for i, value := range s.Sweep.Values {
+				line.add(value, plan.Costs[i], "")
+			}
+		}
+		for _, t := range c.Stretches[1:] {
+			p.Marks = append(p.Marks, tick{t.From, fmt.Sprintf("plan %s from %g", t.Plan.Name, t.From)})
+		}
+		page.Parts = append(page.Parts, comparisonPart{s.sheet(c), []*plot{p.layOut()}, c.Warnings, []listing{{ID: c.id, Plans: c.Plans}}})
+	}
+	return page
+}
