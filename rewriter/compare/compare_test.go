@@ -111,3 +111,14 @@ func TestSweepFindsEachChange(t *testing.T) {
 		}
 	}
 }
+
+func TestAFreePlanDoesNotDecideTheMean(t *testing.T) {
+	outcome := func(regret float64) *compare.Outcome {
+		p := &compare.Candidate{Costs: []float64{1}, Regrets: []float64{regret}}
+		return &compare.Outcome{Entries: []compare.Entry{{Plan: p}}, Plans: []*compare.Candidate{p}}
+	}
+	got := contest(t, 1).Summarize([]*compare.Outcome{outcome(1), outcome(4), outcome(math.Inf(1))}).Standings[0].Scores[0].Regret
+	if math.Abs(got.Mean-2) > 1e-9 || !math.IsInf(got.Worst, 1) {
+		t.Errorf("got %+v", got)
+	}
+}

@@ -29,7 +29,7 @@ func ranks(xs []float64) []float64 {
 
 // Spread sums up some ratios. With none, all its numbers are NaN.
 type Spread struct {
-	// Mean is the geometric mean, and High the 90th percentile.
+	// Mean is the geometric mean of those that are neither zero nor infinite, and High the 90th percentile.
 	Mean, Median, High, Worst float64
 }
 
@@ -38,8 +38,10 @@ func spreadOf(ratios []float64) Spread {
 		return Spread{math.NaN(), math.NaN(), math.NaN(), math.NaN()}
 	}
 	sorted := slices.Sorted(slices.Values(ratios))
+	// One query with a free plan would else decide the mean of a whole workload.
+	finite := slices.DeleteFunc(slices.Clone(sorted), func(x float64) bool { return x == 0 || math.IsInf(x, 0) })
 	return Spread{
-		Mean: stat.GeometricMean(sorted, nil), Median: stat.Quantile(0.5, stat.Empirical, sorted, nil),
+		Mean: stat.GeometricMean(finite, nil), Median: stat.Quantile(0.5, stat.Empirical, sorted, nil),
 		High: stat.Quantile(0.9, stat.Empirical, sorted, nil), Worst: sorted[len(sorted)-1],
 	}
 }
