@@ -125,26 +125,31 @@ func (o *Optimizer) Optimize(ctx context.Context, text string) (*plan.Plan, erro
 	return o.OptimizeQuery(ctx, q)
 }
 
-// OptimizeQuery gives the cheapest plan for a query. If ctx ends, that is the best one so far, marked incomplete.
+// OptimizeQuery gives the cheapest plan for a query. If ctx ends, that is the best one so far, marked incomplete;
+// or an error, if the query is still being rewritten and has been for a second.
 func (o *Optimizer) OptimizeQuery(ctx context.Context, q *algebra.Query) (p *plan.Plan, err error) {
 	defer formula.Recover(&err)
 	start := time.Now()
-	if o.timeout > 0 {
-		var cancel context.CancelFunc
-		ctx, cancel = context.WithTimeout(ctx, o.timeout)
-		defer cancel()
-	}
+	ctx, cancel := o.timed(ctx)
+	defer cancel()
 	root := logical(q.Root)
 	if root != q.Root {
 		root, _ = separate(q.Columns, root)
 	}
 	warnings := unjoined(root)
-	root, _ = o.rewrite(q.Columns, root, o.steps, trace.FromContext(ctx))
+	root, _ = o.rewrite(ctx, q.Columns, root, o.steps, trace.FromContext(ctx))
 	if p, err = o.space.Optimize(ctx, q.WithRoot(root), o.options); err != nil {
 		return nil, err
 	}
 	p.Search.Elapsed, p.Warnings = time.Since(start), append(warnings, p.Warnings...)
 	return p, nil
+}
+
+func (o *Optimizer) timed(ctx context.Context) (context.Context, context.CancelFunc) {
+	if o.timeout == 0 {
+		return ctx, func() {}
+	}
+	return context.WithTimeout(ctx, o.timeout)
 }
 
 // Price prices a plan as it is written.
@@ -153,8 +158,9 @@ func (o *Optimizer) Price(q *algebra.Query) (p *plan.Plan, err error) {
 	return o.space.Price(q, o.options.At)
 }
 
-func (o *Optimizer) rewrite(columns *algebra.Columns, root *algebra.Rel, steps []rules.Index, t *trace.Trace) (*algebra.Rel, []*rules.Rule) {
+func (o *Optimizer) rewrite(ctx context.Context, columns *algebra.Columns, root *algebra.Rel, steps []rules.Index, t *trace.Trace) (*algebra.Rel, []*rules.Rule) {
 	driver := fixpoint.Driver{Machine: o.rules.NewMachine(columns, o.model.NewEstimator().Trust(o.options.Counts))}
+	driver.StopWith(ctx)
 	if t != nil {
 		t.Start, t.Phases = root, slices.Concat(o.rules.Pipeline.Rewrite[:len(steps)]...)
 		driver.Record(t)

@@ -53,11 +53,13 @@ func (o *Optimizer) RewriteQuery(ctx context.Context, q *algebra.Query, options 
 	if err != nil {
 		return nil, err
 	}
+	ctx, cancel := o.timed(ctx)
+	defer cancel()
 	t := trace.FromContext(ctx)
 	if search {
 		t = nil // the search is traced from its own rewrites
 	}
-	root, fired := o.rewrite(q.Columns, logical(q.Root), o.steps[:steps], t)
+	root, fired := o.rewrite(ctx, q.Columns, logical(q.Root), o.steps[:steps], t)
 	r = &Rewritten{Query: q.WithRoot(root), Fired: map[string]int{}}
 	for _, rule := range fired {
 		r.Fired[rule.Name]++

@@ -102,6 +102,10 @@ func (c *compiler) fail(at lexer.Position, format string, args ...any) *diag.Err
 	return c.file.Errorf(at, format, args...)
 }
 
+func (c *compiler) blame(at lexer.Position) formula.Blame {
+	return func(format string, args ...any) *diag.Error { return c.fail(at, format, args...) }
+}
+
 func (c *compiler) bind(name dsl.Name, value formula.Expr) *binding {
 	if name.Text != "_" && c.scope.Lookup(name.Text) != nil {
 		panic(c.fail(name.Pos, "%s has a value already", name.Text))
@@ -133,7 +137,7 @@ func must[T any](value T, err error) T {
 
 func (c *compiler) each(loop *dsl.Loop) (formula.Expr, func(*formula.Env, formula.Of[bool]) bool) {
 	list := c.expr(loop.List)
-	item, run := c.scope.Frame.Each(list)
+	item, run := c.scope.Frame.Each(list, c.blame(loop.List.Pos))
 	if item == nil {
 		panic(c.fail(loop.List.Pos, "this is a %s, where a list is needed", list.Sort()))
 	}
@@ -179,7 +183,9 @@ func (c *compiler) finish(rule *Rule) {
 		emit = func(env *formula.Env) bool {
 			r, result := build(env), &env.Slots[resultSlot]
 			if r != nil && result.Rels != nil {
-				result.Rels = append(result.Rels, r)
+				if result.Rels = append(result.Rels, r); len(result.Rels) > maxReplacements {
+					panic(rule.Errorf("%s has more than the limit of %d replacements for one node", rule.Name, maxReplacements))
+				}
 				return false
 			}
 			result.Rel = r

@@ -122,14 +122,16 @@ func (c *compiler) buildNode(tree *dsl.Tree, operator func(*formula.Env) *algebr
 	for i, input := range tree.Inputs {
 		one[i], many[i] = buildInput[*algebra.Rel, []*algebra.Rel](c, input)
 	}
+	blame := c.blame(tree.Pos)
 	return func(env *formula.Env) *algebra.Rel {
+		env.Spend(stepsPerNode)
 		node := env.NewRel()
 		node.Op, node.Inputs = operator(env), env.NewInputs(len(one))
 		for i := range one {
 			if one[i] != nil {
 				node.Inputs = append(node.Inputs, one[i](env))
 			} else {
-				node.Inputs = append(node.Inputs, many[i](env)...)
+				node.Inputs = formula.Extend(env, blame, node.Inputs, many[i](env))
 			}
 		}
 		if slices.Contains(node.Inputs, nil) || node.Op.Arity == algebra.Variadic && len(node.Inputs) == 0 {
@@ -200,10 +202,13 @@ func (c *compiler) buildArgs(tree *dsl.Tree) formula.Of[algebra.List] {
 			parts[i] = formula.AsList(one)
 		}
 	}
+	blame := c.blame(tree.Pos)
 	return func(env *formula.Env) (args algebra.List) {
+		env.Spend(stepsPerNode)
 		for _, part := range parts {
-			args = append(args, part(env)...)
+			args = formula.Extend(env, blame, args, part(env))
 		}
+		checkTerms(args, blame)
 		return args
 	}
 }
@@ -223,7 +228,7 @@ func buildInput[One, Many formula.Value](c *compiler, input *dsl.Input) (formula
 	if input.If != nil {
 		keep = must(formula.CompileAs[bool](c.file, *input.If, c.scope))
 	}
-	return nil, c.scope.Frame.Collect(loop, keep, buildAs[One](c, input.Tree)).(formula.Of[Many])
+	return nil, c.scope.Frame.Collect(loop, keep, buildAs[One](c, input.Tree), c.blame(input.Tree.Pos)).(formula.Of[Many])
 }
 
 // comprehension opens a scope with the variables of `for x in xs beside y in ys`, which go through their lists in step.

@@ -5,11 +5,33 @@ import (
 
 	"github.com/planwright/planwright/dsl/algebra"
 	"github.com/planwright/planwright/dsl/diag"
+	"github.com/planwright/planwright/dsl/formula"
 )
 
+// The limits on what a rule builds. A part that stands in two places counts twice, as it would be written out.
+const (
+	maxOperators    = 1_000_000
+	maxTerms        = 4_000_000 // of one expression
+	maxReplacements = 100_000
+	// stepsPerNode is what building a node counts for in a loop, so that its limit on steps bounds memory too.
+	stepsPerNode = 50
+)
+
+func checkTerms(args algebra.List, blame formula.Blame) {
+	terms := 0
+	for _, arg := range args {
+		if terms += arg.Size(); terms > maxTerms {
+			panic(blame("this expression grows past the limit of %d terms", maxTerms))
+		}
+	}
+}
+
 // Validate panics with a *[diag.Error] if a rule's replacement cannot stand where before stood: it has other
-// columns, or reads a column that nothing supplies. Where before is a group, more columns do no harm.
+// columns, reads a column that nothing supplies, or is too large. Where before is a group, more columns do no harm.
 func (m *Machine) Validate(rule *Rule, before, after *algebra.Rel) {
+	if before.Class == nil && after.Census().Nodes > maxOperators {
+		panic(rule.Errorf("%s grows the tree past the limit of %d operators", rule.Name, maxOperators))
+	}
 	if lost := before.ColumnSet().Minus(after.ColumnSet()); !lost.IsEmpty() {
 		panic(rule.Errorf("the replacement of %s lacks the output columns %s", rule.Name, m.names(lost)))
 	}

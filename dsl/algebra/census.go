@@ -1,9 +1,9 @@
 package algebra
 
-// Census counts some kinds of node in a tree.
+// Census counts some kinds of node in a tree, up to 2²⁹ of each.
 type Census struct {
 	// Leaves are the nodes without inputs, and Reducers the semijoins with a list of distinct keys.
-	Leaves, Reducers int32
+	Nodes, Leaves, Reducers int32
 }
 
 // Census counts the nodes of r.
@@ -12,7 +12,9 @@ func (r *Rel) Census() Census {
 	if !p.need(hasCensus) {
 		return p.census
 	}
+	const most = 1 << 29
 	node := r.Representative()
+	p.census.Nodes++
 	if len(node.Inputs) == 0 {
 		p.census.Leaves++
 	} else if node.Is(SemiJoin) && node.Inputs[1].Representative().Is(Distinct) {
@@ -20,7 +22,9 @@ func (r *Rel) Census() Census {
 	}
 	for _, input := range node.Inputs {
 		below := input.Census()
-		p.census = Census{p.census.Leaves + below.Leaves, p.census.Reducers + below.Reducers}
+		p.census = Census{
+			min(p.census.Nodes+below.Nodes, most), min(p.census.Leaves+below.Leaves, most), min(p.census.Reducers+below.Reducers, most),
+		}
 	}
 	return p.census
 }

@@ -47,7 +47,10 @@ type Env struct {
 	Host    Host
 	// Products says that the search may form products in a connected query.
 	Products bool
+	// Poll, if set, is called now and then in a long loop, and may end it by a panic.
+	Poll func()
 
+	meter
 	scratch *scratch
 	inUse   Mark
 	borrows int

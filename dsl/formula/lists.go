@@ -13,36 +13,43 @@ func (c *compiler) notList(node ast.Node, e Expr) *diag.Error {
 	return c.errorf(node, "this is a %s, where a list is needed", e.Sort())
 }
 
+func (c *compiler) blame(node ast.Node) Blame {
+	return func(format string, args ...any) *diag.Error { return c.errorf(node, format, args...) }
+}
+
 // Each makes a variable for the items of a list. Its loop sets the variable to each item in turn and runs a body,
 // until the body gives true, which the loop then gives too. Both results are nil if e is no list.
-func (f *Frame) Each(e Expr) (item Expr, loop func(*Env, Of[bool]) bool) {
+func (f *Frame) Each(e Expr, blame Blame) (item Expr, loop func(*Env, Of[bool]) bool) {
 	i := f.Slot()
 	switch list := e.(type) {
 	case Of[algebra.List]:
 		return ScalarAt(i), func(env *Env, body Of[bool]) bool {
-			for _, env.Slots[i].Scalar = range list(env) {
-				if body(env) {
-					return true
-				}
-			}
-			return false
+			return goThrough(env, list(env), &env.Slots[i].Scalar, body, blame)
 		}
 	case Of[[]*algebra.Rel]:
 		return RelAt(i), func(env *Env, body Of[bool]) bool {
-			for _, env.Slots[i].Rel = range list(env) {
-				if body(env) {
-					return true
-				}
-			}
-			return false
+			return goThrough(env, list(env), &env.Slots[i].Rel, body, blame)
 		}
 	}
 	return nil, nil
 }
 
+func goThrough[E any](env *Env, list []E, variable *E, body Of[bool], blame Blame) (stopped bool) {
+	env.enterLoop()
+	for _, *variable = range list {
+		env.turn(blame)
+		if stopped = body(env); stopped {
+			break
+		}
+	}
+	env.loops--
+	return stopped
+}
+
 func (c *compiler) iterate(name string, listNode, bodyNode ast.Node, scope *Scope) Expr {
 	list := c.compile(listNode, scope)
-	item, loop := scope.Frame.Each(list)
+	blame := c.blame(listNode)
+	item, loop := scope.Frame.Each(list, blame)
 	if item == nil {
 		panic(c.notList(listNode, list))
 	}
@@ -52,7 +59,7 @@ func (c *compiler) iterate(name string, listNode, bodyNode ast.Node, scope *Scop
 	case "sum":
 		return total(scope.Frame, loop, need[float64](c, bodyNode, inner))
 	case "map":
-		mapped := scope.Frame.Collect(loop, nil, c.compile(bodyNode, inner))
+		mapped := scope.Frame.Collect(loop, nil, c.compile(bodyNode, inner), blame)
 		if mapped == nil {
 			panic(c.errorf(bodyNode, "map needs a scalar, a list or a relation here"))
 		}
@@ -63,7 +70,7 @@ func (c *compiler) iterate(name string, listNode, bodyNode ast.Node, scope *Scop
 	case "count":
 		return total(scope.Frame, loop, Constant(1.0).orElse(test, Constant(0.0)).(Of[float64]))
 	case "filter":
-		return scope.Frame.Collect(loop, test, item)
+		return scope.Frame.Collect(loop, test, item, blame)
 	case "all":
 		test = negate(test)
 	case "any":
@@ -87,7 +94,7 @@ func total(f *Frame, loop func(*Env, Of[bool]) bool, term Of[float64]) Of[float6
 
 // Collect gives the list of the values that e has in those turns of a loop where keep, if it is not nil, holds.
 // Lists among the values are joined into one. It gives nil if there is no list of e's sort.
-func (f *Frame) Collect(loop func(*Env, Of[bool]) bool, keep Of[bool], e Expr) Expr {
+func (f *Frame) Collect(loop func(*Env, Of[bool]) bool, keep Of[bool], e Expr, blame Blame) Expr {
 	const usualLength = 4
 	i := f.Slot()
 	var add func(*Env)
@@ -100,11 +107,11 @@ func (f *Frame) Collect(loop func(*Env, Of[bool]) bool, keep Of[bool], e Expr) E
 			env.Slots[i].List = append(env.Slots[i].List, e(env))
 		}
 	case Of[algebra.List]:
-		add = func(env *Env) { env.Slots[i].List = append(env.Slots[i].List, e(env)...) }
+		add = func(env *Env) { env.Slots[i].List = Extend(env, blame, env.Slots[i].List, e(env)) }
 	case Of[*algebra.Rel]:
 		add = func(env *Env) { env.Slots[i].Rels = append(env.Slots[i].Rels, e(env)) }
 	case Of[[]*algebra.Rel]:
-		add = func(env *Env) { env.Slots[i].Rels = append(env.Slots[i].Rels, e(env)...) }
+		add = func(env *Env) { env.Slots[i].Rels = Extend(env, blame, env.Slots[i].Rels, e(env)) }
 	default:
 		return nil
 	}
@@ -149,10 +156,14 @@ func (c *compiler) concat(nodes []ast.Node, scope *Scope) Expr {
 			panic(c.errorf(node, "a list cannot hold both scalars and relations"))
 		}
 	}
+	var blame Blame
+	if len(nodes) > 0 {
+		blame = c.blame(nodes[0])
+	}
 	if rels != nil {
 		return Of[[]*algebra.Rel](func(env *Env) (all []*algebra.Rel) {
 			for _, part := range rels {
-				all = append(all, part(env)...)
+				all = Extend(env, blame, all, part(env))
 			}
 			return all
 		})
@@ -162,7 +173,7 @@ func (c *compiler) concat(nodes []ast.Node, scope *Scope) Expr {
 			if items := part(env); len(all) == 0 {
 				all = items
 			} else if len(items) > 0 {
-				all = append(append(env.NewList(len(all)+len(items)), all...), items...)
+				all = Extend(env, blame, Extend(env, blame, env.NewList(len(all)+len(items)), all), items)
 			}
 		}
 		return all

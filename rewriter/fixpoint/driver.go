@@ -1,10 +1,14 @@
 package fixpoint
 
 import (
+	"context"
+	"errors"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/planwright/planwright/dsl/algebra"
+	"github.com/planwright/planwright/dsl/diag"
 	"github.com/planwright/planwright/rules"
 )
 
@@ -17,12 +21,17 @@ const (
 // patience is how often one place is rewritten before the driver begins to look for a cycle.
 const patience = 8
 
+// grace is how long rewriting may last whatever its context says. Until it is done there is no plan to fall back on,
+// so a short time-out should cut only the search.
+const grace = time.Second
+
 // Driver rewrites the trees of one query. Like its machine, it reports a rule's failure by a panic.
 type Driver struct {
 	Machine *rules.Machine
 	// Fired lists the rules in the order in which they fired.
 	Fired []*rules.Rule
 
+	poll           func() // nil unless it has a context
 	trail          *trail // nil unless it is traced
 	index          rules.Index
 	root           *algebra.Rel
@@ -30,6 +39,32 @@ type Driver struct {
 	limitMeasured  bool
 	settled        map[*algebra.Rel]bool
 	settledScalars map[*algebra.Scalar]bool
+}
+
+// StopWith makes the driver fail once ctx has ended, unless it is done within a moment of this call.
+func (d *Driver) StopWith(ctx context.Context) {
+	done, start := ctx.Done(), time.Now()
+	d.poll = func() {
+		select {
+		case <-done:
+			if time.Since(start) > grace {
+				panic(d.stopped(ctx.Err()))
+			}
+		default:
+		}
+	}
+	d.Machine.Env().Poll = d.poll
+}
+
+func (d *Driver) stopped(cause error) *diag.Error {
+	err := &diag.Error{Message: "rewriting was interrupted"}
+	if errors.Is(cause, context.DeadlineExceeded) {
+		err.Message = "time ran out during rewriting, before there was a result"
+	}
+	if _, names := d.busiest(); names != "" {
+		err.Hint = "the rules that had fired most: " + names
+	}
+	return err
 }
 
 // Run applies the rules of an index to a fixed point.
@@ -48,6 +83,9 @@ func (d *Driver) rel(r *algebra.Rel) *algebra.Rel {
 	for !d.settled[r] {
 		if history.turns++; history.turns > patience {
 			history.visit(r.Hash(), d.Fired)
+		}
+		if d.poll != nil {
+			d.poll()
 		}
 		r = d.subscripts(r)
 		if next := d.fire(r); next != nil {
@@ -143,6 +181,9 @@ func (d *Driver) fireScalar(in *algebra.Rel, x *algebra.Scalar) *algebra.Scalar 
 const maxScalarSize = 1 << 20
 
 func (d *Driver) count(rule *rules.Rule) {
+	if d.poll != nil {
+		d.poll()
+	}
 	if d.Fired = append(d.Fired, rule); len(d.Fired) <= d.limit {
 		return
 	}
@@ -150,12 +191,16 @@ func (d *Driver) count(rule *rules.Rule) {
 		d.limit, d.limitMeasured = d.limit+budgetPerNode*size(d.root), true
 		return
 	}
+	top, names := d.busiest()
+	panic(top.Errorf("rewriting does not come to an end: it was stopped after %d firings, most of them of %s", len(d.Fired), names))
+}
+
+func (d *Driver) busiest() (top *rules.Rule, names string) {
 	tally := rules.Tally{}
 	for _, fired := range d.Fired {
 		tally[fired]++
 	}
-	top, names := tally.Busiest()
-	panic(top.Errorf("rewriting does not come to an end: it was stopped after %d firings, most of them of %s", len(d.Fired), names))
+	return tally.Busiest()
 }
 
 func size(root *algebra.Rel) (n int) {
