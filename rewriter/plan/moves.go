@@ -37,16 +37,17 @@ func (n *Node) moves(moves []Move) []Move {
 	}
 	for _, input := range source.Inputs {
 		if moves = input.moves(moves); input.Site != source.Site {
-			moves = append(moves, Move{input.what(), input.Site, source.Site, true})
+			moves = append(moves, Move{input.what(input), input.Site, source.Site, true})
 		}
 	}
 	if source != n {
-		moves = append(moves, Move{source.what(), source.Site, n.Site, false})
+		moves = append(moves, Move{source.what(source), source.Site, n.Site, false})
 	}
 	return moves
 }
 
-func (n *Node) what() string {
+// what names the output of n, which is moved as part of cargo's.
+func (n *Node) what(cargo *Node) string {
 	r := n.Rel
 	switch {
 	case r.Fragment != nil && r.Fragment.Name == r.Source.Table.Name:
@@ -56,7 +57,7 @@ func (n *Node) what() string {
 	case len(n.Inputs) == 0:
 		return r.Op.Name
 	}
-	first := n.Inputs[0].what()
+	first := n.Inputs[0].what(cargo)
 	switch op := r.Op.Logical(); {
 	case op == algebra.Select && r.Stored() != nil:
 		return "filtered " + first
@@ -66,34 +67,35 @@ func (n *Node) what() string {
 		return "the groups of " + grouped(first)
 	case op == algebra.Limit:
 		return "the first rows of " + grouped(first)
-	case op == algebra.SemiJoin && r.Census().Reducers > r.Inputs[0].Census().Reducers:
-		return "reduced " + grouped(first)
+	case op == algebra.SemiJoin:
+		return reduced(first)
+	case op == algebra.AntiJoin:
+		return "unmatched " + grouped(first)
 	case len(n.Inputs) == 1:
 		return first
 	}
-	return n.combined()
+	return n.combined(first, cargo)
 }
 
-// combined names the output of an operator that has several inputs.
-func (n *Node) combined() string {
+func reduced(name string) string { return "reduced " + grouped(strings.TrimPrefix(name, "reduced ")) }
+
+// combined names the output of an operator that has several inputs, of which the first has been named.
+func (n *Node) combined(first string, cargo *Node) string {
 	const shown = 4
+	names := []string{first}
+	for _, input := range n.Inputs[1:min(shown, len(n.Inputs))] {
+		names = append(names, input.what(cargo))
+	}
 	op := n.Rel.Op.Logical()
-	sign, known := map[*algebra.Op]string{
-		algebra.Join: "⋈", algebra.LeftJoin: "⟕", algebra.FullJoin: "⟗", algebra.SemiJoin: "⋉", algebra.AntiJoin: "▷", algebra.UnionAll: "∪",
-	}[op]
+	if op == algebra.Join {
+		return n.joined(names, cargo)
+	}
+	sign, known := map[*algebra.Op]string{algebra.LeftJoin: "⟕", algebra.FullJoin: "⟗", algebra.UnionAll: "∪"}[op]
 	if !known {
 		sign = op.Name
 	}
-	var names []string
-	for _, input := range n.Inputs[:min(shown, len(n.Inputs))] {
-		if name := input.what(); op == algebra.Join && !strings.ContainsAny(name, "(⟕⟗⋉▷∪") {
-			names = append(names, strings.Split(name, " ⋈ ")...)
-		} else {
-			names = append(names, grouped(name))
-		}
-	}
-	if op == algebra.Join {
-		slices.Sort(names)
+	for i, name := range names {
+		names[i] = grouped(name)
 	}
 	if len(n.Inputs) > shown {
 		names = append(names, "…")
@@ -101,9 +103,39 @@ func (n *Node) combined() string {
 	return strings.Join(names, " "+sign+" ")
 }
 
+// joined names an inner join the same in whatever order it is done. A join with keys that go no further is a semijoin.
+func (n *Node) joined(inputs []string, cargo *Node) string {
+	var names []string
+	for i, name := range inputs {
+		switch {
+		case n.Inputs[i].isKeys() && !n.Inputs[i].Rel.ColumnSet().Intersects(cargo.Rel.ColumnSet()):
+			return reduced(inputs[1-i])
+		case strings.ContainsAny(name, "(⟕⟗∪"):
+			names = append(names, grouped(name))
+		default:
+			names = append(names, strings.Split(name, " ⋈ ")...)
+		}
+	}
+	slices.Sort(names)
+	return strings.Join(names, " ⋈ ")
+}
+
+func (n *Node) isKeys() bool {
+	return n.Rel.Is(algebra.Distinct) || n.Rel.Op == algebra.Ship && n.Inputs[0].isKeys()
+}
+
+// grouped puts a name in parentheses if it has a sign outside any.
 func grouped(name string) string {
-	if strings.ContainsAny(name, "⋈⟕⟗⋉▷∪") {
-		return "(" + name + ")"
+	depth := 0
+	for _, r := range name {
+		switch {
+		case r == '(':
+			depth++
+		case r == ')':
+			depth--
+		case depth == 0 && strings.ContainsRune("⋈⟕⟗∪", r):
+			return "(" + name + ")"
+		}
 	}
 	return name
 }

@@ -24,7 +24,7 @@ type Plan struct {
 	Shipped  Traffic
 	Search   Search
 	Warnings []string
-	// Alternatives, if asked for, are the cheapest plans that differ in what is shipped where, this one among them.
+	// Alternatives, if asked for, are the cheapest plans that differ in what is shipped where, this one first.
 	Alternatives []*Plan
 }
 

@@ -12,7 +12,7 @@ func (s *search) extract(g *group, order algebra.List, site int, exact bool) *pl
 	var n *plan.Node
 	switch {
 	case c.node == nil && c.from != none:
-		s.deliveries = append(s.deliveries, delivery{g.signature, site, false})
+		s.transfers = append(s.transfers, transfer{&g.ref, int(c.from), site, false})
 		return s.shipNode(s.extract(g, nil, int(c.from), true), out, site)
 	case c.node == nil:
 		sort := algebra.New(algebra.Sort, algebra.Subs{order}, &g.ref)
@@ -22,7 +22,7 @@ func (s *search) extract(g *group, order algebra.List, site int, exact bool) *pl
 	default:
 		n = s.operatorNode(c.node, out, site, s.extractInputs(c, order, site)...)
 		if s.explainer.note(n, c); fetchedInput(c.node) != none {
-			s.deliveries = append(s.deliveries, delivery{g.signature, site, true})
+			s.transfers = append(s.transfers, transfer{c.node.Inputs[1], int(c.from), site, true})
 		}
 	}
 	if exact && !n.Rel.ColumnSet().SubsetOf(g.ref.ColumnSet()) {

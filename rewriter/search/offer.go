@@ -98,7 +98,7 @@ func (s *search) offer(want *goal, rule *rules.Rule, node *algebra.Rel, stable b
 	for site := range want.table {
 		c, from := total[site], none
 		if fetchedInput(node) != none {
-			if s.fetchless || s.banned != nil && s.banned[delivery{want.group.signature, site, true}] ||
+			if s.fetchless || s.bans(node.Inputs[1], site, true) ||
 				!c.then(own[site]).then(s.leastHop).then(s.leastHop).less(want.table[site].cost) {
 				continue
 			}

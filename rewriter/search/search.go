@@ -92,15 +92,16 @@ type search struct {
 	// What pricing is kept from, or sees otherwise than it is.
 	copies       map[*algebra.Fragment][]string
 	banned       map[delivery]bool
+	cargoes      map[*algebra.Rel]cargo
 	tolls        map[resource]float64 // nil unless the busiest resource counts
 	fetchless    bool
 	freeShipping bool
 
 	// Pricing.
-	deliveries []delivery // of the plan that was extracted last
-	epoch      int
-	surveying  bool
-	noPlan     table
+	transfers []transfer // of the plan that was extracted last
+	epoch     int
+	surveying bool
+	noPlan    table
 	// leastHop is what the cheapest shipment of no rows costs.
 	leastHop    cost
 	spare       [][]cost

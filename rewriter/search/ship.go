@@ -54,7 +54,7 @@ func (s *search) offerShipments(want *goal) {
 		settled[from] = true
 		for to := range t {
 			if settled[to] || !s.adjacent(from, to) || s.limits[to].Has(catalog.Receive) ||
-				s.banned != nil && s.banned[delivery{want.group.signature, to, false}] {
+				s.bans(&want.group.ref, to, false) {
 				continue
 			}
 			if kind := s.linkKind[from][to]; kind != lastKind || s.tolls != nil || readsSite && s.twin[to] != lastTwin {

@@ -42,6 +42,7 @@ const balancingRounds = 12
 // prices the memo again and again, raising the toll on whatever was busiest, and keeps the best plan that it meets.
 func (s *search) balance(best *plan.Plan, q *algebra.Query, root *group) *plan.Plan {
 	s.giveUp("the load of the busiest site or link is lowered by trial, not minimized")
+	transfers := s.transfers
 	for p, round := best, 0; round < balancingRounds && !s.late(); round++ {
 		loads := s.loads(p.Root, map[resource]float64{})
 		most := busiest(loads)
@@ -52,8 +53,9 @@ func (s *search) balance(best *plan.Plan, q *algebra.Query, root *group) *plan.P
 			s.tolls[at] = (1+s.tolls[at])*(1+load/most) - 1
 		}
 		if p = s.cheapestPlan(q, root); p.Cost < best.Cost*(1-tolerance) {
-			best = p
+			best, transfers = p, s.transfers
 		}
 	}
+	s.transfers = transfers
 	return best
 }
