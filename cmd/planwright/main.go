@@ -73,7 +73,10 @@ func rootCommand() *cobra.Command {
 	})
 	root.AddCommand(
 		analyzeCommand(),
+		benchmarkCommand(),
+		calibrateCommand(),
 		checkCommand(),
+		compareCommand(),
 		costCommand(),
 		fmtCommand(),
 		importCommand(),
