@@ -28,6 +28,9 @@ func (b *builder) conjuncts(g *gene, node *algebra.Rel, outer algebra.List) (lis
 	for i := range n {
 		if part := g.part(i); part.oneIn(16) && i > 0 {
 			list = append(list, list[0])
+		} else if part.oneIn(12) {
+			// A conjunct that reads no column passes every guard on columns, even over an aggregate without keys.
+			list = append(list, algebra.NewScalar(algebra.Lt, algebra.Int(1), algebra.Int(among[int64](part, 0, 0, 2))))
 		} else {
 			list = append(list, b.conjunct(part, from, 1))
 		}
