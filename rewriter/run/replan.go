@@ -17,6 +17,10 @@ const Dynamic = 1
 // MaxReplans is how often one query is planned again. A new plan may have new steps, so without it there need be no end.
 const MaxReplans = 32
 
+// ErrOvergrown is why a new plan is declined that has far more operators than the first. Each search may add
+// reducers to the last one's, and would take ever longer.
+var ErrOvergrown = errors.New("the new plan is more than twice the size of the first")
+
 // Replan is an occasion on which the rest of a query was planned again.
 type Replan struct {
 	// After is the step that had just run, and Miss the factor by which its rows were more or fewer than estimated.
@@ -99,6 +103,12 @@ func (x *Execution) replan(ctx context.Context, o *rewriter.Optimizer) (*plan.Pl
 		if p, err = o.Without(down...).OptimizeQuery(ctx, rest.query); err != nil {
 			break
 		}
+		// A small plan needs room for a semijoin or two.
+		const room = 20
+		if operators(p) > 2*max(operators(x.Plan), room) {
+			err = ErrOvergrown
+			break
+		}
 		for i, s := range finished {
 			s.Hops = slices.Clone(rest.crossed[i])
 		}
@@ -118,8 +128,10 @@ func (x *Execution) replan(ctx context.Context, o *rewriter.Optimizer) (*plan.Pl
 	for i, s := range finished {
 		s.Hops = planned[i]
 	}
-	return nil, fmt.Errorf("the rest could not be planned again: %w", err)
+	return nil, fmt.Errorf("kept the plan: %w", err)
 }
+
+func operators(p *plan.Plan) int { return len(slices.Collect(p.Root.All())) }
 
 // after gives a cutter that goes on from some finished steps, and uses their rows again where it can.
 func (k *cutter) after(finished []*Step, held heldRows) *cutter {

@@ -137,7 +137,9 @@ func (t *trial) planned(ctx context.Context, o *rewriter.Optimizer, runner *run.
 		defer result.Close()
 		err = t.compare(t.lines(result.Rows))
 		for _, replan := range result.Replans {
-			err = errors.Join(err, replan.Err)
+			if !errors.Is(replan.Err, run.ErrOvergrown) {
+				err = errors.Join(err, replan.Err)
+			}
 		}
 	}
 	if err != nil {
