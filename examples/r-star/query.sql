@@ -1,0 +1,1 @@
+SELECT * FROM r JOIN s ON r.a = s.a;
