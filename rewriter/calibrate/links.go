@@ -19,7 +19,7 @@ type Link struct {
 }
 
 const (
-	pings      = 9
+	pings      = 25
 	transfers  = 3
 	probeWidth = 1000
 	// A transfer grows until it takes longTransfer beyond a few round trips, or has mostProbeRows.
