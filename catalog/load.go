@@ -77,6 +77,7 @@ type loader struct {
 	dir    string
 	drafts map[*algebra.Table]*draft
 	stored map[[2]string]*algebra.Fragment // by site and name there
+	types  map[string]algebra.Type         // by their spelling
 	// schemaIsPartial keeps quiet about unknown tables, which may be in a file that could not be read.
 	schemaIsPartial bool
 	layoutOnly      bool
@@ -95,6 +96,7 @@ type draft struct {
 func newLoader(dir string) *loader {
 	return &loader{
 		dir:    dir,
+		types:  map[string]algebra.Type{},
 		drafts: map[*algebra.Table]*draft{},
 		stored: map[[2]string]*algebra.Fragment{},
 		Catalog: &Catalog{

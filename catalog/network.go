@@ -10,8 +10,14 @@ const (
 	anySite   = "any"
 )
 
+// maxSites keeps planning, which looks at each pair of sites, within seconds.
+const maxSites = 1000
+
 func (l *loader) readSites(n *node) {
 	names, entries := l.entries(n)
+	if len(names) > maxSites {
+		l.fail(names[maxSites], "there are more than the limit of %d sites", maxSites)
+	}
 	for i, name := range names {
 		entry := entries[i]
 		if name.text == anySite {

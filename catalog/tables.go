@@ -125,6 +125,9 @@ func (l *loader) readType(n *node) (algebra.Type, bool) {
 		l.fail(n, "the type %s is cut short", n.text).Hint = `inside { }, a type with a comma needs quotes: "numeric(10,2)"`
 		return algebra.Type{}, false
 	}
+	if typ, seen := l.types[n.text]; seen {
+		return typ, true
+	}
 	typ, err := sql.ParseType(n.text)
 	if err != nil {
 		l.fail(n, "%q is not a type", n.text)
@@ -135,6 +138,8 @@ func (l *loader) readType(n *node) (algebra.Type, bool) {
 	if meant := diag.Closest(n.text, common); typ.Kind == algebra.KindOther && meant != "" && !strings.ContainsAny(n.text, `[."`) &&
 		strings.EqualFold(meant[:2], n.text[:min(2, len(n.text))]) && !strings.HasPrefix(strings.ToLower(n.text), "time") {
 		l.unknown(n, "type", func() []string { return common })
+	} else {
+		l.types[n.text] = typ
 	}
 	return typ, true
 }

@@ -28,6 +28,7 @@ type binding struct {
 	variable *formula.Variable
 	heads    []*algebra.Op // of a label
 	tree     *dsl.Tree     // of a `with`
+	size     int           // of that tree, written out
 	inTree   bool          // of a `for` inside a tree, which has no value outside it
 }
 
@@ -39,6 +40,10 @@ type compiler struct {
 	bindings  []*binding
 	steps     []step
 	physical  *algebra.Op
+	// withs has the `with` that each word of a tree stands for, if it does. A name alone cannot say: it may be used again.
+	withs map[*dsl.Tree]*binding
+	// written is the size so far of the tree being built, with each `with` written out.
+	written int
 }
 
 func (l *loader) compileRule(file *dsl.File, decl *dsl.Decl) (rule *Rule, err error) {
@@ -46,7 +51,7 @@ func (l *loader) compileRule(file *dsl.File, decl *dsl.Decl) (rule *Rule, err er
 	syntax, frame := decl.Rule, &formula.Frame{}
 	frame.Slot() // subjectSlot
 	frame.Slot() // resultSlot
-	c := &compiler{file: file, operators: l.operators, scope: &formula.Scope{Library: l.library, Frame: frame}}
+	c := &compiler{file: file, operators: l.operators, withs: map[*dsl.Tree]*binding{}, scope: &formula.Scope{Library: l.library, Frame: frame}}
 	rule = &Rule{
 		Name: syntax.Name.Text, Pack: packName(file), Doc: file.Doc(decl.Pos.Offset),
 		Text: file.Source.Text[decl.Pos.Offset : syntax.End.Pos.Offset+1], File: file.Source.Name, Line: decl.Pos.Line,
@@ -164,7 +169,8 @@ func (c *compiler) clause(clause *dsl.Clause) {
 		variable, set := c.scope.Frame.Store(c.build(clause.With.Tree))
 		rel, isRel := variable.(formula.Of[*algebra.Rel])
 		c.require(clause.Pos, "", func(env *formula.Env) bool { set(env); return !isRel || rel(env) != nil })
-		c.bind(clause.With.Name, variable).tree = clause.With.Tree
+		b := c.bind(clause.With.Name, variable)
+		b.tree, b.size, c.written = clause.With.Tree, c.written, 0
 	}
 }
 

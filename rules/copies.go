@@ -26,7 +26,7 @@ func mayVary(value formula.Expr) formula.Of[bool] {
 // countUses adds up how often each name stands as a tree. Standing in a loop counts as twice.
 func (c *compiler) countUses(tree *dsl.Tree, times int, uses map[string]int) {
 	if word := tree.Word(); word != "" {
-		if b := c.binding(word); b != nil && b.tree != nil {
+		if b := c.withs[tree]; b != nil {
 			c.countUses(b.tree, times, uses)
 		} else {
 			uses[word] += times
@@ -95,7 +95,7 @@ func (c *compiler) joinCopies(rule *Rule) []Copy {
 	copies := []Copy{}
 	var visit func(tree *dsl.Tree, position int)
 	visit = func(tree *dsl.Tree, position int) {
-		if b := c.binding(tree.Word()); b != nil && b.tree != nil {
+		if b := c.withs[tree]; b != nil {
 			tree = b.tree
 		}
 		if input := slices.IndexFunc(pattern.Inputs, func(in *dsl.Input) bool { return in.Tree.Word() == tree.Word() }); input >= 0 {

@@ -11,6 +11,7 @@ import (
 // build compiles a tree of either sort. A relation comes out as nil if it has a union of no inputs: the rule then
 // does not fire.
 func (c *compiler) build(tree *dsl.Tree) formula.Expr {
+	c.grow(tree, 1)
 	if value := literal(tree); value != nil {
 		return formula.Constant(value)
 	}
@@ -24,6 +25,10 @@ func (c *compiler) build(tree *dsl.Tree) formula.Expr {
 			panic(c.fail(head.Pos, "empty needs a relation to take its columns from, as in empty(r)"))
 		} else if v == nil {
 			panic(c.fail(head.Pos, "unknown name %q", head.Text).Suggest(head.Text, c.scope.Visible()))
+		}
+		if b := c.binding(head.Text); b != nil && b.tree != nil && b.variable == v {
+			c.withs[tree] = b
+			c.grow(tree, b.size)
 		}
 		v.Uses++
 		return v.Value
@@ -52,6 +57,12 @@ func (c *compiler) build(tree *dsl.Tree) formula.Expr {
 	return formula.Of[*algebra.Scalar](func(env *formula.Env) *algebra.Scalar {
 		return algebra.NewScalar(op, c.checkArgs(tree, op, args(env))...)
 	})
+}
+
+func (c *compiler) grow(tree *dsl.Tree, nodes int) {
+	if c.written += nodes; c.written > maxWritten {
+		panic(c.fail(tree.Pos, "with each `with` written out, this tree has more than the limit of %d parts", maxWritten))
+	}
 }
 
 // checkArgs refuses a number of arguments that an operator with no fixed arity has no meaning for.

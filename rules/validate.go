@@ -10,6 +10,7 @@ import (
 
 // The limits on what a rule builds. A part that stands in two places counts twice, as it would be written out.
 const (
+	maxWritten      = 20_000 // of a tree in its text
 	maxOperators    = 1_000_000
 	maxTerms        = 4_000_000 // of one expression
 	maxReplacements = 100_000

@@ -70,12 +70,16 @@ func (b *binder) bindSQL(ph phrase, suffix string, kind sql.ListKind, s scope) (
 	src := diag.Source{Name: b.src.Name, Text: b.withoutComments(ph) + suffix}
 	// Offering only the columns that are mentioned keeps a wide tree quick to read.
 	mentioned := map[string]bool{}
-	for _, t := range ph {
+	bare := map[string]bool{}
+	for i, t := range ph {
 		if t.isName() {
 			mentioned[t.name()] = true
+			bare[t.name()] = bare[t.name()] || i == 0 || !ph[i-1].is(".")
 		}
 	}
-	env := s.environment(b.query.Params, func(c *algebra.Column) bool { return mentioned[c.Name] })
+	env := s.environment(b.query.Params, func(c *algebra.Column) bool {
+		return mentioned[c.Name] && (bare[c.Name] || mentioned[c.Qualifier])
+	})
 	items, err := sql.BindList(src, kind, env)
 	if err != nil {
 		// With every column on offer, the message can suggest one.

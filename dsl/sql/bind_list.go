@@ -100,17 +100,17 @@ func (b *binder) listItems(q *ast.SelectStmt, kind ListKind, s *scope) (items []
 }
 
 func scopeOver(columns []*algebra.Column, parent *scope) *scope {
-	s := &scope{parent: parent}
+	s, ranges := &scope{parent: parent}, map[string]*rangeEntry{}
 	for _, c := range columns {
 		f := field{c.Name, c.Ref()}
 		s.fields = append(s.fields, f)
 		if c.Qualifier == "" {
 			continue
 		}
-		r := s.rangeNamed("", c.Qualifier)
+		r := ranges[c.Qualifier]
 		if r == nil {
 			r = &rangeEntry{name: c.Qualifier}
-			s.ranges = append(s.ranges, r)
+			s.ranges, ranges[c.Qualifier] = append(s.ranges, r), r
 		}
 		r.fields = append(r.fields, f)
 	}
