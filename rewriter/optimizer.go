@@ -16,7 +16,7 @@ import (
 	"github.com/planwright/planwright/dsl/formula"
 	"github.com/planwright/planwright/dsl/notation"
 	"github.com/planwright/planwright/dsl/sql"
-	"github.com/planwright/planwright/rewriter/fixpoint"
+	"github.com/planwright/planwright/rewriter/internal/fixpoint"
 	"github.com/planwright/planwright/rewriter/plan"
 	"github.com/planwright/planwright/rewriter/search"
 	"github.com/planwright/planwright/rewriter/trace"

@@ -10,13 +10,13 @@ import (
 	"github.com/planwright/planwright/cmd/planwright/internal/batch"
 	"github.com/planwright/planwright/cmd/planwright/internal/explain"
 	"github.com/planwright/planwright/cmd/planwright/internal/input"
+	"github.com/planwright/planwright/cmd/planwright/internal/querygraph"
 	"github.com/planwright/planwright/cmd/planwright/internal/report"
 	"github.com/planwright/planwright/cmd/planwright/internal/setup"
 	"github.com/planwright/planwright/dsl/algebra"
 	"github.com/planwright/planwright/dsl/sqlgen"
 	"github.com/planwright/planwright/rewriter"
 	"github.com/planwright/planwright/rewriter/plan"
-	"github.com/planwright/planwright/rewriter/querygraph"
 	"github.com/planwright/planwright/rewriter/trace"
 )
 

@@ -13,7 +13,7 @@ import (
 	"github.com/planwright/planwright/dsl/diag"
 	"github.com/planwright/planwright/dsl/notation"
 	"github.com/planwright/planwright/dsl/sql"
-	"github.com/planwright/planwright/rewriter/fixpoint"
+	"github.com/planwright/planwright/rewriter/internal/fixpoint"
 	"github.com/planwright/planwright/rewriter/plan"
 	"github.com/planwright/planwright/rules"
 )

@@ -11,10 +11,10 @@ import (
 	"sync"
 
 	"github.com/planwright/planwright/cmd/planwright/internal/input"
+	"github.com/planwright/planwright/cmd/planwright/internal/querygraph"
 	"github.com/planwright/planwright/dsl/algebra"
 	"github.com/planwright/planwright/dsl/notation"
 	"github.com/planwright/planwright/rewriter/plan"
-	"github.com/planwright/planwright/rewriter/querygraph"
 	"github.com/planwright/planwright/rewriter/trace"
 )
 

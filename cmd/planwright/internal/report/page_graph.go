@@ -5,7 +5,7 @@ import (
 	"math"
 	"strings"
 
-	"github.com/planwright/planwright/rewriter/querygraph"
+	"github.com/planwright/planwright/cmd/planwright/internal/querygraph"
 )
 
 // graphPicture has the tables of a query on an ellipse, and its conditions as chords.

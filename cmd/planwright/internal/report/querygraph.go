@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/planwright/planwright/rewriter/querygraph"
+	"github.com/planwright/planwright/cmd/planwright/internal/querygraph"
 )
 
 // QueryGraph draws a query's graph for Graphviz. Its solid edges alone are the join graph; dashed ones go to the result.
