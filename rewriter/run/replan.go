@@ -1,6 +1,7 @@
 package run
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -14,8 +15,13 @@ import (
 // Dynamic as [Runner.Reoptimize] plans again after every step.
 const Dynamic = 1
 
-// MaxReplans is how often one query is planned again. A new plan may have new steps, so without it there need be no end.
-const MaxReplans = 32
+// A new plan may have new steps, so without limits there need be no end.
+const (
+	// maxReplans is how often one query is planned again.
+	maxReplans = 32
+	// maxReplanned is how many operators the plans may have in all that go back to the optimizer.
+	maxReplanned = 2000
+)
 
 // ErrOvergrown is why a new plan is declined that has far more operators than the first. Each search may add
 // reducers to the last one's, and would take ever longer.
@@ -30,11 +36,13 @@ type Replan struct {
 	Plan *plan.Plan
 	// Err says why there is no new plan, and the old one went on.
 	Err error
+	// Last says that the query has used up its allowance of planning.
+	Last bool
 }
 
 // adapt runs one step at a time, and plans the rest again when a step's rows miss the estimate by the runner's factor.
 func (x *Execution) adapt(ctx context.Context, o *rewriter.Optimizer) (*Result, error) {
-	for len(x.replans) < MaxReplans {
+	for current, replanned, spent := x.Plan, 0, false; !spent; {
 		step := x.next()
 		if step == x.Steps[len(x.Steps)-1] {
 			break
@@ -50,9 +58,11 @@ func (x *Execution) adapt(ctx context.Context, o *rewriter.Optimizer) (*Result, 
 		// No rows and one row are as good as the same.
 		measured, estimated := max(float64(x.outcomes[step.Number-1].Rows), 1), max(step.Rows, 1)
 		if miss := max(measured/estimated, estimated/measured); miss >= x.runner.Reoptimize {
-			replan := Replan{After: step, Miss: miss}
+			replanned += operators(current)
+			spent = len(x.replans)+1 == maxReplans || replanned > maxReplanned
+			replan := Replan{After: step, Miss: miss, Last: spent}
 			replan.Plan, replan.Err = x.replan(ctx, o)
-			x.replans = append(x.replans, replan)
+			x.replans, current = append(x.replans, replan), cmp.Or(replan.Plan, current)
 		}
 	}
 	return x.Finish(ctx)

@@ -18,9 +18,9 @@ func replans(result *run.Result) string {
 		} else {
 			fmt.Fprintf(&b, "planned again; the rest costs %s and ships %s\n", Cost(r.Plan.Cost, r.Plan.Unit), size(r.Plan.Shipped.Bytes))
 		}
-	}
-	if len(result.Replans) == run.MaxReplans {
-		fmt.Fprintf(&b, "no query is planned again more than %d times\n", run.MaxReplans)
+		if r.Last {
+			b.WriteString("that used up the query's allowance of planning\n")
+		}
 	}
 	return b.String()
 }
