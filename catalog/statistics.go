@@ -2,6 +2,7 @@ package catalog
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/planwright/planwright/dsl/algebra"
 )
@@ -128,7 +129,11 @@ func (l *loader) readValue(c *algebra.Column, n *node) (algebra.Datum, bool) {
 	if n == nil || n.kind != scalarNode && !l.isText(n) {
 		return algebra.Datum{}, false
 	}
-	value, err := algebra.ParseDatum(c.Type, n.text)
+	text := n.text
+	if c.Type.Kind == algebra.KindInt {
+		text = strings.TrimSuffix(text, ".0") // as tools that keep numbers in floating point write a whole one
+	}
+	value, err := algebra.ParseDatum(c.Type, text)
 	if err != nil {
 		l.fail(n, "column %s: %v", c.Name, err)
 	}

@@ -80,7 +80,7 @@ func (r *yamlReader) document(start *node) *node {
 	if err != nil {
 		var syntax yaml.Error
 		if errors.As(err, &syntax) {
-			r.fail(r.place(syntax.GetToken()), "%s", syntax.GetMessage())
+			r.malformed(r.place(syntax.GetToken()), syntax.GetMessage())
 		} else {
 			r.fail(start, "the file is not well-formed YAML")
 		}
@@ -100,6 +100,19 @@ func (r *yamlReader) document(start *node) *node {
 		r.fail(start, "the catalog is empty")
 	}
 	return root
+}
+
+// malformed reports a syntax error, or the unseen character on its line that is the likely cause.
+func (r *yamlReader) malformed(at *node, message string) {
+	text := r.source.Text
+	start := strings.LastIndexByte(text[:min(at.offset, len(text))], '\n') + 1
+	line, _, _ := strings.Cut(text[start:], "\n")
+	if strings.HasPrefix(strings.TrimLeft(line, " "), "\t") {
+		message = "this line is indented with a tab, and YAML allows only spaces"
+	} else if i := strings.IndexFunc(line, diag.IsOddSpace); i >= 0 {
+		at, message = &node{source: r.source, offset: start + i}, r.source.OddSpace(start+i).Message
+	}
+	r.fail(at, "%s", message)
 }
 
 // tooDeep finds the token at which nesting passes the limit, before the parser can recurse that far.

@@ -44,6 +44,17 @@ func ReadFile(path string) (Source, error) {
 	return Source{Name: path, Text: string(text)}, nil
 }
 
+// IsOddSpace reports whether r looks like a space, or like nothing, and is not ASCII.
+func IsOddSpace(r rune) bool {
+	return r == '\u00a0' || r >= '\u2000' && (r <= '\u200b' || r == '\u202f' || r == '\u3000')
+}
+
+// OddSpace makes the error for such a character at a byte offset.
+func (s Source) OddSpace(offset int) *Error {
+	r, _ := utf8.DecodeRuneInString(s.Text[offset:])
+	return s.Errorf(offset, "this is the character %U, which only looks like a space; type a plain one", r)
+}
+
 // Position gives the line and column, both from 1, of a byte offset. Columns count characters.
 func (s Source) Position(offset int) (line, column int) {
 	before := s.Text[:min(max(offset, 0), len(s.Text))]

@@ -102,7 +102,24 @@ func checkText(src diag.Source) error {
 		at := strings.IndexFunc(src.Text, func(r rune) bool { return r == 0 || r == utf8.RuneError })
 		return src.Errorf(at, "byte 0x%02x is not UTF-8 text; save the file as UTF-8", src.Text[at])
 	}
+	if err := checkSpaces(src); err != nil {
+		return err
+	}
 	return checkNesting(src)
+}
+
+// checkSpaces refuses the spaces that come with text pasted from a page. PostgreSQL takes them for letters, so that
+// "integer NOT NULL" could be read as a column that may be NULL, of an unknown type.
+func checkSpaces(src diag.Source) error {
+	if !strings.ContainsFunc(src.Text, diag.IsOddSpace) {
+		return nil
+	}
+	for l := range lexemes(src.Text, 0) {
+		if at := strings.IndexFunc(l.text, diag.IsOddSpace); at >= 0 && !strings.ContainsAny(l.text, `'"$`) {
+			return src.OddSpace(l.at + at)
+		}
+	}
+	return nil
 }
 
 func checkNesting(src diag.Source) error {

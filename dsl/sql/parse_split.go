@@ -46,15 +46,14 @@ func nextStatement(script string, from int) (s Statement, next int) {
 		case l.text == ";" && first.text == "":
 			continue
 		case l.text == ";" && hasData:
-			if end := strings.Index(script[l.at:], "\n\\."); end >= 0 {
-				return s, l.at + end + len("\n\\.")
-			}
-			return s, len(script)
+			return s, l.at + dataLength(script[l.at:])
 		case l.text == ";" && blocks == 0:
 			return s, l.end() + commentBeside(script[l.end():])
 		case l.text == `\` && first.text == "":
-			line, _, _ := strings.Cut(script[l.at:], "\n")
-			s.Start, s.End = l.at-from, l.at-from+len(strings.TrimRight(line, "\r"))
+			s.Start, s.End = l.at-from, len(script)-from
+			if length := strings.IndexAny(script[l.at:], "\r\n"); length >= 0 {
+				s.End = s.Start + length
+			}
 			return s, from + s.End
 		case first.text == "":
 			first, s.Start = l, l.at-from
@@ -69,6 +68,20 @@ func nextStatement(script string, from int) (s Statement, next int) {
 		previous, s.End = l, l.end()-from
 	}
 	return s, len(script)
+}
+
+// dataLength measures the data of a COPY, which ends with a line that begins with the mark.
+func dataLength(rest string) int {
+	const mark = `\.`
+	for at := 0; ; at += len(mark) {
+		i := strings.Index(rest[at:], mark)
+		if i < 0 {
+			return len(rest)
+		}
+		if at += i; at > 0 && (rest[at-1] == '\n' || rest[at-1] == '\r') {
+			return at + len(mark)
+		}
+	}
 }
 
 // commentBeside measures the comment that takes the rest of a line, if one does.
