@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"sort"
 	"strings"
 
 	"github.com/planwright/planwright/dsl/algebra"
@@ -24,6 +25,8 @@ type sliceRouter struct {
 	reads   algebra.ColSet
 	plain   []bounded
 	derived []*partners
+	// reach is set if plain is sorted along one axis: the hull of each fragment and all before it.
+	reach []span
 }
 
 // bounded is a fragment with an outer bound on one column, which rules out most rows without an evaluation.
@@ -47,6 +50,7 @@ func (c *Catalog) newRouter(t *algebra.Table) (*router, error) {
 		for _, f := range s.Fragments {
 			s.add(f)
 		}
+		s.sort()
 		for _, p := range s.derived {
 			if err := c.readPartners(p); err != nil {
 				return nil, err
@@ -78,6 +82,49 @@ func (s *sliceRouter) add(f *algebra.Fragment) {
 		i, s.derived = len(s.derived), append(s.derived, &partners{join: f.Follows, followers: map[*algebra.Fragment][]*algebra.Fragment{}})
 	}
 	s.derived[i].followers[f.Follows.Parent] = append(s.derived[i].followers[f.Follows.Parent], f)
+}
+
+// sort orders many fragments that are all bounded on one column, so that a row need not be tried on each.
+func (s *sliceRouter) sort() {
+	const few = 8
+	if len(s.plain) <= few {
+		return
+	}
+	a := s.plain[0].axis
+	if a.Column == nil || slices.ContainsFunc(s.plain, func(f bounded) bool { return f.axis != a }) {
+		return
+	}
+	slices.SortStableFunc(s.plain, func(f, g bounded) int {
+		switch x, y := f.hull.low, g.hull.low; {
+		case x == y:
+			return 0
+		case x == nil:
+			return -1
+		case y == nil:
+			return 1
+		default:
+			return a.compare(x, y)
+		}
+	})
+	all := s.plain[0].hull
+	for _, f := range s.plain {
+		all = a.hull([]span{all, f.hull})
+		s.reach = append(s.reach, all)
+	}
+}
+
+// candidates gives the plain fragments that may take a row.
+func (s *sliceRouter) candidates(values []algebra.Datum) []bounded {
+	if s.reach == nil {
+		return s.plain
+	}
+	a := s.plain[0].axis
+	point := span{&values[a.ID], &values[a.ID]}
+	if point.low.Null {
+		return nil
+	}
+	end := sort.Search(len(s.plain), func(i int) bool { return a.before(point, s.plain[i].hull) })
+	return s.plain[sort.Search(end, func(i int) bool { return !a.before(s.reach[i], point) }):end]
 }
 
 func (c *Catalog) readPartners(p *partners) error {
@@ -125,7 +172,7 @@ func (r *router) route(values []algebra.Datum, found []*algebra.Fragment) ([]*al
 		s := &r.slices[i]
 		var room [2]*algebra.Fragment
 		takers := room[:0]
-		for _, f := range s.plain {
+		for _, f := range s.candidates(values) {
 			if takes, err := f.takes(values); err != nil {
 				return nil, err
 			} else if takes {

@@ -59,7 +59,7 @@ func (e *Estimator) deriveCount(r *algebra.Rel, columns algebra.ColSet, rows flo
 		return bound
 	}
 	for _, ref := range refs {
-		if body := definition(node, ref.Column); body != nil && node.Is(algebra.Project) {
+		if body := e.definition(node, ref.Column); body != nil && node.Is(algebra.Project) {
 			columns = columns.Union(body.Reads())
 		} else if holder(node.Inputs, ref.Column) == nil {
 			return bound

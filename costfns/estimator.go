@@ -46,6 +46,8 @@ type Estimator struct {
 	widths  []float64 // by column ID, plus one; 0 is not yet known
 	shares  map[shareKey]float64
 	unknown *profile
+
+	definitions map[listKey]map[*algebra.Column]*algebra.Scalar
 }
 
 // NewEstimator gives an estimator for one query.
@@ -94,6 +96,9 @@ func (e *Estimator) derive(r *algebra.Rel) *Estimate {
 	}
 	if width := e.model.widths[node.Op.ID()]; width != nil {
 		estimate.Width = e.evaluate(width)
+	} else if len(r.Columns()) == 0 {
+		e.givenType = algebra.Boolean.String() // a row without columns still has to be marked as being there
+		estimate.Width = e.estimate("width", 0)
 	} else {
 		estimate.Width = e.width(node, r.Columns())
 	}

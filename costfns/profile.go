@@ -74,7 +74,7 @@ func (e *Estimator) deriveProfile(node *algebra.Rel, c *algebra.Column, rows flo
 		return e.storedProfile(node, statistics(node), c, rows)
 	}
 	input := holder(node.Inputs, c)
-	switch body := definition(node, c); {
+	switch body := e.definition(node, c); {
 	case body != nil && body.Op == algebra.Ref && holder(node.Inputs, body.Column) != nil:
 		return *e.profile(holder(node.Inputs, body.Column), body.Column)
 	case body != nil && node.Is(algebra.Project):

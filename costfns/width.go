@@ -46,7 +46,7 @@ func (e *Estimator) statedWidth(node *algebra.Rel, c *algebra.Column) float64 {
 		}
 		return statistics(node).Columns[position].Width
 	}
-	if body := definition(node, c); body != nil {
+	if body := e.definition(node, c); body != nil {
 		if body.Op == algebra.Agg && (body.Name == "min" || body.Name == "max") {
 			body = body.Args[0]
 		}
@@ -64,9 +64,16 @@ func (e *Estimator) statedWidth(node *algebra.Rel, c *algebra.Column) float64 {
 }
 
 // definition gives the expression that a node computes a column as, or nil if it does not define it.
-func definition(node *algebra.Rel, c *algebra.Column) *algebra.Scalar {
+func (e *Estimator) definition(node *algebra.Rel, c *algebra.Column) *algebra.Scalar {
+	const longList = 256
 	for i, sub := range node.Op.Subscripts {
 		if sub.Role != algebra.Items {
+			continue
+		}
+		if len(node.Subs[i]) > longList {
+			if body := e.definitionsIn(node.Subs[i])[c]; body != nil {
+				return body
+			}
 			continue
 		}
 		for _, item := range node.Subs[i] {
@@ -76,6 +83,30 @@ func definition(node *algebra.Rel, c *algebra.Column) *algebra.Scalar {
 		}
 	}
 	return nil
+}
+
+// definitionsIn indexes a long list of items.
+func (e *Estimator) definitionsIn(items algebra.List) map[*algebra.Column]*algebra.Scalar {
+	key := listKey{&items[0], len(items)}
+	if e.definitions[key] == nil {
+		bodies := map[*algebra.Column]*algebra.Scalar{}
+		for _, item := range items {
+			if item.Op == algebra.As {
+				bodies[item.Column] = item.Body()
+			}
+		}
+		if e.definitions == nil {
+			e.definitions = map[listKey]map[*algebra.Column]*algebra.Scalar{}
+		}
+		e.definitions[key] = bodies
+	}
+	return e.definitions[key]
+}
+
+// listKey tells a list by its memory.
+type listKey struct {
+	first  **algebra.Scalar
+	length int
 }
 
 // holder gives the first of some relations that has a column, or nil.
