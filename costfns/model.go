@@ -64,6 +64,12 @@ func (m *Model) CostOf(op *algebra.Op) *Formula {
 	if f := m.costs[op]; f != nil {
 		return f
 	}
+	// A plan from another optimizer has that one's operators, declared alike.
+	for own, f := range m.costs {
+		if own.Name == op.Name && own.Logical() == op.Logical() && len(own.Subscripts) == len(op.Subscripts) {
+			return f
+		}
+	}
 	return m.costs[op.Logical()]
 }
 

@@ -237,9 +237,9 @@ func (s *search) mayWin(want *goal, family *methodFamily, sides [2]*subset) bool
 	for site := range want.table {
 		var floor cost
 		for position, side := range sides {
-			switch {
-			case position == family.probes:
-			case position == family.fetches:
+			switch position {
+			case family.probes:
+			case family.fetches:
 				floor = floor.beside(side.least)
 			default:
 				floor = floor.beside(side.group.best[site].cost)
