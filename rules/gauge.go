@@ -7,7 +7,7 @@ import (
 )
 
 // Gauged gives a copy of the rule that raises *reached to the number of steps that succeeded, each time that it is
-// tried. It is [Machine.Probe] without the words, for a caller that tries a great many trees.
+// tried. It is a [Watch] without the words, for a caller that tries a great many trees.
 func (r *Rule) Gauged(reached *int) *Rule {
 	gauged, steps := *r, slices.Clone(r.steps)
 	for i, s := range r.steps {

@@ -4,7 +4,6 @@ import (
 	"slices"
 	"time"
 
-	"github.com/planwright/planwright/dsl/algebra"
 	"github.com/planwright/planwright/dsl/formula"
 )
 
@@ -29,26 +28,6 @@ func (m *Machine) Watch(w *Watch) {
 	if m.watch = w; w != nil && w.Counts == nil {
 		w.Counts, w.Furthest, w.linked = map[*Rule]*Count{}, map[*Rule]*Progress{}, map[*Rule]formula.Of[bool]{}
 	}
-}
-
-// Probe says how far a rule gets on r or, if it is a scalar rule, on the expression x in one of r's subscripts.
-func (m *Machine) Probe(rule *Rule, r *algebra.Rel, x *algebra.Scalar) *Progress {
-	defer m.Watch(m.watch)
-	w := &Watch{Follow: []*Rule{rule}}
-	m.Watch(w)
-	switch {
-	case rule.IsScalar():
-		m.FireScalar(rule, r, x)
-	case slices.Contains(rule.Roots, r.Op):
-		m.Fire(rule, r)
-	default: // whoever fires a rule has found it by its root, so it has no step for that
-		at := rule.Syntax.Pattern.Pos
-		return &Progress{
-			Step: -1, Steps: len(rule.steps), Part: InPattern, Offset: at.Offset, Line: at.Line, Column: at.Column,
-			Text: outline(rule.Syntax.Pattern), Found: r.Op.Name, Subject: relText(r),
-		}
-	}
-	return w.Furthest[rule]
 }
 
 // run runs a rule on the subject in its slot.

@@ -8,4 +8,19 @@
 // it finds the same group. Rules tagged as laws are not fired one by one. A connected-subgraph enumerator lists the
 // splits of each set of leaves; a small block gets them all as members, and a large one is surveyed: its splits are
 // priced under bounds in scratch memory, and only the winners become members for the other rules to work on.
+//
+// The files, in the order of the work:
+//
+//	space, search                 what all searches share, and the state of one
+//	memo, explore                 groups, and the rules that fill them
+//	block, enumerate              a block of joins, and its splits
+//	survey, bound, greedy         large blocks
+//	strategy, install             what a [Strategy] sees, and how its program enters the memo
+//	price, offer, cost            pricing a group at every site
+//	ship, network, order, fetch   the enforcers, and fetching as needed
+//	staged, throughput            deciding in stages, and the busiest resource
+//	extract, noplan               the plan, or why there is none
+//	alternatives, delivery        other plans
+//	explain, rival                what a trace is told
+//	written                       pricing a plan as it is written
 package search
