@@ -19,7 +19,7 @@
 //	price, offer, cost            pricing a group at every site
 //	ship, network, order, fetch   the enforcers, and fetching as needed
 //	staged, throughput            deciding in stages, and the busiest resource
-//	extract, noplan               the plan, or why there is none
+//	extract, total, noplan        the plan, or why there is none
 //	alternatives, delivery        other plans
 //	explain, rival                what a trace is told
 //	written                       pricing a plan as it is written
