@@ -23,6 +23,10 @@ type Options struct {
 	Note func(string)
 }
 
+// ErrNothingToLoad says that no site has both a DSN and data to hold.
+var ErrNothingToLoad = errors.New("there is nothing to load: no table with a `data` file is at a site with a `dsn`\n" +
+	"give a site its database with --site NAME=DSN; an embedded site needs no loading")
+
 // Stored is a copy of a fragment that a site now has.
 type Stored struct {
 	Site     string
@@ -109,8 +113,7 @@ func assign(c *catalog.Catalog, o Options) (databases []*database, stored []Stor
 		d.fragments = append(d.fragments, slices.DeleteFunc(fragments, func(f *algebra.Fragment) bool { return slices.Contains(d.fragments, f) })...)
 	}
 	if stored == nil {
-		return nil, nil, errors.New("there is nothing to load: no table with a `data` file is at a site with a `dsn`\n" +
-			"give a site its database with --site NAME=DSN; an embedded site needs no loading")
+		return nil, nil, ErrNothingToLoad
 	}
 	return databases, stored, nil
 }

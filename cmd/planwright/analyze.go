@@ -35,7 +35,7 @@ Name the file under "statistics" in the catalog, and no command needs to read th
 			return err
 		}
 		if failures := discover.Analyze(cmd.Context(), c, options); failures != nil {
-			return errors.Join(failures...)
+			return workError{errors.Join(failures...)}
 		}
 		unmeasured := discover.Unmeasured(c)
 		if len(unmeasured) == len(c.Tables) {

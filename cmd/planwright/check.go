@@ -40,12 +40,18 @@ A folder stands for its .rules and .cost files and its catalog.yaml. With nothin
 				return err
 			}
 		}
-		if _, err := os.Stat(setup.DefaultCatalog); err == nil && len(files.Catalogs) == 0 && len(files.Rules) > 0 {
+		_, err := os.Stat(setup.DefaultCatalog)
+		borrowsCatalog := err == nil && len(files.Catalogs) == 0 && len(files.Rules) > 0
+		if borrowsCatalog {
 			files.Catalogs = []string{setup.DefaultCatalog}
 		}
 		found, err := checking.Run(files)
 		if err != nil {
 			return err
+		}
+		// Nobody asked about a borrowed catalog, unless its mistakes keep the examples from running.
+		if borrowsCatalog && found[0].Passes(false) {
+			found = found[1:]
 		}
 		return printChecks(cmd.OutOrStdout(), found, *format, *strict)
 	}

@@ -3,6 +3,7 @@ package main
 import (
 	"errors"
 	"fmt"
+	"io/fs"
 	"maps"
 	"os"
 	"path/filepath"
@@ -50,8 +51,10 @@ No database is changed, and no password is written.`,
 			}
 		}
 		files, err := discover.Import(cmd.Context(), options)
-		if err != nil {
+		if errors.Is(err, fs.ErrNotExist) {
 			return err
+		} else if err != nil {
+			return workError{err}
 		}
 		var paths []string
 		for _, name := range slices.Sorted(maps.Keys(files)) {

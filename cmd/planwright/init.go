@@ -2,6 +2,7 @@ package main
 
 import (
 	"cmp"
+	"path/filepath"
 
 	"github.com/spf13/cobra"
 
@@ -28,7 +29,11 @@ If any of its files exists already, nothing is written.`,
 		if err != nil {
 			return err
 		}
-		cmd.PrintErrf("In %s, try: %s\n", folder, starter.FirstCommand)
+		if filepath.Clean(folder) == "." {
+			cmd.PrintErrln("Try:", starter.FirstCommand)
+		} else {
+			cmd.PrintErrf("In %s, try: %s\n", folder, starter.FirstCommand)
+		}
 		return report.Paths(cmd.OutOrStdout(), *format, paths)
 	}
 	return cmd

@@ -1,6 +1,8 @@
 package main
 
 import (
+	"errors"
+
 	"github.com/spf13/cobra"
 
 	"github.com/planwright/planwright/catalog/fill"
@@ -30,8 +32,10 @@ Every row is checked first, and no site commits until all have their rows.`,
 			return err
 		}
 		stored, err := fill.Sites(cmd.Context(), c, options)
-		if err != nil {
+		if errors.Is(err, fill.ErrNothingToLoad) {
 			return err
+		} else if err != nil {
+			return workError{err}
 		}
 		return report.Stored(cmd.OutOrStdout(), *format, stored)
 	}

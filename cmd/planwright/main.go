@@ -26,6 +26,9 @@ const (
 	interrupted = 130
 )
 
+// workError is the failure of a command that did start, such as a bad row or a site that is down.
+type workError struct{ error }
+
 func main() { os.Exit(execute()) }
 
 // garbageAllowance lets the heap grow to five times what is live. That is little, and a search makes garbage fast.
@@ -48,6 +51,9 @@ func execute() int {
 	case ctx.Err() != nil:
 		fmt.Fprintln(os.Stderr, "interrupted")
 		return interrupted
+	case errors.As(err, new(workError)):
+		fmt.Fprintln(os.Stderr, err)
+		return someFailed
 	case errors.As(err, &failure):
 		if failure.Total > 1 {
 			fmt.Fprintln(os.Stderr, failure)

@@ -94,7 +94,7 @@ func setup(rows filling, trees ...*algebra.Rel) []string {
 		if !needed[t] {
 			continue
 		}
-		if statements = append(statements, tableDefinition(t, sqlgen.PostgreSQL)); len(rows[t]) > 0 {
+		if statements = append(statements, spaced(tableDefinition(t, sqlgen.PostgreSQL))); len(rows[t]) > 0 {
 			statements = append(statements, insertion(t, rows[t]))
 		}
 		for _, f := range t.Fragments {
@@ -104,6 +104,11 @@ func setup(rows filling, trees ...*algebra.Rel) []string {
 		}
 	}
 	return statements
+}
+
+// spaced is for people to read: a definition that goes to a site has no byte to spare.
+func spaced(definition string) string {
+	return strings.ReplaceAll(strings.Replace(definition, "(", " (", 1), ",", ", ")
 }
 
 // String gives a script to paste into a database. All that is not SQL stands in comments.

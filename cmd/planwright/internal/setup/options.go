@@ -79,10 +79,24 @@ func (o *Options) Optimizer() (*rewriter.Optimizer, error) {
 		return nil, err
 	}
 	optimizer, err := rewriter.New(config)
-	if err == nil && len(optimizer.Rules().Warnings) > 0 {
-		fmt.Fprintln(os.Stderr, optimizer.Rules().Warnings)
+	if err != nil {
+		return nil, err
 	}
-	return optimizer, err
+	return optimizer, o.warn(optimizer.Rules().Warnings, "rules")
+}
+
+// warn reports the warnings about some files, or under --strict refuses them.
+func (o *Options) warn(warnings diag.List, files string) error {
+	if len(warnings) == 0 {
+		return nil
+	}
+	if o.command != nil {
+		if strict, _ := o.command.Flags().GetBool("strict"); strict {
+			return fmt.Errorf("%w\n--strict allows no warnings in the %s", warnings, files)
+		}
+	}
+	fmt.Fprintln(os.Stderr, warnings)
+	return nil
 }
 
 // Config gives what the flags ask for, with the catalog read if the command takes one.
@@ -118,11 +132,8 @@ func (o *Options) readCatalog(load func(path string) (*catalog.Catalog, error)) 
 	if err != nil {
 		return nil, err
 	}
-	if len(c.Warnings) > 0 {
-		if strict, _ := o.command.Flags().GetBool("strict"); strict {
-			return nil, fmt.Errorf("%w\n--strict allows no warnings in the catalog", c.Warnings)
-		}
-		o.command.PrintErrln(c.Warnings)
+	if err := o.warn(c.Warnings, "catalog"); err != nil {
+		return nil, err
 	}
 	var names []string
 	for _, site := range c.Sites {
