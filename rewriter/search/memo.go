@@ -120,8 +120,13 @@ func (m *memo) add(g *group, node *algebra.Rel) *member {
 		return m.members[key]
 	}
 	added := &member{node: node, hash: key.hash, rule: m.rule, origin: m.origin}
-	m.members[key], g.members, g.class.Members = added, append(g.members, added), append(g.class.Members, node)
+	m.enrol(g, added)
 	return added
+}
+
+func (m *memo) enrol(g *group, added *member) {
+	m.members[memberKey{g.class.ID, added.hash}] = added
+	g.members, g.class.Members = append(g.members, added), append(g.class.Members, added.node)
 }
 
 // clear takes all members out of a group.
