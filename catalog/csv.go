@@ -45,10 +45,22 @@ type csvReader struct {
 }
 
 func newCSVReader(path string, from io.Reader) *csvReader {
-	r := &csvReader{path: path, lines: bufio.NewScanner(diag.Decode(from))}
+	r := &csvReader{path: path, lines: bufio.NewScanner(fullReader{diag.Decode(from)})}
 	r.lines.Buffer(make([]byte, 16<<10), maxRecordSize)
 	r.lines.Split(scanLine)
 	return r
+}
+
+// fullReader fills each buffer, since a scanner looks through all of a long line again after every read.
+type fullReader struct{ io.Reader }
+
+func (r fullReader) Read(buffer []byte) (n int, err error) {
+	for n < len(buffer) && err == nil {
+		var more int
+		more, err = r.Reader.Read(buffer[n:])
+		n += more
+	}
+	return n, err
 }
 
 // scanLine gives lines with their endings: LF, CRLF or CR.

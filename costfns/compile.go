@@ -213,18 +213,22 @@ func (c *compiler) compileObjective() {
 
 // names resolves the names in one formula, and notes which numbers it reads.
 type names struct {
-	compiler  *compiler
-	variables variables
-	read      []input
-	expanding []string
+	compiler   *compiler
+	variables  variables
+	read       []input
+	expanding  []string
+	expansions int
 }
 
 func (n *names) Resolve(name string) (formula.Expr, error) {
 	c := n.compiler
 	var e formula.Expr
 	if let := c.lets[name]; let.Statement != nil && n.variables != nil {
-		if slices.Contains(n.expanding, name) || len(n.read) > maxInputs {
+		if slices.Contains(n.expanding, name) {
 			return nil, fmt.Errorf("%s is defined by itself", name)
+		}
+		if n.expansions++; n.expansions > maxExpansions {
+			return nil, fmt.Errorf("written out, the formula uses a `let` more than the limit of %d times", maxExpansions)
 		}
 		n.expanding = append(n.expanding, name)
 		defer func() { n.expanding = n.expanding[:len(n.expanding)-1] }()
@@ -240,8 +244,8 @@ func (n *names) Resolve(name string) (formula.Expr, error) {
 	return e, nil
 }
 
-// maxInputs stops `let`s that double at each step.
-const maxInputs = 10_000
+// maxExpansions stops `let`s that double at each step.
+const maxExpansions = 10_000
 
 func (n *names) Known() []string {
 	return slices.Concat(slices.Collect(maps.Keys(n.compiler.params)), slices.Collect(maps.Keys(n.compiler.lets)), n.variables.names())

@@ -88,6 +88,8 @@ func (c *compiler) parse() ast.Node {
 // plainly rewords expr's commonest complaints.
 func plainly(message string) string {
 	switch message {
+	case "compilation failed: expression exceeds maximum allowed nodes":
+		return "the expression has more than the limit of 10000 parts"
 	case "unexpected token EOF":
 		return "the expression ends too early"
 	case `unexpected token Operator("=")`:
