@@ -1,6 +1,7 @@
 package sql
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 
@@ -29,7 +30,7 @@ func Bind(src diag.Source, schema Schema) (*algebra.Query, error) {
 	query.Params, err = bindWithParameters(binder{src: src, schema: schema}, func(b *binder) {
 		b.columns = &algebra.Columns{}
 		r := b.query(node, nil, placement{root: true})
-		query.Root, query.Columns, query.Output = r.rel, b.columns, make([]algebra.Output, len(r.outputs))
+		query.Root, query.Columns, query.Output = cmp.Or(exposingOrder(r.rel), r.rel), b.columns, make([]algebra.Output, len(r.outputs))
 		for i, out := range r.outputs {
 			query.Output[i] = algebra.Output{Name: out.name, Column: out.column}
 		}

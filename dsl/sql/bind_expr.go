@@ -44,8 +44,7 @@ func (b *binder) exprByKind(node *ast.Node, s *scope) *algebra.Scalar {
 	case *ast.Node_CaseExpr:
 		return b.caseExpr(n.CaseExpr, s)
 	case *ast.Node_CoalesceExpr:
-		args := b.exprs(n.CoalesceExpr.Args, s)
-		return withType(algebra.Coalesce, b.unify(args, "COALESCE", n.CoalesceExpr.Location), args...)
+		return b.coalesce(n.CoalesceExpr, s)
 	case *ast.Node_MinMaxExpr:
 		name, _ := outputName(node)
 		args := b.exprs(n.MinMaxExpr.Args, s)
@@ -106,9 +105,12 @@ func (b *binder) repeatable(at int32, construct string, operands ...*algebra.Sca
 }
 
 func (b *binder) connective(n *ast.BoolExpr, s *scope) *algebra.Scalar {
+	defer s.clause.forget(len(s.clause.reached))
 	args := make(algebra.List, len(n.Args))
 	for i, arg := range n.Args {
-		args[i] = b.condition(arg, s)
+		if args[i] = b.condition(arg, s); n.Boolop == ast.BoolExprType_OR_EXPR {
+			s.clause.assume(notTrue(args[i]))
+		}
 	}
 	switch n.Boolop {
 	case ast.BoolExprType_AND_EXPR:
@@ -154,6 +156,7 @@ func (b *binder) caseExpr(n *ast.CaseExpr, s *scope) *algebra.Scalar {
 	// PostgreSQL looks at ELSE first when it chooses the type.
 	results := algebra.List{algebra.Null(algebra.Type{})}
 	var conditions algebra.List
+	defer s.clause.forget(len(s.clause.reached))
 	for _, node := range n.Args {
 		arm := node.GetCaseWhen()
 		if subject == nil {
@@ -161,7 +164,11 @@ func (b *binder) caseExpr(n *ast.CaseExpr, s *scope) *algebra.Scalar {
 		} else {
 			conditions = append(conditions, b.compare(algebra.Eq, subject, b.expr(arm.Expr, s), arm.Location))
 		}
+		taken, before := conditions[len(conditions)-1], len(s.clause.reached)
+		s.clause.assume(taken)
 		results = append(results, b.expr(arm.Result, s))
+		s.clause.forget(before)
+		s.clause.assume(notTrue(taken))
 	}
 	if n.Defresult != nil {
 		results[0] = b.expr(n.Defresult, s)

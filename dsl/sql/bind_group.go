@@ -180,7 +180,9 @@ func (b *binder) regroupSubqueries(subqueries []subquery, k *block) []subquery {
 		for id := range q.right.Outer().IDs() {
 			b.requireGrouped(b.columns.Get(id), k, q.at)
 		}
-		q.subs[1], _ = q.subs[1].Map(func(x *algebra.Scalar) *algebra.Scalar { return b.regroup(x, k) })
+		regroup := func(x *algebra.Scalar) *algebra.Scalar { return b.regroup(x, k) }
+		q.subs[1], _ = q.subs[1].Map(regroup)
+		q.guard, _ = q.guard.Map(regroup)
 	}
 	return subqueries
 }
@@ -221,6 +223,7 @@ func (g *grouping) aggregateOver(r *algebra.Rel) *algebra.Rel {
 		return r
 	}
 	r = g.computed.extend(applyAll(r, g.subqueries))
+	g.aggregates.items, r = sortedInput(g.aggregates.items, r)
 	if len(g.sets) == 1 {
 		return algebra.New(algebra.Aggregate, algebra.Subs{g.keys, g.aggregates.items}, r)
 	}

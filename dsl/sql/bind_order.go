@@ -143,6 +143,9 @@ func (b *binder) limit(q *ast.SelectStmt, r *algebra.Rel, outer *scope) *algebra
 	if count == nil && offset == nil {
 		return r
 	}
+	if sorted := exposingOrder(r); sorted != nil && sorted != r {
+		return unary(algebra.Project, r.Columns(), algebra.New(algebra.Limit, algebra.Subs{count, offset}, sorted))
+	}
 	return algebra.New(algebra.Limit, algebra.Subs{count, offset}, r)
 }
 

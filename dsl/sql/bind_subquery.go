@@ -13,16 +13,17 @@ type subquery struct {
 	op    *algebra.Op
 	subs  algebra.Subs
 	right *algebra.Rel
+	guard algebra.List // the rows for which it is evaluated, if that matters
 	at    int32
 }
 
 func (q subquery) over(left *algebra.Rel) *algebra.Rel {
-	return algebra.New(q.op, q.subs, left, q.right)
+	return algebra.New(q.op, q.subs, left, guarded(q.right, q.guard))
 }
 
 // reads gives the columns that the subquery needs from outside itself.
 func (q subquery) reads() algebra.ColSet {
-	return q.subs[1].Reads().Minus(q.right.ColumnSet()).Union(q.right.Outer())
+	return q.subs[1].Reads().Minus(q.right.ColumnSet()).Union(q.right.Outer()).Union(q.guard.Reads())
 }
 
 func applyAll(r *algebra.Rel, subqueries []subquery) *algebra.Rel {
@@ -49,7 +50,11 @@ func (b *binder) subquery(n *ast.SubLink, s *scope) *algebra.Scalar {
 	}
 	r := b.query(n.Subselect.GetSelectStmt(), s, placement{})
 	hoist := func(op *algebra.Op, item *algebra.Scalar, test ...*algebra.Scalar) *algebra.Scalar {
-		*s.clause.subqueries = append(*s.clause.subqueries, subquery{op, algebra.Subs{{item}, test}, r.rel, at})
+		q := subquery{op: op, subs: algebra.Subs{{item}, test}, right: r.rel, at: at}
+		if len(s.clause.reached) > 0 && (op == algebra.ApplyScalar && !r.rel.HasKey(algebra.ColSet{}) || r.rel.MayFail()) {
+			q.guard = s.clause.guard()
+		}
+		*s.clause.subqueries = append(*s.clause.subqueries, q)
 		return item.Column.Ref()
 	}
 	if n.SubLinkType == ast.SubLinkType_EXISTS_SUBLINK {
@@ -97,6 +102,9 @@ func (b *binder) joinOn(op *algebra.Op, on algebra.List, l, r *algebra.Rel, subq
 	}
 	spanning := false
 	for _, q := range subqueries {
+		if op == algebra.FullJoin {
+			q.guard = nil // it may read the other side
+		}
 		switch reads := q.reads(); {
 		case !reads.Intersects(l.ColumnSet()):
 			r = q.over(r)

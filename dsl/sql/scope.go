@@ -48,6 +48,8 @@ type clause struct {
 	aggregates, windows bool
 	// subqueries collects the dependent joins that must run first. It is nil where subqueries are refused.
 	subqueries *[]subquery
+	// reached has the conditions under which the expression being bound is evaluated.
+	reached algebra.List
 }
 
 func (n *namespace) rangeNamed(schema, name string) *rangeEntry {

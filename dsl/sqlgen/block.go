@@ -31,6 +31,7 @@ type block struct {
 	distinct bool // every column takes part in the result, shown or not
 	volatile bool // a column must be computed once for each row, however it is used
 	sampled  bool // a condition must be tested once for each row, so before any join
+	drawn    bool // a volatile call has a part in its rows, so a second reading may give others
 	bare     bool // its select list may be empty
 
 	operator string // of a compound
@@ -147,7 +148,12 @@ func (p *printer) wrapColumns(b *block, columns []*algebra.Column) *block {
 	outputs := p.nameColumns(columns)
 	// Computed columns have the alias that the user gave the derived table; the others have their own tables'.
 	computed := slices.DeleteFunc(slices.Clone(columns), func(c *algebra.Column) bool { return b.scope[c].plain })
-	wrapped := p.derived(nested(p.render(b, outputs)), cmp.Or(qualifier(computed), qualifier(columns)), outputs)
+	table := nested(p.render(b, outputs))
+	if b.drawn && p.Dialect == SQLite {
+		// SQLite may run a subquery in FROM anew for each row of a table beside it.
+		table = nested("WITH drawn AS MATERIALIZED " + table + " SELECT * FROM drawn")
+	}
+	wrapped := p.derived(table, cmp.Or(qualifier(computed), qualifier(columns)), outputs)
 	wrapped.tables = tables
 	return wrapped
 }

@@ -83,7 +83,7 @@ func (p *printer) join(r *algebra.Rel, need algebra.ColSet) *block {
 	for _, x := range on {
 		left.where = append(left.where, condition{p.in(left, x), owner})
 	}
-	left.sampled = on.IsVolatile()
+	left.sampled = on.IsVolatile() || lateral && callsVolatile(r.Inputs[1])
 	return left
 }
 

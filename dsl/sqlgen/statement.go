@@ -46,6 +46,12 @@ func (p *printer) build(r *algebra.Rel, need algebra.ColSet) *block {
 		}
 	}
 	p.noteIndex(r)
+	b := p.operator(r, need)
+	b.drawn = r.Nondeterministic() && callsVolatile(r)
+	return b
+}
+
+func (p *printer) operator(r *algebra.Rel, need algebra.ColSet) *block {
 	switch op := r.Op.Logical(); op {
 	case algebra.Global, algebra.Scan:
 		return p.table(r, need)
