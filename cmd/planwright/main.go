@@ -95,6 +95,10 @@ func rootCommand() *cobra.Command {
 		runCommand(),
 		verifyCommand(),
 	)
+	root.InitDefaultCompletionCmd()
+	if completion, _, err := root.Find([]string{"completion"}); err == nil {
+		completion.Example = "  source <(planwright completion bash)"
+	}
 	return root
 }
 

@@ -106,6 +106,9 @@ func (j *Job) Run(cmd *cobra.Command, args []string) error {
 		return err
 	}
 	defer contest.Close()
+	if err := j.batch.Refuse(contest.Warnings); err != nil {
+		return err
+	}
 	for _, warning := range contest.Warnings {
 		cmd.PrintErrln(warning)
 	}

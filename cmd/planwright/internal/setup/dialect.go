@@ -22,4 +22,5 @@ func Dialect(cmd *cobra.Command, d *sqlgen.Dialect) {
 		}
 		return nil
 	})
+	complete(cmd, "dialect", "postgresql", "sqlite")
 }

@@ -12,9 +12,14 @@ import (
 func Format(cmd *cobra.Command, formats ...string) *string {
 	c := &choice{value: formats[0], allowed: formats}
 	cmd.Flags().Var(c, "format", "how results are printed")
-	// This fails only for a flag that is not declared.
-	_ = cmd.RegisterFlagCompletionFunc("format", cobra.FixedCompletions(formats, cobra.ShellCompDirectiveNoFileComp))
+	complete(cmd, "format", formats...)
 	return &c.value
+}
+
+// complete has the shell offer some words for a flag.
+func complete(cmd *cobra.Command, flag string, words ...string) {
+	// This fails only for a flag that is not declared.
+	_ = cmd.RegisterFlagCompletionFunc(flag, cobra.FixedCompletions(words, cobra.ShellCompDirectiveNoFileComp))
 }
 
 // choice is a flag that takes one of a few words.

@@ -14,6 +14,7 @@ import (
 	"github.com/planwright/planwright/catalog"
 	"github.com/planwright/planwright/dsl/diag"
 	"github.com/planwright/planwright/rewriter"
+	"github.com/planwright/planwright/rewriter/search"
 )
 
 // DefaultCatalog is read if no catalog is named.
@@ -65,6 +66,8 @@ func (o *Options) AddSearchFlags(cmd *cobra.Command) {
 	flags.BoolVar(&o.config.Products, "products", false, "consider products in a connected query too")
 	flags.StringVar(&o.config.Decide, "decide", "", "the `ORDER` of choosing tree, copies and sites: together (default), tree-first or copies-first")
 	flags.DurationVar(&o.config.Timeout, "timeout", 0, "take the best plan so far after this `TIME` on a query, such as 500ms")
+	complete(cmd, "strategy", rewriter.Strategies()...)
+	complete(cmd, "decide", search.Together, search.TreeFirst, search.CopiesFirst)
 }
 
 // AddAlternativesFlag declares --alternatives.
