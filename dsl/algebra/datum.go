@@ -74,8 +74,3 @@ func (s *Scalar) IsNullConst() bool { return s.Op == Const && s.Value.Null }
 func (s *Scalar) IsTrue() bool {
 	return s.Op == Const && s.Type.Kind == KindBool && s.Value.Text == "true"
 }
-
-// IsFalse reports whether s is the literal FALSE.
-func (s *Scalar) IsFalse() bool {
-	return s.Op == Const && s.Type.Kind == KindBool && s.Value.Text == "false"
-}
