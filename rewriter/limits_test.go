@@ -110,6 +110,29 @@ func TestContextEndsLongRewriting(t *testing.T) {
 	}
 }
 
+func TestPlanDoesNotDoubleAtEachOperator(t *testing.T) {
+	model := diag.Source{Name: "mine.cost", Text: "model mine extends free { cost distinct = 1 }"}
+	o, err := open(t, rewriter.Config{Bare: true, ModelSource: model}, "rule twice in explore { distinct(r) => intersect(r, r) }")
+	if err != nil {
+		t.Fatal(err)
+	}
+	p, err := o.Optimize(t.Context(), strings.Repeat("distinct(", 40)+"dept"+strings.Repeat(")", 40))
+	if err != nil {
+		t.Fatal(err)
+	}
+	if n := p.Root.Rel.Census().Nodes; n > 100 || !strings.Contains(strings.Join(p.Warnings, "\n"), "repeated its parts") {
+		t.Errorf("the plan has %d operators, and the warnings %q", n, p.Warnings)
+	}
+}
+
+func TestDoublingLetsOfAModelAreRefused(t *testing.T) {
+	text := "model mine extends free {\nlet x0 = 1\n" + repeat(60, "let x%d = x%[2]d + x%[2]d") + "cost ship = x60\n}"
+	_, err := open(t, rewriter.Config{Bare: true, ModelSource: diag.Source{Name: "mine.cost", Text: text}}, "")
+	if err == nil || !strings.Contains(err.Error(), "limit of 10000 times") {
+		t.Errorf("got %v", err)
+	}
+}
+
 func TestSitesAreLimited(t *testing.T) {
 	for n, refused := range map[int]bool{1000: false, 1001: true} {
 		_, err := catalog.Parse(diag.Source{Text: "sites:\n" + repeat(n, "  s%d_%d: {}")}, ".")

@@ -26,8 +26,11 @@ func (s *search) cheapestPlan(q *algebra.Query, root *group) *plan.Plan {
 	s.epoch++
 	s.transfers = nil
 	site := s.resultSite(root, q.Root.Order())
-	if site != none && s.tooLarge(root, q.Root.Order(), site) {
-		s.dropCopies()
+	for _, spared := range [...]int32{smallCopy, 0} {
+		if site == none || !s.tooLarge(root, q.Root.Order(), site) {
+			break
+		}
+		s.dropCopies(spared)
 		s.epoch++
 		site = s.resultSite(root, q.Root.Order())
 	}

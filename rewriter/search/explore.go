@@ -102,7 +102,7 @@ func (s *search) fire(rule *rules.Rule, g *group, from *member) {
 		// What a union of many parts adds is in proportion to the query, and is not what the budget is to stop.
 		s.spent += 1 + min(len(s.members)-all, 8)
 		// A member of a huge or very wide join takes time in proportion to it.
-		if size := g.leaves + len(g.ref.Columns()); g.leaves > maxVertices || g.leaves > s.largeBlock && size > 2*maxVertices {
+		if size := g.leaves + len(g.ref.Columns()); g.leaves > maxVertices || size > 2*maxVertices && int(g.ref.Census().Leaves) > s.largeBlock {
 			s.spent += size / 8
 		}
 		s.firings[rule]++

@@ -12,7 +12,7 @@ const (
 	// A plan may have this many operators, and this many more for each of the query's.
 	baseOperators    = 10_000
 	operatorsPerNode = 20
-	// smallCopy is how many leaves a group may have and still keep its copying members, in a plan that was too large.
+	// smallCopy is how many leaves a group may have and at first keep its copying members, in a plan that was too large.
 	smallCopy = 8
 )
 
@@ -47,13 +47,13 @@ func (s *search) unfold(g *group, order algebra.List, site, room int) int {
 	return room
 }
 
-// dropCopies takes out of the larger groups the members that read more leaves than their group has.
-func (s *search) dropCopies() {
+// dropCopies takes out the members that read more leaves than their group has, but for groups of up to spared leaves.
+func (s *search) dropCopies(spared int32) {
 	s.giveUp("the cheapest plan repeated its parts too often to be written out, so large parts are not copied")
 	for _, g := range s.groups {
 		leaves := g.ref.Census().Leaves
 		copies := func(m *member) bool { return m.rule != nil && m.node.Census().Leaves > leaves }
-		if leaves <= smallCopy || !slices.ContainsFunc(g.members, copies) {
+		if leaves <= spared || !slices.ContainsFunc(g.members, copies) {
 			continue
 		}
 		if kept := slices.DeleteFunc(slices.Clone(g.members), copies); len(kept) > 0 {
