@@ -171,7 +171,7 @@ func (b *builder) scalarNode(g *gene, op *algebra.Op, pattern *dsl.Tree, t algeb
 		case op == algebra.Filtered && variable(p) != "":
 			args[i] = b.aggregateCall(part, columns, nil, true)
 		case i == 1 && pattern == nil && (op == algebra.Div || op == algebra.Mod):
-			args[i] = algebra.Int(among[int64](part, 2, 1, 3)) // when a division by zero fails is up to the database
+			args[i] = b.divisor(part, columns)
 		case i == 1 && (op == algebra.Like || op == algebra.ILike) && variable(p) != "" && b.scalars[variable(p)] == nil && !part.oneIn(4):
 			args[i] = algebra.String(among(part, "a", "a%", "%", "_", "%b", "A%", ""))
 		default:
@@ -179,6 +179,16 @@ func (b *builder) scalarNode(g *gene, op *algebra.Op, pattern *dsl.Tree, t algeb
 		}
 	}
 	return b.apply(g, op, args, t)
+}
+
+// divisor is never 0, since when a division by zero fails is up to the database. Rules cannot always tell that.
+func (b *builder) divisor(g *gene, columns algebra.List) *algebra.Scalar {
+	constant := algebra.Int(among[int64](g, 2, 1, 3))
+	if g.oneIn(2) {
+		return constant
+	}
+	x := b.scalar(g.part(0), nil, algebra.Integer, columns, 0)
+	return algebra.NewScalar(algebra.Coalesce, algebra.NewCall("nullif", x, algebra.Int(0)), constant)
 }
 
 // operandType picks the type of an operator's arguments, given that of its result.
