@@ -43,6 +43,9 @@ func (s *search) exploreAll(root *group) {
 
 func (s *search) exhausted() bool { return s.spent > s.budget || s.late() }
 
+// overdrawn ends even the last firings that the groups above get once the budget is spent: a tall tree has many.
+func (s *search) overdrawn() bool { return s.spent > 2*s.budget || s.timedOut }
+
 func (s *search) explore(g *group) {
 	if g.pass == s.pass {
 		return
@@ -71,7 +74,7 @@ func (s *search) explore(g *group) {
 		}
 		m.explored = now
 		for _, rule := range s.machine.Candidates(s.index, m.node) {
-			if rule.Depth() >= depth && s.shouldFire(rule, m) {
+			if rule.Depth() >= depth && !s.overdrawn() && s.shouldFire(rule, m) {
 				s.fire(rule, g, m)
 			}
 		}
@@ -93,6 +96,9 @@ func (s *search) shouldFire(rule *rules.Rule, m *member) bool {
 func (s *search) fire(rule *rules.Rule, g *group, from *member) {
 	s.rule, s.origin = rule, from
 	for _, replacement := range s.machine.FireAll(rule, from.node, nil) {
+		if s.overdrawn() {
+			break
+		}
 		s.machine.Validate(rule, &g.ref, replacement)
 		members, all := len(g.members), len(s.members)
 		if added := s.insertInto(g, replacement); len(g.members) > members && added.node.Op.IsJoin() {
