@@ -173,10 +173,10 @@ func (o *Optimizer) rewrite(ctx context.Context, columns *algebra.Columns, root 
 
 // logical takes the methods, shipments and choices of copy out of a tree, so that a saved plan can be planned anew.
 func logical(r *algebra.Rel) *algebra.Rel {
-	switch {
-	case r.Op == algebra.Ship:
+	switch r.Op {
+	case algebra.Ship:
 		return logical(r.Inputs[0])
-	case r.Op == algebra.Scan:
+	case algebra.Scan:
 		return algebra.NewScan(r.Source, r.Fragment)
 	}
 	op, inputs := r.Op.Logical(), make([]*algebra.Rel, len(r.Inputs))

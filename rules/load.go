@@ -87,19 +87,21 @@ func Load(options Options) (*Set, error) {
 	return l.set, nil
 }
 
-var standardFiles = sync.OnceValue(func() (files []*dsl.File) {
-	var read func(name string)
-	read = func(name string) {
-		file := must(dsl.Parse(diag.Source{Name: StandardPrefix + name, Text: string(must(packs.ReadFile("packs/" + name)))}))
-		files = append(files, file)
-		for _, decl := range file.Decls {
-			if decl.Use != nil {
-				read(decl.Use.Text)
-			}
+var standardFiles = sync.OnceValue(func() []*dsl.File {
+	parse := func(name string) *dsl.File {
+		return must(dsl.Parse(diag.Source{Name: StandardPrefix + name, Text: string(must(packs.ReadFile("packs/" + name)))}))
+	}
+	// The first file lists the others. Parsing them is most of a small run's time, so they are parsed side by side.
+	index := parse("standard.rules")
+	used := make([]*dsl.File, len(index.Decls))
+	var parsing sync.WaitGroup
+	for i, decl := range index.Decls {
+		if decl.Use != nil {
+			parsing.Go(func() { used[i] = parse(decl.Use.Text) })
 		}
 	}
-	read("standard.rules")
-	return files
+	parsing.Wait()
+	return append([]*dsl.File{index}, slices.DeleteFunc(used, func(f *dsl.File) bool { return f == nil })...)
 })
 
 func packName(file *dsl.File) string {

@@ -126,14 +126,14 @@ func (s *Scalar) isStrict() bool {
 // NullWhen reports whether the expression is NULL whenever all of some columns are.
 func (s *Scalar) NullWhen(null ColSet) bool {
 	is := func(x *Scalar) bool { return x.NullWhen(null) }
-	switch {
-	case s.Op == Ref:
+	switch s.Op {
+	case Ref:
 		return null.Has(s.Column)
-	case s.Op == Const:
+	case Const:
 		return s.Value.Null
-	case s.Op == In:
+	case In:
 		return is(s.Args[0])
-	case s.Op == And, s.Op == Or, s.Op == Coalesce:
+	case And, Or, Coalesce:
 		return !slices.ContainsFunc(s.Args, func(x *Scalar) bool { return !is(x) })
 	}
 	return s.isStrict() && slices.ContainsFunc(s.Args, is)

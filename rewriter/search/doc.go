@@ -13,13 +13,14 @@
 //
 //	space, search                 what all searches share, and the state of one
 //	memo, explore                 groups, and the rules that fill them
-//	block, enumerate              a block of joins, and its splits
+//	block, enumerate, order       a block of joins, its splits, and how they are searched
 //	survey, bound, greedy         large blocks
 //	strategy, install             what a [Strategy] sees, and how its program enters the memo
 //	price, offer, cost            pricing a group at every site
-//	ship, network, order, fetch   the enforcers, and fetching as needed
+//	ship, network, fetch          shipping, and fetching as needed
 //	staged, throughput            deciding in stages, and the busiest resource
 //	extract, total, noplan        the plan, or why there is none
+//	unfold                        plans that repeat their parts too often
 //	alternatives, delivery        other plans
 //	explain, rival                what a trace is told
 //	written                       pricing a plan as it is written

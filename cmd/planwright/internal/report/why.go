@@ -122,7 +122,7 @@ func lossText(t *trace.Trace, a trace.Answer) string {
 
 func (w *whyRecord) write(b *strings.Builder, style Style) {
 	line := func(name, text string) { b.WriteString("  " + name + " " + clip(printable(text), longestLabel) + "\n") }
-	fmt.Fprintf(b, "\n%s %s\n", style.paint(bold, w.ruleAt.String()), w.Summary)
+	fmt.Fprintf(b, "\n%s %s\n", style.paint(bold, w.String()), w.Summary)
 	switch {
 	case w.Miss != nil:
 		b.WriteString(w.Miss.finding.Error() + "\n")
