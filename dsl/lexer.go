@@ -238,8 +238,9 @@ func (s *scanner) endsExpression(sofar string, inBrackets bool) bool {
 		return !inBrackets
 	case '=':
 		return strings.HasPrefix(rest, "=>")
-	case ' ':
-		return !inBrackets && (strings.HasPrefix(rest, " if ") || strings.HasPrefix(rest, " beside "))
+	case ' ', '\t':
+		word := rest[1 : len(rest)-len(strings.TrimLeftFunc(rest[1:], isNameRune))]
+		return !inBrackets && (word == "if" || word == "beside")
 	case '\n':
 		// An operator at the end of this line or the start of the next carries the expression on.
 		const operators = "&|?:+-*<>"
