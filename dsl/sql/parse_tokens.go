@@ -41,8 +41,11 @@ func lexemes(text string, from int) iter.Seq[lexeme] {
 
 func measureLexeme(s string) (length int, blank bool) {
 	switch c := s[0]; {
-	case c == ' ' || c >= '\t' && c <= '\r':
-		return 1, true
+	case isBlank(c):
+		for length < len(s) && isBlank(s[length]) {
+			length++
+		}
+		return length, true
 	case c == '\'' || c == '"':
 		return quotedLength(s, false), false
 	case (c == 'e' || c == 'E') && strings.HasPrefix(s[1:], "'"):
@@ -64,6 +67,8 @@ func measureLexeme(s string) (length int, blank bool) {
 	}
 	return 1, false
 }
+
+func isBlank(c byte) bool { return c == ' ' || c >= '\t' && c <= '\r' }
 
 func isWordByte(c byte) bool {
 	return c|0x20 >= 'a' && c|0x20 <= 'z' || c >= '0' && c <= '9' || c == '_' || c >= 0x80

@@ -1,6 +1,7 @@
 package sqlgen
 
 import (
+	"maps"
 	"slices"
 
 	"github.com/planwright/planwright/dsl/algebra"
@@ -13,6 +14,7 @@ func (p *printer) filter(b *block, conjuncts algebra.List, need algebra.ColSet) 
 	if !b.open() || b.windowed || b.repeats(conjuncts) {
 		b = p.wrap(b, need)
 	}
+	b.where = slices.Grow(b.where, len(conjuncts))
 	for _, x := range conjuncts {
 		b.require(p.in(b, x))
 	}
@@ -30,13 +32,12 @@ func (b *block) require(e expr) {
 }
 
 func (p *printer) project(b *block, items algebra.List) *block {
-	reads := items.Reads()
 	if b.onlyRenamedBy(items) {
 		b.rename(items)
 		return b
 	}
 	if !b.open() || b.repeats(items) {
-		b = p.wrap(b, reads)
+		b = p.wrap(b, items.Reads())
 	}
 	projected := &block{scope: make(scope, len(items))}
 	for _, item := range items {
@@ -67,6 +68,9 @@ func (b *block) onlyRenamedBy(items algebra.List) bool {
 
 // keepsOrder reports whether the block can still be sorted once it shows only the items.
 func (b *block) keepsOrder(items algebra.List) bool {
+	if b.order == nil && b.arms == nil {
+		return true
+	}
 	hidden := b.order.Reads().Minus(items.Reads())
 	if b.arms != nil && !hidden.IsEmpty() || hidden.Intersects(items.Defined()) {
 		return false
@@ -75,6 +79,12 @@ func (b *block) keepsOrder(items algebra.List) bool {
 }
 
 func (b *block) rename(items algebra.List) {
+	if b.order == nil && b.arms == nil && !slices.ContainsFunc(items, isDefinition) {
+		kept := items.Defined()
+		maps.DeleteFunc(b.scope, func(c *algebra.Column, _ expr) bool { return !kept.Has(c) })
+		b.columns = columnsOf(items)
+		return
+	}
 	renamed := make(scope, len(items))
 	heirs := map[*algebra.Column]*algebra.Scalar{}
 	for _, key := range b.order {
@@ -96,6 +106,8 @@ func (b *block) rename(items algebra.List) {
 		arm.rename(items)
 	}
 }
+
+func isDefinition(item *algebra.Scalar) bool { return item.Op != algebra.Ref }
 
 func (p *printer) distinct(input *algebra.Rel) *block {
 	all := input.ColumnSet()
