@@ -23,6 +23,7 @@ type Catalog struct {
 	fragments    map[string]*algebra.Fragment
 	storage      map[*algebra.Table]*storage
 	declarations map[*algebra.Fragment]*node
+	backlog      *backlog // nil if all statistics were complete from the start
 }
 
 var _ sql.Schema = (*Catalog)(nil)
@@ -39,6 +40,7 @@ type storage struct {
 	declared *node
 	data     string // the path of its CSV file
 	dataKey  *node
+	style    csvStyle
 	// partitioned says that the database itself keeps the fragments apart, and refuses a row that fits none.
 	partitioned bool
 }

@@ -185,7 +185,7 @@ func (r *csvReader) findHeader(t *algebra.Table) ([]int, error) {
 			var strangers []string
 			var repeated error
 			for i, f := range r.fields {
-				switch position := columnNamed(t, f.text); {
+				switch position := columnHeaded(t, f.text); {
 				case position < 0:
 					strangers = append(strangers, f.text)
 				case places[position] >= 0:
@@ -210,4 +210,13 @@ func (r *csvReader) findHeader(t *algebra.Table) ([]int, error) {
 		}
 	}
 	return nil, nearest
+}
+
+// columnHeaded is [columnNamed] for a heading, in which words may stand apart.
+func columnHeaded(t *algebra.Table, heading string) int {
+	position := columnNamed(t, heading)
+	if words := strings.Fields(heading); position < 0 && len(words) > 1 {
+		return columnNamed(t, strings.Join(words, "_"))
+	}
+	return position
 }

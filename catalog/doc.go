@@ -13,8 +13,9 @@
 //
 // [Inspect] gives all findings and a verdict on each fragmentation, even of a catalog that Load refuses.
 //
-// [LoadLayout] leaves out the last stage. [Catalog.ReadRows] streams a table's data file, and says which fragments
-// each row belongs to. Package fill puts those rows at the sites, and package discover writes a catalog's files.
+// [LoadLayout] leaves out the last stage, and [LoadOnDemand] puts it off. [Catalog.ReadRows] streams a table's data
+// file, and says which fragments each row belongs to. Package fill puts those rows at the sites, and package discover
+// writes a catalog's files.
 //
 // docs/catalog.md is the reference for the files.
 package catalog

@@ -2,45 +2,9 @@ package catalog
 
 import (
 	"errors"
-	"runtime"
-	"slices"
-
-	"golang.org/x/sync/errgroup"
 
 	"github.com/planwright/planwright/dsl/algebra"
-	"github.com/planwright/planwright/dsl/diag"
 )
-
-// gatherMissing reads the data files of the tables whose rows nobody has stated.
-func (l *loader) gatherMissing() {
-	errs := make([]error, len(l.Tables))
-	var group errgroup.Group
-	group.SetLimit(runtime.GOMAXPROCS(0))
-	// Schemas end with the tables that refer to the others, which are the largest and should start first.
-	for i, t := range slices.Backward(l.Tables) {
-		isCounted := t.Statistics.Rows != algebra.Unstated || slices.ContainsFunc(t.Slices, func(s algebra.Slice) bool {
-			_, all := statedRows(s.Fragments)
-			return all
-		})
-		if !isCounted && l.DataFile(t) != "" {
-			group.Go(func() error {
-				errs[i] = l.Gather(t)
-				return errs[i]
-			})
-		}
-	}
-	if group.Wait() == nil {
-		return
-	}
-	for i, err := range errs {
-		var placed *diag.Error
-		if errors.As(err, &placed) {
-			l.list = append(l.list, placed)
-		} else if err != nil {
-			l.cannotRead(l.storage[l.Tables[i]].dataKey, err)
-		}
-	}
-}
 
 // Gather fills in the figures that a table and its fragments lack, from its data file. Where rows cannot be
 // assigned to fragments, it measures the table alone.

@@ -25,10 +25,21 @@ func (f *findings) readJSON(src diag.Source) *node {
 		err = errors.New("text follows the closing brace")
 	}
 	if err != nil {
-		f.fail(at, "malformed JSON: %v", err)
+		f.fail(at, "malformed JSON: %v", err).Hint = jsonHint(src.Text[min(at.offset, len(src.Text)):])
 		return nil
 	}
 	return root
+}
+
+// jsonHint knows the two habits of other languages that JSON forbids, by the text from the mistake on.
+func jsonHint(rest string) string {
+	switch {
+	case strings.HasPrefix(rest, ","):
+		return "JSON allows a comma only between two items"
+	case strings.IndexAny(rest, "/#") == 0:
+		return "JSON has no comments"
+	}
+	return ""
 }
 
 type jsonReader struct {
@@ -81,6 +92,8 @@ func (r *jsonReader) members(n *node, closer jsontext.Kind) error {
 		}
 		if n.kind == mapNode && len(n.keys) == len(n.items) {
 			n.keys = append(n.keys, member)
+		} else if n.kind == mapNode && member.kind == nullNode {
+			n.keys = n.keys[:len(n.items)] // as tools write a figure that they do not have
 		} else {
 			n.items = append(n.items, member)
 		}

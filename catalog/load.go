@@ -16,6 +16,14 @@ import (
 // Mistakes in the files come back together, as a [diag.List].
 func Load(path string) (*Catalog, error) { return newLoader(filepath.Dir(path)).load(path) }
 
+// LoadOnDemand is [Load], but gathers statistics from a data file only when [Catalog.Prepare] is given a query that
+// needs them. Plans are the same.
+func LoadOnDemand(path string) (*Catalog, error) {
+	l := newLoader(filepath.Dir(path))
+	l.onDemand = true
+	return l.load(path)
+}
+
 // LoadLayout is [Load] for work that estimates nothing. It reads neither the statistics file nor the data, and
 // leaves every figure [algebra.Unstated].
 func LoadLayout(path string) (*Catalog, error) {
@@ -54,7 +62,7 @@ func (l *loader) parse(src diag.Source) (*Catalog, error) {
 	if root == nil {
 		return nil, l.list
 	}
-	l.allow(root, "version", "schema", "statistics", "result", "sites", "network", "tables", "views")
+	l.allow(root, "version", "schema", "statistics", "result", "sites", "network", "tables", "views", "csv")
 	if version := root.get("version"); l.isText(version) && version.text != "1" {
 		l.fail(version, "this release reads catalogs of version 1, not %s", version.text)
 		return nil, l.list
@@ -81,6 +89,7 @@ type loader struct {
 	// schemaIsPartial keeps quiet about unknown tables, which may be in a file that could not be read.
 	schemaIsPartial bool
 	layoutOnly      bool
+	onDemand        bool
 }
 
 // draft is what is known of a table only while it is being read.
@@ -116,7 +125,7 @@ func (l *loader) build(root *node, schemas []diag.Source) (*Catalog, error) {
 	}
 	l.readNetwork(root.get("network"))
 	l.readSchemas(schemas)
-	l.readTables(root.get("tables"))
+	l.readTables(root.get("tables"), l.readStyle(root.get("csv"), csvStyle{}))
 	l.readViews(root.get("views"))
 	for _, stage := range []func(*algebra.Table){l.readFragments, l.readDerivations, l.slice, l.readInlineStatistics} {
 		for _, t := range l.Tables {
@@ -131,20 +140,15 @@ func (l *loader) build(root *node, schemas []diag.Source) (*Catalog, error) {
 		l.addOwnerFacts(order)
 	}
 	if len(l.list) == 0 && !l.layoutOnly {
-		l.gatherMissing()
+		l.prepareStatistics(order)
 	}
 	if len(l.list) > 0 {
 		return nil, inFileOrder(l.list)
 	}
-	for _, t := range order {
-		if l.layoutOnly {
+	if l.layoutOnly {
+		for _, t := range order {
 			forgetStatistics(t)
-		} else {
-			completeStatistics(t)
 		}
-	}
-	for _, t := range order {
-		countReferences(t)
 	}
 	return l.Catalog, nil
 }
@@ -179,9 +183,13 @@ func (l *loader) readFile(name *node) (diag.Source, bool) {
 }
 
 func (l *loader) cannotRead(name *node, err error) {
+	l.fail(name, "cannot read %s: %v", l.path(name), withoutPath(err))
+}
+
+func withoutPath(err error) error {
 	var onPath *fs.PathError
 	if errors.As(err, &onPath) {
-		err = onPath.Err
+		return onPath.Err
 	}
-	l.fail(name, "cannot read %s: %v", l.path(name), err)
+	return err
 }

@@ -3,7 +3,6 @@ package catalog
 import (
 	"errors"
 	"math"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -47,23 +46,8 @@ func (n *node) get(key string) *node {
 
 func (n *node) errorf(format string, args ...any) *diag.Error {
 	e := n.source.Errorf(n.offset, format, args...)
-	e.Message, e.Excerpt = hidePasswords(e.Message), hidePasswords(e.Excerpt)
+	e.Message, e.Excerpt = diag.HidePasswords(e.Message), diag.HidePasswords(e.Excerpt)
 	return e
-}
-
-// hidePasswords stars out what may be a password, and keeps the text's length so that a caret stays right.
-func hidePasswords(text string) string {
-	if !strings.Contains(text, "@") && !strings.Contains(strings.ToLower(text), "password") {
-		return text
-	}
-	for _, pattern := range []string{`(://[^:/\s]*:)(.*)(@)`, `(?i)(password\s*[=:]\s*)('(?:\\.|[^'])*'|\S+)()`} {
-		secret := regexp.MustCompile(pattern)
-		text = secret.ReplaceAllStringFunc(text, func(match string) string {
-			parts := secret.FindStringSubmatch(match)
-			return parts[1] + strings.Repeat("*", utf8.RuneCountInString(parts[2])) + parts[3]
-		})
-	}
-	return text
 }
 
 // inside gives the place of a line and column of a scalar's text. Quoting and folding only add characters or change

@@ -1,6 +1,7 @@
 package catalog
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -48,11 +49,11 @@ func (c *Catalog) readRows(t *algebra.Table, router *router, visit func(Row) err
 		return err
 	}
 	defer file.Close()
-	r := &rowReader{csvReader: newCSVReader(path, file), table: t, parsed: make([]map[string]algebra.Datum, len(t.Columns))}
+	r := &rowReader{csvReader: newCSVReader(path, file), table: t, style: &c.storage[t].style, parsed: make([]map[string]algebra.Datum, len(t.Columns))}
 	if r.places, err = r.findHeader(t); err != nil {
 		return err
 	}
-	r.width = len(r.fields)
+	r.width, r.header = len(r.fields), strings.TrimSpace(r.text)
 	row := Row{Values: make([]algebra.Datum, len(t.Columns))}
 	for {
 		if err := r.next(); errors.Is(err, io.EOF) {
@@ -86,6 +87,11 @@ type rowReader struct {
 	table  *algebra.Table
 	places []int // the field of each column
 	width  int   // the fields of the header
+	header string
+	style  *csvStyle
+	// quotedNull and quotedText are the first columns to have "": one that cannot hold an empty string, and one that
+	// can hold both that and NULL.
+	quotedNull, quotedText *algebra.Column
 	// parsed keeps some values of each column, since dates and decimals are slow to parse and often repeat.
 	parsed []map[string]algebra.Datum
 }
@@ -102,16 +108,31 @@ func (r *rowReader) isBlank() bool {
 
 func (r *rowReader) parse(values []algebra.Datum) error {
 	if len(r.fields) < r.width || slices.ContainsFunc(r.fields[r.width:], func(f field) bool { return !f.isNull() }) {
-		return r.errorf(0, "the row has %d fields, and the header %d", len(r.fields), r.width)
+		e := r.errorf(0, "the header has %d fields, and the row %d", r.width, len(r.fields))
+		if len(r.fields) > r.width {
+			e.Hint = fmt.Sprintf("a value that holds %q needs double quotes", r.delimiter)
+		}
+		return e
+	}
+	if r.width > 1 && strings.TrimSpace(r.text) == r.header {
+		return r.errorf(0, "the header stands here again, as where two files were joined")
 	}
 	for i, c := range r.table.Columns {
 		f := r.fields[r.places[i]]
-		if f.isNull() && r.table.NotNull.Has(c) {
-			return r.errorf(f.offset, "column %s is NOT NULL, and the field is empty", c.Name)
+		isNull, err := r.isNull(c, f)
+		switch {
+		case err != nil:
+			return err
+		case isNull && r.table.NotNull.Has(c):
+			return r.errorf(f.offset, "column %s is NOT NULL, and the field is %s", c.Name, cmp.Or(f.text, "empty"))
+		case isNull:
+			values[i] = algebra.Datum{Null: true}
+			continue
 		}
-		var err error
-		if values[i], err = r.value(c, f); err != nil {
-			return r.errorf(f.offset, "column %s: %v", c.Name, err)
+		if values[i], err = r.value(c, f.text); err != nil {
+			e := r.errorf(f.offset, "column %s: %v", c.Name, err)
+			e.Hint = r.style.hint(c.Type, f.text)
+			return e
 		}
 	}
 	for _, fact := range r.table.Facts {
@@ -122,21 +143,38 @@ func (r *rowReader) parse(values []algebra.Datum) error {
 	return nil
 }
 
-func (r *rowReader) value(c *algebra.Column, f field) (algebra.Datum, error) {
-	const maxParsed = 4096
-	switch {
-	case f.isNull():
-		return algebra.Datum{Null: true}, nil
-	case f.text == "" && hasOrder(c.Type) && !c.Type.IsText():
-		return algebra.Datum{}, errors.New(`"" is the empty string; write NULL as an empty field without quotes`)
-	case c.Type.IsText() || c.Type.Kind == algebra.KindInt || !hasOrder(c.Type):
-		return algebra.ParseDatum(c.Type, f.text)
+// isNull takes "" for NULL where there is no empty string. A file that writes NULL so cannot tell the two apart.
+func (r *rowReader) isNull(c *algebra.Column, f field) (bool, error) {
+	if f.isNull() || slices.Contains(r.style.nulls, f.text) {
+		return true, nil
 	}
-	if value, ok := r.parsed[c.ID][f.text]; ok {
+	if f.text != "" {
+		return false, nil
+	}
+	isNull := hasOrder(c.Type) && !c.Type.IsText()
+	if isNull {
+		r.quotedNull = cmp.Or(r.quotedNull, c)
+	} else if !r.table.NotNull.Has(c) {
+		r.quotedText = cmp.Or(r.quotedText, c)
+	}
+	if r.quotedNull != nil && r.quotedText != nil {
+		e := r.errorf(f.offset, `"" stands for NULL in column %s, so in column %s it could be NULL or the empty string`, r.quotedNull.Name, r.quotedText.Name)
+		e.Hint = `if it is always NULL, say so in the catalog with csv: {null: ""}; else write NULL without quotes`
+		return false, e
+	}
+	return isNull, nil
+}
+
+func (r *rowReader) value(c *algebra.Column, text string) (algebra.Datum, error) {
+	const maxParsed = 4096
+	if c.Type.IsText() || c.Type.Kind == algebra.KindInt || !hasOrder(c.Type) {
+		return r.style.parse(c.Type, text)
+	}
+	if value, ok := r.parsed[c.ID][text]; ok {
 		return value, nil
 	}
-	text := strings.Clone(f.text) // so as not to keep the whole line
-	value, err := algebra.ParseDatum(c.Type, text)
+	text = strings.Clone(text) // so as not to keep the whole line
+	value, err := r.style.parse(c.Type, text)
 	if r.parsed[c.ID] == nil {
 		r.parsed[c.ID] = map[string]algebra.Datum{}
 	}

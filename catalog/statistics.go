@@ -2,7 +2,6 @@ package catalog
 
 import (
 	"slices"
-	"strings"
 
 	"github.com/planwright/planwright/dsl/algebra"
 )
@@ -131,7 +130,7 @@ func (l *loader) readValue(c *algebra.Column, n *node) (algebra.Datum, bool) {
 	}
 	text := n.text
 	if c.Type.Kind == algebra.KindInt {
-		text = strings.TrimSuffix(text, ".0") // as tools that keep numbers in floating point write a whole one
+		text = withoutZeroFraction(text)
 	}
 	value, err := algebra.ParseDatum(c.Type, text)
 	if err != nil {

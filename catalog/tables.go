@@ -47,11 +47,11 @@ func (l *loader) isFree(at *node, schema, name string) bool {
 	return true
 }
 
-func (l *loader) readTables(n *node) {
+func (l *loader) readTables(n *node, style csvStyle) {
 	names, entries := l.entries(n)
 	for i, name := range names {
 		entry := entries[i]
-		l.allow(entry, "at", "data", "table", "rows", "columns", "fragments", "partitioned",
+		l.allow(entry, "at", "data", "csv", "table", "rows", "columns", "fragments", "partitioned",
 			"key", "unique", "foreign_keys", "indexes", "clustered", "ordered", "links")
 		t := l.tableNamed(name.text)
 		switch {
@@ -67,6 +67,7 @@ func (l *loader) readTables(n *node) {
 		if data := entry.get("data"); l.isText(data) {
 			l.storage[t].data, l.storage[t].dataKey = l.path(data), data
 		}
+		l.storage[t].style = l.readStyle(entry.get("csv"), style)
 		l.readColumns(t, entry.get("columns"))
 		l.readKeys(t, entry)
 	}

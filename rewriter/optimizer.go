@@ -106,14 +106,19 @@ func (o *Optimizer) Trusting(counts *costfns.Counts) *Optimizer {
 }
 
 // Read binds one query, in SQL or in the algebra's notation.
-func (o *Optimizer) Read(source diag.Source) (*algebra.Query, error) {
+func (o *Optimizer) Read(source diag.Source) (q *algebra.Query, err error) {
 	if o.catalog == nil {
 		return nil, errors.New("there is no catalog to read a query against")
 	}
 	if notation.Is(source.Text) {
-		return notation.Parse(source, o.catalog, o.rules.Operators)
+		q, err = notation.Parse(source, o.catalog, o.rules.Operators)
+	} else {
+		q, err = sql.Bind(source, o.catalog)
 	}
-	return sql.Bind(source, o.catalog)
+	if err != nil {
+		return nil, err
+	}
+	return q, o.catalog.Prepare(q)
 }
 
 // Optimize reads one query and gives its cheapest plan.

@@ -5,4 +5,6 @@
 //  1. Each data file is read once, checked, and cut into fragments in a temporary file.
 //  2. Each database gets its tables, rows, indexes and statistics in one transaction, side by side with the others.
 //  3. When all have succeeded, they commit.
+//
+// [Data] is the first stage alone, from which embedded sites are filled.
 package fill

@@ -48,16 +48,17 @@ func Sites(ctx context.Context, c *catalog.Catalog, o Options) ([]Stored, error)
 	if err != nil {
 		return nil, err
 	}
-	rows, err := newSpool()
-	if err != nil {
-		return nil, err
+	wanted := map[*algebra.Fragment]bool{}
+	for _, s := range stored {
+		wanted[s.Fragment] = true
 	}
-	defer rows.close()
-	if err := cut(ctx, c, stored, rows); err != nil {
-		return nil, err
-	}
-	for i := range stored {
-		stored[i].Rows = rows.count(stored[i].Fragment)
+	data := NewData(c, func(f *algebra.Fragment) bool { return wanted[f] })
+	defer data.Close()
+	rows := map[*algebra.Fragment]site.Rows{}
+	for i, s := range stored {
+		if rows[s.Fragment], stored[i].Rows, err = data.Rows(ctx, s.Fragment); err != nil {
+			return nil, err
+		}
 	}
 	// Closing a session rolls back what it has not committed.
 	defer func() {
@@ -116,36 +117,6 @@ func assign(c *catalog.Catalog, o Options) (databases []*database, stored []Stor
 		return nil, nil, ErrNothingToLoad
 	}
 	return databases, stored, nil
-}
-
-// cut reads the data of every table that is to be stored.
-func cut(ctx context.Context, c *catalog.Catalog, stored []Stored, into *spool) error {
-	wanted := map[*algebra.Fragment]bool{}
-	for _, s := range stored {
-		wanted[s.Fragment] = true
-	}
-	keys := newKeyCheck(c)
-	for _, t := range c.Tables {
-		if !slices.ContainsFunc(t.Fragments, func(f *algebra.Fragment) bool { return wanted[f] }) {
-			continue
-		}
-		check := keys.start(t)
-		err := c.ReadRows(t, func(row catalog.Row) error {
-			for _, f := range row.Fragments {
-				if wanted[f] {
-					into.add(f, row.Values)
-				}
-			}
-			return errors.Join(check(row), into.err, ctx.Err())
-		})
-		if err == nil {
-			err = into.flush(t)
-		}
-		if err != nil {
-			return err
-		}
-	}
-	return keys.finish()
 }
 
 func onEach(ctx context.Context, databases []*database, work func(context.Context, *database) error) error {
@@ -223,9 +194,9 @@ func ask(ctx context.Context, conn site.Conn, question string) (yes bool, err er
 	return yes, err
 }
 
-func (d *database) store(ctx context.Context, rows *spool) error {
+func (d *database) store(ctx context.Context, rows map[*algebra.Fragment]site.Rows) error {
 	for _, f := range d.fragments {
-		if err := site.Store(ctx, d.conn, f, rows.of(f)); err != nil {
+		if err := site.Store(ctx, d.conn, f, rows[f]); err != nil {
 			return fmt.Errorf("storing %s: %w", f.Name, err)
 		}
 	}

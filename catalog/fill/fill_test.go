@@ -86,6 +86,7 @@ func TestPostgreSQL(t *testing.T) {
 	pgtest.Exec(t, b, "CREATE VIEW mine AS SELECT * FROM late")
 	refused(t, load(t, 5, a, b, true), "site b: cannot drop")
 	refused(t, load(t, 5, a, fmt.Sprintf("postgres://me@127.0.0.1:%d/x", pgtest.FreePort(t)), true), "site b")
+	refused(t, load(t, 5, a, b+"&sslmode=prefer&dbname=missing", true), `database "missing" does not exist`)
 	refused(t, load(t, 5, a, a+"&application_name=other", true), "the very same dsn")
 	expect(t, a, "SELECT count(*) FROM early", "10")
 

@@ -18,7 +18,7 @@ type keyCheck struct {
 	catalog    *catalog.Catalog
 	seeds      [2]maphash.Seed
 	keys       map[*algebra.Table][]valueSet
-	references []reference
+	references map[*algebra.Table][]reference
 }
 
 // valueSet has the first line of each value of some columns. It keeps values as hashes too long to collide.
@@ -29,28 +29,32 @@ type valueSet struct {
 
 type reference struct {
 	valueSet
-	from, to *algebra.Table
-	key      []int
+	to  *algebra.Table
+	key []int
 }
 
 func newKeyCheck(c *catalog.Catalog) *keyCheck {
-	return &keyCheck{catalog: c, seeds: [2]maphash.Seed{maphash.MakeSeed(), maphash.MakeSeed()}, keys: map[*algebra.Table][]valueSet{}}
+	return &keyCheck{
+		catalog: c, seeds: [2]maphash.Seed{maphash.MakeSeed(), maphash.MakeSeed()},
+		keys: map[*algebra.Table][]valueSet{}, references: map[*algebra.Table][]reference{},
+	}
 }
 
 // start gives the check for each row of a table.
 func (k *keyCheck) start(t *algebra.Table) func(catalog.Row) error {
+	var keys []valueSet
+	var references []reference
 	for _, key := range t.Keys {
-		k.keys[t] = append(k.keys[t], valueSet{slices.Sorted(slices.Values(key)), map[[2]uint64]int{}})
+		keys = append(keys, valueSet{slices.Sorted(slices.Values(key)), map[[2]uint64]int{}})
 	}
-	first := len(k.references)
 	for _, foreign := range t.ForeignKeys {
-		r := reference{valueSet{lines: map[[2]uint64]int{}}, t, foreign.Target, slices.Sorted(slices.Values(foreign.TargetColumns))}
+		r := reference{valueSet{lines: map[[2]uint64]int{}}, foreign.Target, slices.Sorted(slices.Values(foreign.TargetColumns))}
 		for _, position := range r.key {
 			r.columns = append(r.columns, foreign.Columns[slices.Index(foreign.TargetColumns, position)])
 		}
-		k.references = append(k.references, r)
+		references = append(references, r)
 	}
-	keys, references := k.keys[t], k.references[first:]
+	k.keys[t], k.references[t] = keys, references
 	return func(row catalog.Row) error {
 		for _, key := range keys {
 			if earlier := k.add(key, t, row); earlier > 0 {
@@ -78,9 +82,9 @@ func (k *keyCheck) add(set valueSet, t *algebra.Table, row catalog.Row) int {
 	return earlier
 }
 
-// finish checks the foreign keys whose targets were read too.
-func (k *keyCheck) finish() error {
-	for _, r := range k.references {
+// finish checks those of a table's foreign keys whose targets were read too.
+func (k *keyCheck) finish(t *algebra.Table) error {
+	for _, r := range k.references[t] {
 		i := slices.IndexFunc(k.keys[r.to], func(key valueSet) bool { return slices.Equal(key.columns, r.key) })
 		if i < 0 {
 			continue
@@ -88,9 +92,10 @@ func (k *keyCheck) finish() error {
 		maps.DeleteFunc(r.lines, func(hash [2]uint64, _ int) bool { return k.keys[r.to][i].lines[hash] > 0 })
 		if len(r.lines) > 0 {
 			line := slices.Min(slices.Collect(maps.Values(r.lines)))
-			return k.errorf(r.from, line, "the foreign key (%s) refers to no row of %s", listColumns(r.from, r.columns), r.to.Name)
+			return k.errorf(t, line, "the foreign key (%s) refers to no row of %s", listColumns(t, r.columns), r.to.Name)
 		}
 	}
+	delete(k.references, t)
 	return nil
 }
 

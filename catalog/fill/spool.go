@@ -8,21 +8,20 @@ import (
 	"github.com/planwright/planwright/dsl/algebra"
 )
 
-const chunkSize = 32 << 10
+const chunkSize = 16 << 10
 
 // spool keeps the rows of any number of fragments in one temporary file, in chunks of whole lines.
 type spool struct {
-	file  *os.File
-	size  int64
-	parts map[*algebra.Fragment]*part
-	row   []algebra.Datum
-	err   error // of the first write that failed
+	file *os.File // nil until a chunk is full
+	size int64
+	row  []algebra.Datum
 }
 
+// part is one fragment's rows: its chunks, and then the lines that fill none.
 type part struct {
-	rows    int
-	pending []byte
-	chunks  []chunk
+	rows   int
+	chunks []chunk
+	rest   []byte
 }
 
 type chunk struct {
@@ -30,72 +29,40 @@ type chunk struct {
 	length int
 }
 
-func newSpool() (*spool, error) {
-	file, err := os.CreateTemp("", "planwright-load-")
-	return &spool{file: file, parts: map[*algebra.Fragment]*part{}}, err
-}
-
 func (s *spool) close() {
-	_ = s.file.Close()
-	_ = os.Remove(s.file.Name())
+	if s.file != nil && s.file.Close() == nil {
+		_ = os.Remove(s.file.Name())
+	}
 }
 
-// add takes a fragment's columns from a row of its table.
-func (s *spool) add(f *algebra.Fragment, values []algebra.Datum) {
-	p := s.parts[f]
-	if p == nil {
-		p = &part{}
-		s.parts[f] = p
-	}
+// add takes some columns from a row of a table.
+func (s *spool) add(p *part, columns []int, values []algebra.Datum) (err error) {
 	s.row = s.row[:0]
-	for _, position := range f.Columns {
+	for _, position := range columns {
 		s.row = append(s.row, values[position])
 	}
 	p.rows++
-	if p.pending = site.AppendRow(p.pending, s.row); len(p.pending) >= chunkSize {
-		s.write(p)
+	if p.rest = site.AppendRow(p.rest, s.row); len(p.rest) < chunkSize {
+		return nil
 	}
-}
-
-func (s *spool) write(p *part) {
-	if s.err == nil {
-		_, s.err = s.file.Write(p.pending)
-	}
-	p.chunks = append(p.chunks, chunk{s.size, len(p.pending)})
-	s.size, p.pending = s.size+int64(len(p.pending)), p.pending[:0]
-}
-
-// flush ends a table.
-func (s *spool) flush(t *algebra.Table) error {
-	for _, f := range t.Fragments {
-		if p := s.parts[f]; p != nil {
-			s.write(p)
-			p.pending = nil
+	if s.file == nil {
+		if s.file, err = os.CreateTemp("", "planwright-data"); err != nil {
+			return err
 		}
+		// Where an open file can lose its name, it is gone however the process ends.
+		_ = os.Remove(s.file.Name())
 	}
-	return s.err
+	_, err = s.file.WriteAt(p.rest, s.size)
+	p.chunks = append(p.chunks, chunk{s.size, len(p.rest)})
+	s.size, p.rest = s.size+int64(len(p.rest)), p.rest[:0]
+	return err
 }
 
-func (s *spool) count(f *algebra.Fragment) int {
-	if p := s.parts[f]; p != nil {
-		return p.rows
-	}
-	return 0
-}
-
-// of reads a fragment back. Several readers may run at once.
-func (s *spool) of(f *algebra.Fragment) site.Rows {
+// reader reads a finished part back. Several may run at once.
+func (p *part) reader(file *os.File, types []algebra.Type) site.Rows {
 	return func(emit site.Emit) error {
-		if s.parts[f] == nil {
-			return nil
-		}
-		row := make([]algebra.Datum, len(f.Columns))
-		types := site.TableOf(f).Types()
-		for _, c := range s.parts[f].chunks {
-			text := make([]byte, c.length)
-			if _, err := s.file.ReadAt(text, c.offset); err != nil {
-				return err
-			}
+		row := make([]algebra.Datum, len(types))
+		emitLines := func(text []byte) error {
 			for line := range strings.Lines(string(text)) {
 				if err := site.ParseRow(line, types, row); err != nil {
 					return err
@@ -104,7 +71,17 @@ func (s *spool) of(f *algebra.Fragment) site.Rows {
 					return err
 				}
 			}
+			return nil
 		}
-		return nil
+		for _, c := range p.chunks {
+			text := make([]byte, c.length)
+			if _, err := file.ReadAt(text, c.offset); err != nil {
+				return err
+			}
+			if err := emitLines(text); err != nil {
+				return err
+			}
+		}
+		return emitLines(p.rest)
 	}
 }

@@ -88,6 +88,10 @@ func connectError(err error, password string) error {
 	if failed := (*pgconn.ConnectError)(nil); errors.As(err, &failed) {
 		err = failed.Unwrap()
 	}
+	// The server's own word says more than the attempt with TLS that came first.
+	if refused := (*pgconn.PgError)(nil); errors.As(err, &refused) {
+		err = errors.New(refused.Message)
+	}
 	message, _, _ := strings.Cut(err.Error(), "\n")
 	if password != "" {
 		message = strings.ReplaceAll(message, password, "***")

@@ -11,11 +11,14 @@ import (
 	"os"
 	"os/signal"
 	"runtime/debug"
+	"strconv"
+	"strings"
 	"syscall"
 
 	"github.com/spf13/cobra"
 
 	"github.com/planwright/planwright/cmd/planwright/internal/batch"
+	"github.com/planwright/planwright/dsl/diag"
 )
 
 // Exit statuses.
@@ -52,7 +55,7 @@ func execute() int {
 		fmt.Fprintln(os.Stderr, "interrupted")
 		return interrupted
 	case errors.As(err, new(workError)):
-		fmt.Fprintln(os.Stderr, err)
+		complain(err)
 		return someFailed
 	case errors.As(err, &failure):
 		if failure.Total > 1 {
@@ -60,8 +63,22 @@ func execute() int {
 		}
 		return someFailed
 	}
-	fmt.Fprintln(os.Stderr, err)
+	complain(err)
 	return cannotStart
+}
+
+// complain prints an error. One that quotes an argument may be quoting a DSN that was given in the wrong place.
+func complain(err error) {
+	message := err.Error()
+	for _, arg := range os.Args[1:] {
+		if strings.HasPrefix(arg, "-") {
+			_, arg, _ = strings.Cut(arg, "=")
+		}
+		for _, quoted := range []string{arg, strconv.Quote(arg)} {
+			message = strings.ReplaceAll(message, quoted, diag.HidePasswords(quoted))
+		}
+	}
+	fmt.Fprintln(os.Stderr, message)
 }
 
 func rootCommand() *cobra.Command {

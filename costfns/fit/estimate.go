@@ -42,7 +42,25 @@ func (d *design) estimate(runs []int) []Estimate {
 	for s.dropConfounded() || s.dropWeak() {
 		continue
 	}
+	for _, j := range s.free {
+		evidence, _ := s.own(j)
+		s.params[j].RestsOn = d.soleWitness(runs, evidence)
+	}
 	return s.params
+}
+
+// soleWitness gives the group that has nearly all of the evidence for a parameter, or "". The parameter then takes up
+// whatever the model lacks for that group, and its standard error does not show it.
+func (d *design) soleWitness(runs []int, evidence []float64) string {
+	const nearlyAll = 0.8
+	shares, total := map[string]float64{}, floats.Dot(evidence, evidence)
+	for at, i := range runs {
+		group := d.Runs[i].Group
+		if shares[group] += evidence[at] * evidence[at]; shares[group] > nearlyAll*total {
+			return group
+		}
+	}
+	return ""
 }
 
 func without(list []int, j int) []int {
@@ -63,8 +81,8 @@ func (s *system) solve(free []int) (values []float64, residual float64) {
 	return values, floats.Norm(remainder(pick(s.columns, free), values, target), 2)
 }
 
-// own gives the length of the part of a column that the other free ones cannot imitate, and those that imitate it.
-func (s *system) own(j int) (length float64, imitators []string) {
+// own gives the part of a column that the other free ones cannot imitate, and those that imitate it.
+func (s *system) own(j int) (part []float64, imitators []string) {
 	others := without(s.free, j)
 	weights := leastSquares(pick(s.columns, others), s.columns[j])
 	for at, k := range others {
@@ -72,7 +90,7 @@ func (s *system) own(j int) (length float64, imitators []string) {
 			imitators = append(imitators, s.params[k].Name)
 		}
 	}
-	return floats.Norm(remainder(pick(s.columns, others), weights, s.columns[j]), 2), imitators
+	return remainder(pick(s.columns, others), weights, s.columns[j]), imitators
 }
 
 // dropConfounded takes out a parameter that is a combination of others: the one whose old value does the least harm,
@@ -80,8 +98,8 @@ func (s *system) own(j int) (length float64, imitators []string) {
 func (s *system) dropConfounded() bool {
 	best, least, with := -1, math.Inf(1), []string(nil)
 	for _, j := range s.free {
-		length, imitators := s.own(j)
-		if length > dependent*floats.Norm(s.columns[j], 2) {
+		part, imitators := s.own(j)
+		if floats.Norm(part, 2) > dependent*floats.Norm(s.columns[j], 2) {
 			continue
 		}
 		if _, residual := s.solve(without(s.free, j)); residual <= least+dependent {
@@ -109,8 +127,8 @@ func (s *system) dropWeak() bool {
 	}
 	errs, weakest, least := make([]float64, len(s.free)), -1, 1.0
 	for at, j := range s.free {
-		length, _ := s.own(j)
-		errs[at] = scatter / length
+		part, _ := s.own(j)
+		errs[at] = scatter / floats.Norm(part, 2)
 		if sureness := values[at] / errs[at]; sureness <= least {
 			weakest, least = at, sureness
 		}

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"math"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/planwright/planwright/costfns"
@@ -54,6 +55,8 @@ type Estimate struct {
 	Status Status
 	// With names the parameters that it is confounded with, or multiplies.
 	With []string
+	// RestsOn names the group, if there is one, that gives nearly all the evidence for a value that is Fitted.
+	RestsOn string
 }
 
 // Finding says in words what the runs tell of the parameter.
@@ -61,6 +64,9 @@ func (e Estimate) Finding() string {
 	others := strings.Join(e.With, ", ")
 	switch e.Status {
 	case Fitted:
+		if e.RestsOn != "" {
+			return "fitted, but hardly checked: it rests on " + strconv.Quote(e.RestsOn) + " alone"
+		}
 		return fmt.Sprintf("fitted, give or take %.0f%%", 100*e.Error/e.Value)
 	case Bounded:
 		return "not determined: lowered to the most that the runs allow"

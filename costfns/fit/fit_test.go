@@ -96,6 +96,25 @@ func TestHeldOutRunsAreNotSeen(t *testing.T) {
 	}
 }
 
+func TestAValueThatRestsOnOneGroup(t *testing.T) {
+	ones := values{"a": 1, "b": 1, "c": 1}
+	p := problem(20, 0.01, ones, values{"a": 1e-6, "b": 0.1, "c": 1}, func(v values, x, y float64) float64 { return v["a"]*x + v["b"]*y })
+	price := p.Price
+	p.Price = func(v values) ([]float64, error) {
+		costs, err := price(v)
+		costs[7] += v["c"]
+		return costs, err
+	}
+	p.Runs[7].Measured += 2
+	result, err := Solve(p)
+	if err != nil {
+		t.Fatal(err)
+	}
+	if a, c := result.Params[0], result.Params[2]; a.RestsOn != "" || c.Status != Fitted || c.RestsOn != "7" {
+		t.Errorf("got %+v and %+v", a, c)
+	}
+}
+
 func TestFewRuns(t *testing.T) {
 	ones := values{"a": 1, "b": 1, "c": 1}
 	if _, err := Solve(problem(1, 0, ones, ones, plane)); err == nil {

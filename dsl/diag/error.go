@@ -3,8 +3,10 @@ package diag
 import (
 	"fmt"
 	"strings"
+	"unicode"
 
 	"github.com/hbollon/go-edlib"
+	"github.com/rivo/uniseg"
 )
 
 // Error is one finding at one place in a file.
@@ -36,12 +38,9 @@ func (e *Error) Error() string {
 	if line := []rune(e.Excerpt); len(line) > 0 && e.Column > 0 {
 		at := min(e.Column-1, len(line))
 		from := max(at-excerptReach, 0)
-		b.WriteString("\n" + string(line[from:min(at+excerptReach, len(line))]) + "\n")
+		b.WriteString("\n" + strings.Map(visible, string(line[from:min(at+excerptReach, len(line))])) + "\n")
 		for _, r := range line[from:at] {
-			if r != '\t' {
-				r = ' '
-			}
-			b.WriteRune(r)
+			b.WriteString(blank(r))
 		}
 		b.WriteByte('^')
 	}
@@ -49,6 +48,22 @@ func (e *Error) Error() string {
 		b.WriteString("\n" + e.Hint)
 	}
 	return b.String()
+}
+
+// visible keeps a control character in a file from acting on the terminal.
+func visible(r rune) rune {
+	if r != '\t' && unicode.IsControl(r) {
+		return unicode.ReplacementChar
+	}
+	return r
+}
+
+// blank gives as much space as a terminal gives a character.
+func blank(r rune) string {
+	if r == '\t' {
+		return "\t"
+	}
+	return strings.Repeat(" ", uniseg.StringWidth(string(visible(r))))
 }
 
 // Suggest adds the candidate that is close to name as the hint, if one is.

@@ -21,6 +21,7 @@ func TestErrorPointsAtItsPlace(t *testing.T) {
 	}{
 		{Source{Name: "f", Text: "a\r\n\té x\r\n"}, 7, "f:2:4: wrong\n\té x\n\t  ^"},
 		{Source{Name: "f", Text: "x", Line: 4, Column: 2}, 0, "f:5:3: wrong\n  x\n  ^"},
+		{Source{Name: "f", Text: "日e\u0301\x1bx"}, 7, "f:1:5: wrong\n日e\u0301\ufffdx\n    ^"},
 		{Source{Name: "f", Text: "ab"}, 99, "f:1:3: wrong\nab\n  ^"},
 	} {
 		if got := c.source.Errorf(c.offset, "wrong").Error(); got != c.want {

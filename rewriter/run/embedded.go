@@ -5,16 +5,17 @@ import (
 	"slices"
 
 	"github.com/planwright/planwright/catalog"
+	"github.com/planwright/planwright/catalog/fill"
 	"github.com/planwright/planwright/catalog/site"
 	"github.com/planwright/planwright/dsl/algebra"
 )
 
 // embedded is a site with no DSN: a private database, which all executions share a step at a time.
 type embedded struct {
-	catalog *catalog.Catalog
-	conn    site.Conn
-	turn    turn
-	filled  map[*algebra.Fragment]bool
+	data   *fill.Data
+	conn   site.Conn
+	turn   turn
+	filled map[*algebra.Fragment]bool
 }
 
 // embed gives an embedded site, which is empty at first.
@@ -26,7 +27,7 @@ func (r *Runner) embed(ctx context.Context, name string) (*embedded, error) {
 		if err != nil {
 			return nil, err
 		}
-		r.embedded[name] = &embedded{catalog: r.catalog, conn: conn, turn: make(turn, 1), filled: map[*algebra.Fragment]bool{}}
+		r.embedded[name] = &embedded{data: r.data, conn: conn, turn: make(turn, 1), filled: map[*algebra.Fragment]bool{}}
 	}
 	return r.embedded[name], nil
 }
@@ -35,7 +36,7 @@ func (r *Runner) embed(ctx context.Context, name string) (*embedded, error) {
 func (e *embedded) lend(ctx context.Context, fragments []*algebra.Fragment, work func() error) error {
 	for _, f := range fragments {
 		if !e.filled[f] {
-			if err := site.Transact(ctx, e.conn, func() error { return site.Store(ctx, e.conn, f, e.rows(ctx, f)) }); err != nil {
+			if err := e.fill(ctx, f); err != nil {
 				return err
 			}
 			e.filled[f] = true
@@ -49,18 +50,17 @@ func (e *embedded) lend(ctx context.Context, fragments []*algebra.Fragment, work
 	return work()
 }
 
-// rows picks a fragment out of its table's data file.
-func (e *embedded) rows(ctx context.Context, f *algebra.Fragment) site.Rows {
-	return func(emit site.Emit) error {
-		values := make([]algebra.Datum, len(f.Columns))
-		return e.catalog.ReadRows(f.Table, func(row catalog.Row) error {
-			if !slices.Contains(row.Fragments, f) {
-				return context.Cause(ctx)
-			}
-			for i, position := range f.Columns {
-				values[i] = row.Values[position]
-			}
-			return emit(values)
-		})
+func (e *embedded) fill(ctx context.Context, f *algebra.Fragment) error {
+	rows, _, err := e.data.Rows(ctx, f)
+	if err != nil {
+		return err
 	}
+	return site.Transact(ctx, e.conn, func() error { return site.Store(ctx, e.conn, f, rows) })
+}
+
+// embeddedData gives the source of the fragments that have a copy at an embedded site.
+func embeddedData(c *catalog.Catalog) *fill.Data {
+	return fill.NewData(c, func(f *algebra.Fragment) bool {
+		return slices.ContainsFunc(f.Sites, func(name string) bool { return c.Site(name).DSN == "" })
+	})
 }

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/planwright/planwright/catalog"
+	"github.com/planwright/planwright/catalog/fill"
 	"github.com/planwright/planwright/dsl/algebra"
 	"github.com/planwright/planwright/rewriter"
 	"github.com/planwright/planwright/rewriter/plan"
@@ -26,6 +27,7 @@ type Runner struct {
 
 	optimizer *rewriter.Optimizer
 	catalog   *catalog.Catalog
+	data      *fill.Data
 
 	mutex    sync.Mutex
 	embedded map[string]*embedded
@@ -36,7 +38,7 @@ type Runner struct {
 // New gives a runner for an optimizer's catalog. It reaches no site until a plan needs it.
 func New(o *rewriter.Optimizer) *Runner {
 	return &Runner{
-		optimizer: o, catalog: o.Catalog(),
+		optimizer: o, catalog: o.Catalog(), data: embeddedData(o.Catalog()),
 		embedded: map[string]*embedded{}, outages: map[string]outage{}, answers: map[question]float64{},
 	}
 }
@@ -47,6 +49,8 @@ func (r *Runner) Close() (err error) {
 		err = errors.Join(err, e.conn.Close())
 	}
 	clear(r.embedded)
+	r.data.Close()
+	r.data = embeddedData(r.catalog)
 	return err
 }
 

@@ -35,11 +35,14 @@ func readStream(r io.Reader) iter.Seq[Item] { return read(r, "stdin", "") }
 func read(stream io.Reader, name, path string) iter.Seq[Item] {
 	return func(yield func(Item) bool) {
 		r := bufio.NewReader(diag.Decode(stream))
-		if extension(path) == ".jsonl" || firstByte(r) == '{' {
+		switch first := firstByte(r); {
+		case first == '[' && extension(path) != ".sql":
+			yield(Item{ID: name, Path: path, Err: errors.New("this is a JSON array, and not one object a line; jq -c '.[]' converts it")})
+		case first == '{' || extension(path) == ".jsonl":
 			records(r, name, path)(yield)
-			return
+		default:
+			split(r, name, path)(yield)
 		}
-		split(r, name, path)(yield)
 	}
 }
 

@@ -30,12 +30,13 @@ type linkRecord struct {
 }
 
 type estimateRecord struct {
-	Name   string     `json:"name"`
-	Old    float64    `json:"old"`
-	Value  float64    `json:"value"`
-	Error  float64    `json:"standard_error,omitempty"`
-	Status fit.Status `json:"status"`
-	With   []string   `json:"with,omitempty"`
+	Name    string     `json:"name"`
+	Old     float64    `json:"old"`
+	Value   float64    `json:"value"`
+	Error   float64    `json:"standard_error,omitempty"`
+	Status  fit.Status `json:"status"`
+	With    []string   `json:"with,omitempty"`
+	RestsOn string     `json:"rests_on,omitempty"`
 }
 
 type timingRecord struct {

@@ -122,7 +122,7 @@ func (o *Options) Config() (config rewriter.Config, err error) {
 }
 
 // Catalog reads the catalog, reports its warnings, and gives its sites the databases that --site names.
-func (o *Options) Catalog() (*catalog.Catalog, error) { return o.readCatalog(catalog.Load) }
+func (o *Options) Catalog() (*catalog.Catalog, error) { return o.readCatalog(catalog.LoadOnDemand) }
 
 // Layout is [Options.Catalog] without statistics, which may take long to gather, for work that estimates nothing.
 func (o *Options) Layout() (*catalog.Catalog, error) { return o.readCatalog(catalog.LoadLayout) }
