@@ -6,6 +6,7 @@ type known uint16
 
 const (
 	hasColumns known = 1 << iota
+	hasColumnSet
 	hasOuter
 	hasHash
 	hasDeterminism
@@ -56,18 +57,34 @@ func (r *Rel) Representative() *Rel {
 }
 
 // Columns gives references to the columns that r exposes. Their order carries no meaning.
-func (r *Rel) Columns() List { return r.withColumns().columns }
-
-// ColumnSet gives the columns that r exposes.
-func (r *Rel) ColumnSet() ColSet { return r.withColumns().columnSet }
-
-func (r *Rel) withColumns() *properties {
+func (r *Rel) Columns() List {
 	p := r.properties()
 	if p.need(hasColumns) {
 		p.columns = r.deriveColumns()
-		p.columnSet = p.columns.Defined()
 	}
-	return p
+	return p.columns
+}
+
+// ColumnSet gives the columns that r exposes.
+func (r *Rel) ColumnSet() ColSet {
+	p := r.properties()
+	if p.need(hasColumnSet) {
+		p.columnSet = r.deriveColumnSet()
+	}
+	return p.columnSet
+}
+
+// deriveColumnSet spares the commonest operators their lists, which few rules ask for.
+func (r *Rel) deriveColumnSet() ColSet {
+	switch r.Op {
+	case Join:
+		return r.Inputs[0].ColumnSet().Union(r.Inputs[1].ColumnSet())
+	case Select:
+		return r.Inputs[0].ColumnSet()
+	case Project:
+		return r.Subs[0].Defined()
+	}
+	return r.Columns().Defined()
 }
 
 func (r *Rel) deriveColumns() List {
