@@ -1,6 +1,7 @@
 package costfns
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/planwright/planwright/dsl/algebra"
@@ -38,10 +39,43 @@ func (e *Estimator) matchAll(matches []match) float64 {
 		}
 	}
 	share := 1.0
-	for _, m := range e.joinKeys(independent(matches)) {
+	for _, m := range independent(e.joinKeys(matches)) {
 		share = e.both(share, e.matchShare(m))
 	}
 	return min(share/alreadyKept, 1)
+}
+
+// withImplied adds the equalities that follow from those between an input's own columns, where they may complete a key.
+func (e *Estimator) withImplied(matches []match, inputs []*algebra.Rel) []match {
+	if len(matches) < 2 || len(inputs) != 2 || !slices.ContainsFunc(matches, func(m match) bool { return m.a.inLongKey() || m.b.inLongKey() }) {
+		return matches
+	}
+	stated := matches
+	for _, input := range inputs {
+		for _, fact := range input.Facts().Within(input.ColumnSet()) {
+			equal, ok := e.asMatch(fact, []*algebra.Rel{input})
+			if !ok {
+				continue
+			}
+			for _, m := range stated {
+				if implied := (match{equal.partner(m.a), equal.partner(m.b)}); !slices.Contains(matches, implied) {
+					matches = append(matches, implied)
+				}
+			}
+		}
+	}
+	return matches
+}
+
+// partner gives the other side of the equality, or p if it is neither.
+func (m match) partner(p *profile) *profile {
+	switch p.column {
+	case m.a.column:
+		return m.b
+	case m.b.column:
+		return m.a
+	}
+	return p
 }
 
 // independent keeps one of the equalities that share a column, as a = c and b = c do where a = b holds already: the
@@ -74,35 +108,46 @@ func bridged(matches []match, m, n match) bool {
 	return slices.Contains(matches, match{m.a, n.b}) || slices.Contains(matches, match{n.a, m.b})
 }
 
-// joinKeys makes one equality of those that together compare a table's key of several columns.
+// joinKeys makes one equality of those by which one table compares a whole key of another, and drops those that repeat
+// them. Equalities with the columns of several tables stay apart: nothing says that their values come together.
 func (e *Estimator) joinKeys(matches []match) []match {
-	if len(matches) < 2 {
-		return matches
-	}
-	for _, side := range []func(match) *profile{func(m match) *profile { return m.a }, func(m match) *profile { return m.b }} {
-		for _, candidate := range matches {
-			leaf := side(candidate).stored
-			if leaf == nil {
-				continue
-			}
-			var columns algebra.ColSet
-			var rest []match
-			combinations := 1.0
-			for _, m := range matches {
-				if p := side(m); p.stored != nil && p.stored.Source == leaf.Source {
-					columns.Add(p.column.ID)
-					combinations *= p.distinct
-				} else {
-					rest = append(rest, m)
-				}
-			}
-			if len(rest) < len(matches)-1 && leaf.HasKey(columns) {
-				whole := &profile{distinct: min(e.storedRows(leaf), combinations), stats: noStatistics}
-				return append(rest, match{whole, whole})
+	for _, first := range matches {
+		var pairs []match
+		for _, m := range matches {
+			if m != first && m.a.sameTable(first.a) && m.b.sameTable(first.b) {
+				pairs = append(pairs, m)
 			}
 		}
+		if pairs == nil {
+			continue
+		}
+		pairs = append(pairs, first)
+		a, b := e.wholeKey(pairs, func(m match) *profile { return m.a }), e.wholeKey(pairs, func(m match) *profile { return m.b })
+		if a == nil && b == nil {
+			continue
+		}
+		rest := slices.DeleteFunc(slices.Clone(matches), func(m match) bool {
+			return slices.ContainsFunc(pairs, func(pair match) bool { return m.a == pair.a || m.b == pair.b || bridged(matches, m, pair) })
+		})
+		return append(e.joinKeys(rest), match{cmp.Or(a, b), cmp.Or(b, a)})
 	}
 	return matches
+}
+
+// wholeKey describes the columns on one side of some equalities together, if they are several and hold a key.
+func (e *Estimator) wholeKey(pairs []match, side func(match) *profile) *profile {
+	var columns algebra.ColSet
+	leaf, combinations, passed := side(pairs[0]).stored, 1.0, 1.0
+	for _, m := range pairs {
+		if p := side(m); !columns.Has(p.column) {
+			columns.Add(p.column.ID)
+			combinations, passed = combinations*p.distinct, passed*cmp.Or(p.passed, 1)
+		}
+	}
+	if columns.Len() < 2 || !leaf.HasKey(columns) {
+		return nil
+	}
+	return &profile{distinct: min(e.storedRows(leaf)*passed, combinations), stats: noStatistics}
 }
 
 // equalities gives the conjuncts of a join that equate a column of each input.

@@ -2,6 +2,7 @@ package costfns
 
 import (
 	"cmp"
+	"slices"
 
 	"github.com/planwright/planwright/dsl/algebra"
 	"github.com/planwright/planwright/dsl/algebra/logic"
@@ -34,6 +35,18 @@ func (p *profile) domain() float64 {
 	return p.distinct
 }
 
+// sameTable reports whether two columns come from one use of a table.
+func (p *profile) sameTable(q *profile) bool {
+	return p.stored != nil && q.stored != nil && p.stored.Source == q.stored.Source
+}
+
+// inLongKey reports whether the column is part of a table's key of several columns.
+func (p *profile) inLongKey() bool {
+	return p.stored != nil && slices.ContainsFunc(p.stored.Source.Table.Keys, func(key []int) bool {
+		return len(key) > 1 && slices.Contains(key, p.stored.Source.Position(p.column))
+	})
+}
+
 func (p *profile) commonShare() (share float64) {
 	for _, common := range p.stats.Common {
 		share += common.Fraction
@@ -51,7 +64,7 @@ func (e *Estimator) unknownProfile() *profile {
 
 func (e *Estimator) profile(r *algebra.Rel, c *algebra.Column) *profile {
 	// Joins pass a profile on unchanged, and are too many to each remember it.
-	for node := r.Representative(); node.Is(algebra.Join) || node.Is(algebra.Sort) || node.Op == algebra.Ship; node = r.Representative() {
+	for node := r.Representative(); node.Is(algebra.Join) && !reduces(node, c) || node.Is(algebra.Sort) || node.Op == algebra.Ship; node = r.Representative() {
 		if r = node.Inputs[0]; !r.ColumnSet().Has(c) {
 			r = node.Inputs[1]
 		}
@@ -67,6 +80,18 @@ func (e *Estimator) profile(r *algebra.Rel, c *algebra.Column) *profile {
 	e.condition, p.column = condition, c
 	estimate.profiles = append(estimate.profiles, &p)
 	return &p
+}
+
+// reduces reports whether a join of a finished plan is a semijoin on c that its list of keys leads.
+func reduces(join *algebra.Rel, c *algebra.Column) bool {
+	if join.Op.Method == nil || len(join.Subs[0]) == 0 || !join.Subs[0][0].Reads().Has(c) {
+		return false
+	}
+	keys := join.Inputs[0]
+	if keys.ColumnSet().Has(c) {
+		keys = join.Inputs[1]
+	}
+	return keys.ColumnSet().SubsetOf(join.Subs[0].Reads()) && keys.HasKey(keys.ColumnSet())
 }
 
 func (e *Estimator) deriveProfile(node *algebra.Rel, c *algebra.Column, rows float64) profile {
@@ -94,7 +119,7 @@ func (e *Estimator) deriveProfile(node *algebra.Rel, c *algebra.Column, rows flo
 				p.nulls = 0
 			}
 		}
-	case node.Is(algebra.SemiJoin) && len(node.Subs[0]) > 0 && e.Rows(input) > 0:
+	case (node.Is(algebra.SemiJoin) || node.Is(algebra.Join)) && len(node.Subs[0]) > 0 && e.Rows(input) > 0:
 		if a, b := node.Subs[0][0].EquatedColumns(); a == c || b == c {
 			if p.reducer, p.kept = a, rows/e.Rows(input); a == c {
 				p.reducer = b
@@ -158,7 +183,7 @@ func (e *Estimator) unionProfile(union *algebra.Rel, c *algebra.Column, rows flo
 	for _, part := range union.Inputs {
 		one := e.profile(part, c)
 		sum, most, nulls = sum+one.distinct, max(most, one.distinct), nulls+one.nulls*e.Rows(part)
-		if one.stored == nil || p.stored == nil || one.stored.Source != p.stored.Source {
+		if !one.sameTable(&p) {
 			p.stored = nil
 		}
 	}

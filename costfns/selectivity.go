@@ -82,7 +82,7 @@ func (e *Estimator) conjunction(conjuncts algebra.List, inputs []*algebra.Rel) f
 			share = e.both(share, e.apply("range", condition{col: b.col, a: b.lower, b: b.upper}))
 		}
 	}
-	return e.both(share, e.matchAll(matches))
+	return e.both(share, e.matchAll(e.withImplied(matches, inputs)))
 }
 
 // operand gives the profile of the one column of the inputs that an expression reads, or nil.

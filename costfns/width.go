@@ -1,6 +1,10 @@
 package costfns
 
-import "github.com/planwright/planwright/dsl/algebra"
+import (
+	"slices"
+
+	"github.com/planwright/planwright/dsl/algebra"
+)
 
 // Learn fixes the width of every column of a tree, so that it does not depend on where a search first meets it.
 func (e *Estimator) Learn(r *algebra.Rel) {
@@ -47,18 +51,55 @@ func (e *Estimator) statedWidth(node *algebra.Rel, c *algebra.Column) float64 {
 		return statistics(node).Columns[position].Width
 	}
 	if body := e.definition(node, c); body != nil {
-		if body.Op == algebra.Agg && (body.Name == "min" || body.Name == "max") {
-			body = body.Args[0]
-		}
-		if body.Op == algebra.Const && body.Type.IsText() {
-			return float64(len(body.Value.Text))
-		}
-		if c = body.Column; body.Op != algebra.Ref {
-			return algebra.Unstated
-		}
+		return e.valueWidth(body, node.Inputs)
 	}
-	if input := holder(node.Inputs, c); input != nil {
-		return e.columnWidth(input, c)
+	return e.valueWidth(c.Ref(), node.Inputs)
+}
+
+// valueWidth gives the width of an expression where it follows from those of the columns and texts that it is made of.
+func (e *Estimator) valueWidth(x *algebra.Scalar, inputs []*algebra.Rel) float64 {
+	of := func(arg *algebra.Scalar) float64 { return e.valueWidth(arg, inputs) }
+	switch {
+	case x.Op == algebra.Ref && holder(inputs, x.Column) != nil:
+		return e.columnWidth(holder(inputs, x.Column), x.Column)
+	case x.Op == algebra.Agg && (x.Name == "min" || x.Name == "max"):
+		return of(x.Args[0])
+	case !x.Type.IsText():
+		return algebra.Unstated
+	case x.Op == algebra.Const:
+		return float64(len(x.Value.Text))
+	}
+	texts := x.Args.Filter(func(arg *algebra.Scalar) bool { return arg.Type.IsText() })
+	widths, sum := make([]float64, len(texts)), 0.0
+	for i, text := range texts {
+		widths[i] = of(text)
+		sum += widths[i]
+	}
+	if len(texts) == 0 || slices.Contains(widths, algebra.Unstated) {
+		return algebra.Unstated
+	}
+	switch x.Op {
+	case algebra.Concat:
+		return sum
+	case algebra.Case, algebra.Coalesce, algebra.Cast:
+		return slices.Max(widths)
+	case algebra.Call:
+		return callWidth(x, sum)
+	}
+	return algebra.Unstated
+}
+
+// callWidth gives the width of a text function's result from that of the texts that it is given.
+func callWidth(call *algebra.Scalar, given float64) float64 {
+	switch call.Name {
+	case "left", "right", "substring", "substr":
+		length, cuts := call.Args[len(call.Args)-1], len(call.Args) == 3 || call.Name == "left" || call.Name == "right"
+		if cuts && length.Op == algebra.Const && length.Type.IsNumber() && length.Value.Number >= 0 {
+			return min(length.Value.Number, given)
+		}
+		return given
+	case "upper", "lower", "initcap", "reverse", "replace", "translate", "btrim", "ltrim", "rtrim", "concat", "concat_ws":
+		return given
 	}
 	return algebra.Unstated
 }

@@ -15,6 +15,12 @@ tables:
     rows: 50
     columns: {k: {type: integer}, f: {type: integer, distinct: 5}}
     key: [k]
+  pair:
+    at: here
+    rows: 2000
+    columns: {p: {type: integer, distinct: 100, min: 0, max: 100}, q: {type: integer, distinct: 100}}
+    key: [p, q]
+  uses: {at: here, rows: 8000, columns: {up: {type: integer, distinct: 100, min: 0, max: 100}, uq: {type: integer, distinct: 100}}}
   vacant: {at: there, rows: 0, columns: {v: {type: integer}}}
   valueless: {at: there, rows: 10, columns: {v: {type: integer, distinct: 0, nulls: 1}}}
   flat: {at: there, rows: 10, columns: {v: {type: integer, distinct: 1, min: 5, max: 5}}}
