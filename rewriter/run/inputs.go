@@ -72,6 +72,11 @@ func (x *Execution) lookups(step, input *Step, dialect sqlgen.Dialect) (found []
 		}
 		equated := equatedColumns(r)
 		step.walk(algebra.NewShip("", inner), func(parent *algebra.Rel) {
+			for _, item := range parent.Subs[0] {
+				if item.Op == algebra.As && item.Body().Op == algebra.Ref && equated.Has(item.Column) {
+					equated.Add(item.Body().Column.ID)
+				}
+			}
 			for _, child := range parent.Inputs {
 				var names []string
 				for i, c := range step.stored[child].columns {

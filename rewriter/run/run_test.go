@@ -56,6 +56,14 @@ func TestEmbeddedSitesAndAFile(t *testing.T) {
 	checkPlans(t, newWorld(t, map[string]string{"west": "sqlite:" + filepath.Join(t.TempDir(), "west #1?.db")}))
 }
 
+func TestEqualColumnsAreSentOnce(t *testing.T) {
+	got, result := newWorld(t, nil).answer(t,
+		"project[a.k * b.k AS n](ship[hq](project[a.k, b.k](join[a.k = b.k](select[a.k = 100](scan[r AS a]), scan[r AS b]))))")
+	if want := strings.Repeat("10000|", 4); got != want || result.Shipped.Bytes != float64(4*len("100,")) {
+		t.Errorf("got %q for %v bytes", got, result.Shipped.Bytes)
+	}
+}
+
 func TestQueriesShareEmbeddedSites(t *testing.T) {
 	w := newWorld(t, nil)
 	var jobs sync.WaitGroup
