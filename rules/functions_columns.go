@@ -53,6 +53,8 @@ func columnFunctions() []formula.Function {
 			return items.Filter(func(item scalar) bool { return item.Column != nil && read.Has(item.Column) })
 		}),
 		formula.Func2("inline(xs, items)", "xs with each column that the items define replaced by its definition.", inline),
+		formula.Func2("terms_over(r, xs)", "Items that define a new column for each largest part of xs that r could compute from a row.", termsOver),
+		formula.Func2("factored(xs, items)", "xs with each definition of the items replaced by its column: the reverse of `inline`.", factored),
 		formula.Func3("is_equi(x, l, r)", "x is an equality between an expression over l and one over r.", isEqui),
 		formula.Func3("equated(on, r, other)", "The columns of r that `on` equates with columns of other, in the order of `on`.", equated),
 		formula.Func1("order(r)", "The sort keys that r's rows are meant to be in.", func(_ env, r rel) list { return r.Order() }),
@@ -86,23 +88,6 @@ func covers(e env, r rel, x scalar) bool {
 // outputs passes over what is not an item.
 func outputs(items list) list {
 	return items.Filter(func(x scalar) bool { return x.Column != nil }).Outputs()
-}
-
-func inline(_ env, xs, items list) list {
-	var definitions map[*algebra.Column]scalar
-	for _, item := range items {
-		if item.Op == algebra.As {
-			if definitions == nil {
-				definitions = map[*algebra.Column]scalar{}
-			}
-			definitions[item.Column] = convert(item.Body(), item.Type)
-		}
-	}
-	if definitions == nil {
-		return xs
-	}
-	inlined, _ := xs.Map(func(x scalar) scalar { return x.Substitute(func(c *algebra.Column) scalar { return definitions[c] }) })
-	return inlined
 }
 
 func isEqui(_ env, x scalar, l, r rel) bool {

@@ -18,7 +18,7 @@ const maxPremises = 300
 func equalityFunctions() []formula.Function {
 	return []formula.Function{
 		formula.Func1("carried_over(xs)", "What xs say of a column and constants, said of each other column that xs make equal to it.", carriedOver),
-		formula.Func1("missing_equalities(xs)", "The equalities between columns of different tables that follow from xs and are not among them.", missingEqualities),
+		formula.Func1("missing_equalities(xs)", "The equalities between columns that follow from xs and are not among them.", missingEqualities),
 		formula.Func1("unlinked(xs)", "xs with only one equality for each set of columns that they make equal.", unlinked),
 		formula.Func1("has_one_spelling(xs)", "Equal values of each of xs are the same value, which 1.0 and 1.00 are not.", func(_ env, xs list) bool {
 			return !slices.ContainsFunc(xs, func(x scalar) bool { return !x.Type.Interchangeable(x.Type) })
@@ -146,7 +146,7 @@ func missingEqualities(_ env, xs list) (more list) {
 		}
 		for i, a := range class {
 			for _, b := range class[:i] {
-				if !stated[[2]*algebra.Column{a, b}] && !stated[[2]*algebra.Column{b, a}] && a.Qualifier != b.Qualifier {
+				if !stated[[2]*algebra.Column{a, b}] && !stated[[2]*algebra.Column{b, a}] {
 					more = append(more, algebra.NewScalar(algebra.Eq, b.Ref(), a.Ref()))
 				}
 			}

@@ -30,9 +30,29 @@ func (s *Scalar) isPartial() bool {
 			return len(s.Args) != 2 || s.Args[1].mayBeZero()
 		case "sqrt", "ln", "log", "log10", "power", "pow", "asin", "acos", "chr", "make_date", "make_timestamp", "to_date", "to_number":
 			return true
+		case "substring", "substr":
+			return len(s.Args) == 3 && (s.Args[2].Op != Const || s.Args[2].Value.Number < 0)
 		}
 	}
 	return false
+}
+
+// MayOverflow reports whether some values of its columns take the expression out of the range of a type.
+func (s *Scalar) MayOverflow() bool {
+	if s.reads.IsEmpty() {
+		return false
+	}
+	bounded := s.Type.Kind == KindInt || s.Type.Kind == KindFloat
+	switch s.Op {
+	case Add, Sub, Mul, Neg:
+	case Cast:
+		bounded = bounded || s.Type.Kind == KindNumeric && s.Type.Size > 0
+	case Call:
+		bounded = s.Name == "exp" || s.Name == "abs" && bounded
+	default:
+		bounded = false
+	}
+	return bounded || slices.ContainsFunc(s.Args, (*Scalar).MayOverflow)
 }
 
 func (s *Scalar) mayBeZero() bool {
