@@ -39,7 +39,7 @@ func (e *Estimator) matchAll(matches []match) float64 {
 		}
 	}
 	share := 1.0
-	for _, m := range independent(e.joinKeys(matches)) {
+	for _, m := range independent(e.combined(matches)) {
 		share = e.both(share, e.matchShare(m))
 	}
 	return min(share/alreadyKept, 1)
@@ -108,9 +108,9 @@ func bridged(matches []match, m, n match) bool {
 	return slices.Contains(matches, match{m.a, n.b}) || slices.Contains(matches, match{n.a, m.b})
 }
 
-// joinKeys makes one equality of those by which one table compares a whole key of another, and drops those that repeat
-// them. Equalities with the columns of several tables stay apart: nothing says that their values come together.
-func (e *Estimator) joinKeys(matches []match) []match {
+// combined makes one equality of those between the same two tables, and drops those that repeat them: a table has no
+// more combinations of values than rows, and columns that are compared with a key have that key's.
+func (e *Estimator) combined(matches []match) []match {
 	for _, first := range matches {
 		var pairs []match
 		for _, m := range matches {
@@ -122,32 +122,39 @@ func (e *Estimator) joinKeys(matches []match) []match {
 			continue
 		}
 		pairs = append(pairs, first)
-		a, b := e.wholeKey(pairs, func(m match) *profile { return m.a }), e.wholeKey(pairs, func(m match) *profile { return m.b })
-		if a == nil && b == nil {
+		a, aIsKey := e.together(pairs, func(m match) *profile { return m.a })
+		b, bIsKey := e.together(pairs, func(m match) *profile { return m.b })
+		switch {
+		case a == nil || b == nil:
 			continue
+		case aIsKey && !bIsKey:
+			b.distinct = a.distinct
+		case bIsKey && !aIsKey:
+			a.distinct = b.distinct
 		}
 		rest := slices.DeleteFunc(slices.Clone(matches), func(m match) bool {
 			return slices.ContainsFunc(pairs, func(pair match) bool { return m.a == pair.a || m.b == pair.b || bridged(matches, m, pair) })
 		})
-		return append(e.joinKeys(rest), match{cmp.Or(a, b), cmp.Or(b, a)})
+		return append(e.combined(rest), match{a, b})
 	}
 	return matches
 }
 
-// wholeKey describes the columns on one side of some equalities together, if they are several and hold a key.
-func (e *Estimator) wholeKey(pairs []match, side func(match) *profile) *profile {
+// together describes the columns on one side of some equalities as one, or gives nil if they are one already.
+func (e *Estimator) together(pairs []match, side func(match) *profile) (p *profile, isKey bool) {
 	var columns algebra.ColSet
-	leaf, combinations, passed := side(pairs[0]).stored, 1.0, 1.0
+	leaf := side(pairs[0]).stored
+	rows, combinations, valued := e.storedRows(leaf), 1.0, 1.0
 	for _, m := range pairs {
 		if p := side(m); !columns.Has(p.column) {
 			columns.Add(p.column.ID)
-			combinations, passed = combinations*p.distinct, passed*cmp.Or(p.passed, 1)
+			rows, combinations, valued = rows*cmp.Or(p.passed, 1), combinations*p.domain(), valued*(1-p.nulls)
 		}
 	}
-	if columns.Len() < 2 || !leaf.HasKey(columns) {
-		return nil
+	if columns.Len() < 2 {
+		return nil, false
 	}
-	return &profile{distinct: min(e.storedRows(leaf)*passed, combinations), stats: noStatistics}
+	return &profile{distinct: min(rows, combinations), nulls: 1 - valued, stats: noStatistics}, leaf.HasKey(columns)
 }
 
 // equalities gives the conjuncts of a join that equate a column of each input.

@@ -81,12 +81,13 @@ func TestStandardEstimates(t *testing.T) {
 		"limit[7](r)":                     7,
 		"left_join[a = k AND f = 1](r,s)": 1000,
 
-		// A key of two columns counts as one, but only against one table.
-		"join[up = p AND uq = q](uses, pair)":                                  8000,
-		"join[up = p AND uq = q](select[up < 50](uses), select[p < 50](pair))": 4000,
-		"join[up = p AND k = p AND uq = q](join[up = k](uses, s), pair)":       4000,
-		"join[k = p AND uq = q](join[up = k](uses, s), pair)":                  4000,
-		"join[up = k AND b = f](join(uses, r), s)":                             8000 * 1000 * 50 / 100 / 10,
+		// Two columns have no more combinations than their table has rows.
+		"join[up = p AND uq = q](uses, pair)":                                             8000,
+		"join[up = p AND uq = q](select[up < 50](uses), select[p < 50](pair))":            4000,
+		"join[up = p AND k = p AND uq = q](join[up = k](uses, s), pair)":                  4000,
+		"join[k = p AND uq = q](join[up = k](uses, s), pair)":                             4000,
+		"join[up = k AND b = f](join(uses, r), s)":                                        8000 * 1000 * 50 / 100 / 10,
+		"join[r.a = o.a AND r.sparse = m](r, aggregate[o.a; max(o.sparse) AS m](r AS o))": 50 * 0.75,
 		// A reduction is counted once, also where its keys lead a join.
 		"join[up = k](project[up](hash_join[up = k](project[k](s), uses)), s)": 4000,
 	} {

@@ -102,6 +102,9 @@ func (e *Estimator) deriveProfile(node *algebra.Rel, c *algebra.Column, rows flo
 	switch body := e.definition(node, c); {
 	case body != nil && body.Op == algebra.Ref && holder(node.Inputs, body.Column) != nil:
 		return *e.profile(holder(node.Inputs, body.Column), body.Column)
+	case body != nil && isExtreme(body) && body.Args[0].Op == algebra.Ref && holder(node.Inputs, body.Args[0].Column) != nil:
+		among := e.profile(node.Inputs[0], body.Args[0].Column)
+		return profile{distinct: min(among.distinct, rows), stats: noStatistics, stored: among.stored}
 	case body != nil && node.Is(algebra.Project):
 		return profile{distinct: min(e.countValues(node.Inputs[0], body.Reads()), resultsOf(body, e.operand(body, node.Inputs), rows)), stats: noStatistics}
 	case input == nil || body != nil:
@@ -127,6 +130,11 @@ func (e *Estimator) deriveProfile(node *algebra.Rel, c *algebra.Column, rows flo
 		}
 	}
 	return p
+}
+
+// isExtreme reports whether x is an aggregate that gives one of its arguments.
+func isExtreme(x *algebra.Scalar) bool {
+	return x.Op == algebra.Agg && (x.Name == "min" || x.Name == "max")
 }
 
 // resultsOf counts the values of an expression over one column by trying it on the histogram's bounds. Unless each

@@ -62,7 +62,7 @@ func (e *Estimator) valueWidth(x *algebra.Scalar, inputs []*algebra.Rel) float64
 	switch {
 	case x.Op == algebra.Ref && holder(inputs, x.Column) != nil:
 		return e.columnWidth(holder(inputs, x.Column), x.Column)
-	case x.Op == algebra.Agg && (x.Name == "min" || x.Name == "max"):
+	case isExtreme(x):
 		return of(x.Args[0])
 	case !x.Type.IsText():
 		return algebra.Unstated
