@@ -122,7 +122,7 @@ func (p *printer) unionOfGroupings(r *algebra.Rel) *algebra.Rel {
 
 // mustRepeat refuses a tree that is about to be printed twice if it calls a volatile function.
 func (p *printer) mustRepeat(r *algebra.Rel, purpose string) {
-	if p.Stored != nil && p.Stored(r) != nil {
+	if p.stored(r) != nil {
 		return
 	}
 	if slices.ContainsFunc(r.Subs[:], algebra.List.IsVolatile) {

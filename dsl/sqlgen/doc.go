@@ -11,6 +11,8 @@
 // derived table instead where writing its expression out would change the meaning: it is volatile, it is on the
 // padded side of an outer join, or GROUP BY would take it for a position.
 //
+// A grouping, window or set operation that stands twice, under whatever columns, becomes a WITH query.
+//
 // A sort prints nothing. ORDER BY comes from [algebra.Rel.Order], under a limit and at the root.
 //
 // # SQLite

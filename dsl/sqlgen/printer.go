@@ -40,7 +40,15 @@ type printer struct {
 	aliases map[string]int             // those in use, and the last suffix that each was given
 	serial  int                        // how many compact aliases there have been
 	indexes map[*algebra.Rel]string    // the index through which a scan is to be read
+	kept    map[*algebra.Rel]*Table    // the subtrees that the WITH clause has
 	err     error
+}
+
+func (o Options) stored(r *algebra.Rel) *Table {
+	if o.Stored == nil {
+		return nil
+	}
+	return o.Stored(r)
 }
 
 func (p *printer) fail(format string, args ...any) expr {

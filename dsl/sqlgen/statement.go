@@ -1,6 +1,10 @@
 package sqlgen
 
-import "github.com/planwright/planwright/dsl/algebra"
+import (
+	"cmp"
+
+	"github.com/planwright/planwright/dsl/algebra"
+)
 
 // Query prints a query for people to read, without a closing semicolon.
 func Query(q *algebra.Query, d Dialect) (string, error) {
@@ -11,6 +15,18 @@ func Query(q *algebra.Query, d Dialect) (string, error) {
 // each row holds a 1, except in PostgreSQL's readable form.
 func (o Options) Print(root *algebra.Rel, outputs []algebra.Output) (string, error) {
 	p := printer{Options: o, aliases: map[string]int{}}
+	with := p.withClause(root)
+	if o.Compact {
+		outputs = anonymous(outputs)
+	}
+	text := with + p.statement(root, outputs)
+	if p.err != nil {
+		return "", p.err
+	}
+	return layout(text, o.Compact), nil
+}
+
+func (p *printer) statement(root *algebra.Rel, outputs []algebra.Output) string {
 	order := root.Order()
 	var shown algebra.ColSet
 	for _, output := range outputs {
@@ -24,26 +40,14 @@ func (o Options) Print(root *algebra.Rel, outputs []algebra.Output) (string, err
 		b = p.wrap(b, need)
 	}
 	b = p.orderBy(b, order, need)
-	if o.Compact {
-		outputs = append([]algebra.Output(nil), outputs...)
-		for i := range outputs {
-			outputs[i].Name = ""
-		}
-	}
-	b.bare = o.Dialect == PostgreSQL && !o.Compact
-	text := p.render(b, outputs)
-	if p.err != nil {
-		return "", p.err
-	}
-	return layout(text, o.Compact), nil
+	b.bare = p.Dialect == PostgreSQL && !p.Compact
+	return p.render(b, outputs)
 }
 
 // build gives a block that computes r and has those of r's columns that are needed above it.
 func (p *printer) build(r *algebra.Rel, need algebra.ColSet) *block {
-	if p.Stored != nil {
-		if table := p.Stored(r); table != nil {
-			return p.temporary(table, need)
-		}
+	if table := cmp.Or(p.stored(r), p.kept[r]); table != nil {
+		return p.temporary(table, need)
 	}
 	p.noteIndex(r)
 	b := p.operator(r, need)

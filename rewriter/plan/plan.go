@@ -37,7 +37,7 @@ type Node struct {
 	Parts     []Part
 	// Sent is what the operator puts on the network.
 	Sent Traffic
-	// Shared marks a shipment, or what is shipped, that an earlier node of the plan has already. It and its inputs cost nothing more.
+	// Shared marks a shipment or a result that an earlier node of the plan has already. It and its inputs cost nothing more.
 	Shared bool
 	Inputs []*Node
 }

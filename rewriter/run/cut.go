@@ -29,6 +29,8 @@ type cutter struct {
 	steps  []*Step
 	stored map[*algebra.Rel]shipment
 	alike  map[string]*Step
+	shapes *algebra.Shapes
+	sent   map[consignment]delivery
 	err    error
 
 	// measuring says that the plan may yet be changed, and held which of its fragments are the rows of earlier steps.
@@ -37,7 +39,10 @@ type cutter struct {
 }
 
 func newCutter(via, prefix string) *cutter {
-	return &cutter{via: via, prefix: prefix, stored: map[*algebra.Rel]shipment{}, alike: map[string]*Step{}}
+	return &cutter{
+		via: via, prefix: prefix, stored: map[*algebra.Rel]shipment{}, alike: map[string]*Step{},
+		shapes: algebra.NewShapes(), sent: map[consignment]delivery{},
+	}
 }
 
 func (k *cutter) cut(p *plan.Plan) error {
@@ -88,17 +93,7 @@ func (k *cutter) route(from, to string) []Hop {
 func (k *cutter) local(n *plan.Node) *algebra.Rel {
 	switch {
 	case n.Rel.Op == algebra.Ship:
-		source, hops := origin(n)
-		r := k.local(source)
-		if from, shipped := k.stored[r]; shipped {
-			from.step.Hops = addHops(from.step.Hops, hops)
-			return r
-		}
-		r, restored := withoutTwins(r)
-		if r = k.receive(k.whole(source, r), hops); restored != nil {
-			return algebra.New(algebra.Project, algebra.Subs{restored}, r)
-		}
-		return r
+		return k.ship(origin(n))
 	case k.held[n.Rel.Fragment] != nil:
 		r := algebra.NewShip(n.Site, n.Rel)
 		k.stored[r] = shipment{k.held[n.Rel.Fragment], n.Rel.Source.Columns}
@@ -116,32 +111,6 @@ func (k *cutter) local(n *plan.Node) *algebra.Rel {
 		}
 	}
 	return n.Rel.With(n.Rel.Subs, inputs...)
-}
-
-// withoutTwins drops the columns that are known to have the same value as another, such as the keys of a join, so that
-// it is sent once. The items give all columns back; they are nil if none was dropped.
-func withoutTwins(r *algebra.Rel) (narrow *algebra.Rel, restored algebra.List) {
-	twins := map[*algebra.Column]*algebra.Column{}
-	kept := func(c *algebra.Column) *algebra.Column {
-		for twins[c] != nil {
-			c = twins[c]
-		}
-		return c
-	}
-	for _, fact := range r.Facts().Within(r.ColumnSet()) {
-		if a, b := fact.EquatedColumns(); a != nil && a.Type.Interchangeable(b.Type) && kept(a) != kept(b) {
-			if a, b = kept(a), kept(b); a.ID > b.ID {
-				a, b = b, a
-			}
-			twins[b] = a
-		}
-	}
-	if len(twins) == 0 {
-		return r, nil
-	}
-	restored, _ = r.Columns().Map(func(c *algebra.Scalar) *algebra.Scalar { return algebra.Define(c.Column, kept(c.Column).Ref()) })
-	sent := r.Columns().Filter(func(c *algebra.Scalar) bool { return twins[c.Column] == nil })
-	return algebra.New(algebra.Project, algebra.Subs{sent}, r), restored
 }
 
 // whole makes a step that returns all of a tree's columns, in no order.

@@ -31,6 +31,17 @@ func checkPlans(t *testing.T, w *world) {
 			"aggregate[; count(*) AS n](join[a.k = b.k](ship[hq](project[a.k](scan[r AS a])), ship[hq](project[b.k](scan[r AS b]))))",
 			"18000|", 2, 9001, 1,
 		},
+		{
+			"steps that are written otherwise and have the same rows run once",
+			"aggregate[; sum(a.k - b.j) AS n](join[a.k = b.k](ship[hq](select[a.k < 101 AND a.j > 0](scan[r AS a])), " +
+				"ship[hq](project[b.j, b.k](select[b.j > 0 AND b.k < 101](scan[r AS b])))))",
+			"392|", 2, 2, 1,
+		},
+		{
+			"what a step has twice is named",
+			"project[m - n AS d](join(aggregate[; max(a.k) AS m](ship[hq](scan[r AS a])), aggregate[; max(b.k) AS n](ship[hq](scan[r AS b]))))",
+			"0|", 2, 9001, 1,
+		},
 		{"fetch", "aggregate[; count(*) AS n](asking_join[l.k = r.k](scan[l], scan[r]))", "17600|", 3, 2 * (4501 + 8800), 3},
 		{"fetch by keys spelled in two ways", "aggregate[; count(*) AS n](asking_join[l.k = r.k AND r.j = l.j](scan[l], scan[r]))", "17600|", 3, 2 * (4501 + 8800), 23},
 		{"fetch for an anti join", "aggregate[; count(*) AS n](asking_anti_join[l.k = r.k](scan[l], scan[r]))", "201|", 3, 2 * (4501 + 8800), 3},

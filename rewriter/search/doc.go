@@ -19,7 +19,8 @@
 //	price, offer, cost            pricing a group at every site
 //	ship, network, fetch          shipping, and fetching as needed
 //	staged, throughput            deciding in stages, and the busiest resource
-//	extract, total, noplan        the plan, or why there is none
+//	extract, noplan               the plan, or why there is none
+//	total, share                  its cost, with what it has twice counted once
 //	unfold                        plans that repeat their parts too often
 //	alternatives, delivery        other plans
 //	explain, rival                what a trace is told

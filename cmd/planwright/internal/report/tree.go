@@ -84,6 +84,8 @@ func (d *treeDrawing) add(n *plan.Node, branch, indent string, depth int) {
 	switch {
 	case n.Shared && n.Rel.Is(algebra.Ship):
 		row.label, row.ink = route(n)+" (shared: sent once)", faint
+	case n.Shared:
+		row.label, row.ink = row.label+" (shared: computed once)", faint
 	case n.Rel.Is(algebra.Ship):
 		row.label, row.ink = route(n), shipping
 	case n.Sent != plan.Traffic{}:

@@ -111,7 +111,7 @@ func lossText(t *trace.Trace, a trace.Answer) string {
 	const rounding = 1e-9
 	switch {
 	case a.Margin < -rounding*chosen.Cost:
-		return "lost only because the search pays twice for a shipment that is shared: " + costs
+		return "lost only because the search pays twice for what is shared: " + costs
 	case a.Margin <= rounding*chosen.Cost:
 		return "lost a tie: " + costs
 	case chosen.Cost == 0:
