@@ -1,6 +1,7 @@
 package catalog
 
 import (
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -9,6 +10,7 @@ import (
 	"testing"
 
 	"github.com/cockroachdb/datadriven"
+	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/planwright/planwright/dsl/algebra"
 	"github.com/planwright/planwright/dsl/diag"
@@ -215,15 +217,32 @@ func TestLimits(t *testing.T) {
 	for i := 1; i < 30; i++ {
 		aliases += fmt.Sprintf("a%d: &a%[1]d [*a%d, *a%[2]d, *a%[2]d]\n", i, i-1)
 	}
+	columns := "c: int"
+	for i := range maxColumns {
+		columns += fmt.Sprintf(", c%d: int", i)
+	}
+	dir := t.TempDir()
+	write(t, dir, "wide.csv", "a\n"+strings.Repeat(",", maxFields)+"1")
 	for text, want := range map[string]string{
-		aliases:                             "aliases expand",
-		"a: " + strings.Repeat("[", 20_000): "nested deeper",
-		strings.Repeat("- ", 20_000) + "a":  "nested deeper",
-		strings.Repeat("#", maxYAMLSize+1):  "larger than the limit",
+		"tables: {t: {data: wide.csv, columns: {a: int}}}": "limit of 65536 fields",
+		aliases:                                       "aliases expand",
+		"a: " + strings.Repeat("[", 20_000):           "nested deeper",
+		strings.Repeat("- ", 20_000) + "a":            "nested deeper",
+		"a: [" + strings.Repeat("1,", maxSigns) + "]": "larger than the limit",
+		"tables: {t: {columns: {" + columns + "}}}":   "limit of 1600 columns",
+		strings.Repeat("#", maxYAMLSize+1):            "larger than the limit",
 	} {
-		if _, err := Parse(diag.Source{Text: text}, ""); err == nil || !strings.Contains(err.Error(), want) {
+		if _, err := Parse(diag.Source{Text: text}, dir); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%.20s: want %q, got %.200v", text, want, err)
 		}
+	}
+}
+
+func TestTooManyFigures(t *testing.T) {
+	r := jsonReader{source: &diag.Source{Text: "[1, 2]"}, values: maxJSONValues - 2}
+	r.decoder = jsontext.NewDecoder(strings.NewReader(r.source.Text))
+	if _, err := r.value(); !errors.Is(err, errTooManyValues) {
+		t.Errorf("got %v", err)
 	}
 }
 

@@ -16,6 +16,7 @@ import (
 
 const (
 	maxRecordSize  = 16 << 20
+	maxFields      = 1 << 16
 	maxTitleLines  = 50
 	csvDelimiters  = ",;\t|"
 	csvLineEndings = "\r\n"
@@ -131,7 +132,9 @@ func (r *csvReader) split(more func() (string, error)) error {
 		} else {
 			f.text, rest = strings.TrimRight(rest, csvLineEndings), ""
 		}
-		r.fields = append(r.fields, f)
+		if r.fields = append(r.fields, f); len(r.fields) > maxFields {
+			return r.errorf(f.offset, "the line has more than the limit of %d fields", maxFields)
+		}
 		if rest != "" && rest[0] == r.delimiter {
 			continue
 		}

@@ -2,6 +2,7 @@ package catalog
 
 import (
 	"errors"
+	"fmt"
 	"io"
 	"strings"
 
@@ -10,6 +11,10 @@ import (
 	"github.com/planwright/planwright/dsl/diag"
 )
 
+const maxJSONValues = 5_000_000
+
+var errTooManyValues = fmt.Errorf("the file has more than the limit of %d values", maxJSONValues)
+
 // readJSON gives the value in a file, or nil after noting why there is none.
 func (f *findings) readJSON(src diag.Source) *node {
 	r := jsonReader{decoder: jsontext.NewDecoder(strings.NewReader(src.Text)), source: &src}
@@ -17,6 +22,9 @@ func (f *findings) readJSON(src diag.Source) *node {
 	at := &node{source: &src, offset: r.next()}
 	var syntax *jsontext.SyntacticError
 	switch {
+	case errors.Is(err, errTooManyValues):
+		f.fail(at, "%v", err)
+		return nil
 	case errors.As(err, &syntax):
 		at.offset, err = int(syntax.ByteOffset), syntax.Err
 	case errors.Is(err, io.EOF):
@@ -46,6 +54,7 @@ type jsonReader struct {
 	decoder *jsontext.Decoder
 	source  *diag.Source
 	spare   []node // allocated in bulk, since histograms have many values
+	values  int
 }
 
 // next gives the offset of the next token.
@@ -58,6 +67,9 @@ func (r *jsonReader) next() int {
 }
 
 func (r *jsonReader) value() (*node, error) {
+	if r.values++; r.values > maxJSONValues {
+		return nil, errTooManyValues
+	}
 	if len(r.spare) == 0 {
 		r.spare = make([]node, 256)
 	}

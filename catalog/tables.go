@@ -76,6 +76,9 @@ func (l *loader) readTables(n *node, style csvStyle) {
 	}
 }
 
+// maxColumns is PostgreSQL's limit.
+const maxColumns = 1600
+
 // declareTable makes a table that no schema file has from the types of its columns.
 func (l *loader) declareTable(name, columns *node) *algebra.Table {
 	names, entries := l.entries(columns)
@@ -85,6 +88,10 @@ func (l *loader) declareTable(name, columns *node) *algebra.Table {
 			e.Hint = "create it in a `schema` file, or give each of its `columns` a `type`"
 			e.suggest(name.text, l.Names())
 		}
+		return nil
+	}
+	if len(names) > maxColumns {
+		l.fail(names[maxColumns], "the table has more than the limit of %d columns", maxColumns)
 		return nil
 	}
 	t := &algebra.Table{}

@@ -17,6 +17,7 @@ import (
 // The limits on a catalog file.
 const (
 	maxYAMLSize = 8 << 20
+	maxSigns    = 500_000 // the parser takes some kilobytes for each
 	maxNesting  = 64
 	maxValues   = 2_000_000 // with aliases written out
 )
@@ -42,19 +43,22 @@ func (f *findings) readYAML(src diag.Source) (root *node) {
 	src.Text = strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(strings.TrimPrefix(src.Text, "\ufeff"))
 	r := &yamlReader{findings: f, source: &src, lines: []int{0}, anchors: map[string]anchor{}}
 	start := &node{source: &src}
-	if len(src.Text) > maxYAMLSize {
-		f.fail(start, "the catalog is larger than the limit of %d MiB", maxYAMLSize>>20).Hint =
-			"tables can go in a schema file, and statistics in a statistics file"
-		return nil
-	}
+	signs := 0
 	for i, c := range src.Text {
 		switch c {
 		case '\n':
 			r.lines = append(r.lines, i+1)
+		case ':', ',', '-', '[', '{':
+			signs++
 		case utf8.RuneError, 0:
 			f.fail(&node{source: &src, offset: i}, "the file is not UTF-8 text")
 			return nil
 		}
+	}
+	if len(src.Text) > maxYAMLSize || signs > maxSigns {
+		f.fail(start, "the catalog is larger than the limit of %d MiB, or of %d signs such as : and ,", maxYAMLSize>>20, maxSigns).Hint =
+			"tables can go in a schema file, and statistics in a statistics file"
+		return nil
 	}
 	defer func() {
 		if recover() != nil { // the parser has no promise not to panic on malformed text
