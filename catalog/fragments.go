@@ -106,7 +106,7 @@ func (l *loader) readFragment(t *algebra.Table, name, entry *node) *algebra.Frag
 			l.fail(where, "a fragment has `where` or `follows`, not both")
 		}
 	}
-	if len(l.list) > before || entry.kind != mapNode {
+	if len(l.list) > before || entry.kind == scalarNode || entry.kind == listNode {
 		l.drafts[t].faulty = true
 	}
 	return f

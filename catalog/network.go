@@ -14,6 +14,10 @@ const (
 const maxSites = 1000
 
 func (l *loader) readSites(n *node) {
+	if n != nil && n.kind == listNode {
+		l.fail(n, "expected a map of sites, such as {hq: {}, east: {}}")
+		n = nil
+	}
 	names, entries := l.entries(n)
 	if len(names) > maxSites {
 		l.fail(names[maxSites], "there are more than the limit of %d sites", maxSites)
@@ -23,7 +27,11 @@ func (l *loader) readSites(n *node) {
 		if name.text == anySite {
 			l.fail(name, "a site cannot be called %q, which `result` takes to mean no site in particular", anySite)
 		}
-		l.allow(entry, "dsn", "speed", "cannot", "custom")
+		if entry.kind == scalarNode {
+			l.fail(entry, `expected a map, such as {dsn: "postgres://host/db"} or {}`)
+		} else {
+			l.allow(entry, "dsn", "speed", "cannot", "custom")
+		}
 		site := &Site{Name: name.text, Speed: 1}
 		if dsn := entry.get("dsn"); l.isText(dsn) {
 			site.DSN = dsn.text
@@ -95,7 +103,7 @@ func (l *loader) readNetwork(n *node) {
 
 func (l *loader) readLink(n *node) Link {
 	link := l.Network.Default
-	l.number(n.get("latency"), notNegative, &link.Latency)
-	l.number(n.get("bandwidth"), positive, &link.Bandwidth)
+	l.number(n.get("latency"), seconds, &link.Latency)
+	l.number(n.get("bandwidth"), byteRate, &link.Bandwidth)
 	return link
 }

@@ -109,6 +109,9 @@ func (f *findings) unknown(at *node, what string, candidates func() []string) {
 	names := candidates()
 	e := f.fail(at, "unknown %s %q", what, at.text)
 	e.suggest(at.text, names)
+	if first, _, isList := strings.Cut(at.text, ","); isList && slices.Contains(names, strings.TrimSpace(first)) {
+		e.Hint = "a list goes in brackets: [" + at.text + "]"
+	}
 	if e.Hint == "" && len(names) > 0 && len(names) <= fewEnoughToList {
 		e.Hint = "expected one of: " + strings.Join(names, ", ")
 	}
@@ -182,6 +185,8 @@ var (
 	anyNumber   = bounds{-math.MaxFloat64, math.MaxFloat64, "a number"}
 	notNegative = bounds{0, math.MaxFloat64, "a number, 0 or more"}
 	positive    = bounds{math.SmallestNonzeroFloat64, math.MaxFloat64, "a number above 0"}
+	seconds     = bounds{0, math.MaxFloat64, "seconds, such as 0.01"}
+	byteRate    = bounds{math.SmallestNonzeroFloat64, math.MaxFloat64, "bytes a second, such as 12.5e6"}
 	fraction    = bounds{0, 1, "a fraction from 0 to 1"}
 )
 

@@ -116,7 +116,10 @@ func (r *yamlReader) malformed(at *node, message string) {
 	} else if i := strings.IndexFunc(line, diag.IsOddSpace); i >= 0 {
 		at, message = &node{source: r.source, offset: start + i}, r.source.OddSpace(start+i).Message
 	}
-	r.fail(at, "%s", message)
+	e := r.fail(at, "%s", message)
+	if strings.Contains(line, "where:") || strings.Contains(line, "join:") {
+		e.Hint = `a condition with a comma or a colon, or that starts with a quote, goes in quotes as a whole: "a IN (1, 2)"`
+	}
 }
 
 // tooDeep finds the token at which nesting passes the limit, before the parser can recurse that far.

@@ -129,6 +129,9 @@ func describeDump(path string) (description, error) {
 	if err != nil {
 		return description{}, err
 	}
+	if strings.ContainsRune(script.Text, 0) {
+		return description{}, fmt.Errorf("%s is not plain text; if it is compressed, unpack it", path)
+	}
 	created := regexp.MustCompile(`(?m)^CREATE DATABASE .*`).FindAllString(script.Text, 2)
 	if len(created) > 1 {
 		return description{}, fmt.Errorf("%s holds several databases; dump each to a file of its own", path)

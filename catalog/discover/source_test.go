@@ -1,6 +1,11 @@
 package discover
 
-import "testing"
+import (
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+)
 
 func TestSavedDSN(t *testing.T) {
 	t.Setenv("SECRET", "x")
@@ -18,5 +23,15 @@ func TestSavedDSN(t *testing.T) {
 		if s, err := ParseSource(text); err != nil || s.savedDSN() != want {
 			t.Errorf("%s: got %s, %v; want %s", text, s.savedDSN(), err, want)
 		}
+	}
+}
+
+func TestACompressedDumpIsNamed(t *testing.T) {
+	path := filepath.Join(t.TempDir(), "dump.sql.gz")
+	if err := os.WriteFile(path, []byte("\x1f\x8b\x08\x00"), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	if _, err := describeDump(path); err == nil || !strings.Contains(err.Error(), "unpack it") {
+		t.Errorf("got %v", err)
 	}
 }
