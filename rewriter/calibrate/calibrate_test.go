@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+	"testing/synctest"
 	"time"
 
 	"github.com/planwright/planwright/catalog"
@@ -109,9 +110,8 @@ func TestLinks(t *testing.T) {
 	site.Register("slow", slowLine{})
 	c := bikes(t)
 	c.config.Catalog.Site("lyon").DSN = "slow:up"
-	check(t, c.MeasureLinks(t.Context()))
-	// A busy machine only makes a line slower.
-	if len(c.links) != 1 || c.links[0].Site != "lyon" || c.links[0].Latency < 0.002 || c.links[0].Bandwidth > 1.3e6 {
+	synctest.Test(t, func(t *testing.T) { check(t, c.MeasureLinks(t.Context())) })
+	if len(c.links) != 1 || c.links[0].Site != "lyon" || c.links[0].Latency != 0.002 || math.Round(c.links[0].Bandwidth) != 1e6 {
 		t.Fatalf("measured %+v", c.links)
 	}
 	if want := fmt.Sprintf("estimate latency = %.3g", c.links[0].Latency); !strings.Contains(c.text(nil), want) {
