@@ -3,6 +3,8 @@ package main
 import (
 	"errors"
 	"io"
+	"path/filepath"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -30,6 +32,9 @@ Name the file under "statistics" in the catalog, and no command needs to read th
 	flags.BoolVar(&options.Live, "live", false, "ask the sites even about tables that have a data file")
 	flags.BoolVar(&options.Scan, "scan", false, "read the rows at the sites even where the server has statistics")
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
+		if *out != "" && !strings.EqualFold(filepath.Ext(*out), ".json") {
+			return errors.New("--out takes a file whose name ends in .json")
+		}
 		c, err := shared.Layout()
 		if err != nil {
 			return err

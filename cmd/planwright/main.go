@@ -16,6 +16,7 @@ import (
 	"syscall"
 
 	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
 
 	"github.com/planwright/planwright/cmd/planwright/internal/batch"
 	"github.com/planwright/planwright/dsl/diag"
@@ -91,9 +92,7 @@ func rootCommand() *cobra.Command {
 		SilenceUsage:  true,
 		SilenceErrors: true,
 	}
-	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
-		return fmt.Errorf("%w\nsee \"%s --help\"", err, cmd.CommandPath())
-	})
+	root.SetFlagErrorFunc(flagError)
 	root.AddCommand(
 		analyzeCommand(),
 		benchmarkCommand(),
@@ -117,6 +116,17 @@ func rootCommand() *cobra.Command {
 		completion.Example = "  source <(planwright completion bash)"
 	}
 	return root
+}
+
+func flagError(cmd *cobra.Command, err error) error {
+	if unknown := (*pflag.NotExistError)(nil); errors.As(err, &unknown) {
+		var names []string
+		cmd.Flags().VisitAll(func(f *pflag.Flag) { names = append(names, f.Name) })
+		if near := diag.Closest(unknown.GetSpecifiedName(), names); near != "" {
+			return fmt.Errorf("%w\ndid you mean --%s?", err, near)
+		}
+	}
+	return fmt.Errorf("%w\nsee \"%s --help\"", err, cmd.CommandPath())
 }
 
 func version() string {

@@ -39,8 +39,7 @@ folders of them, from -e, or from standard input.`,
 	cmd.RunE = p.run(func(ctx context.Context, o *rewriter.Optimizer, q *algebra.Query) (*plan.Plan, error) {
 		once.Do(func() {
 			runner = run.New(o)
-			runner.AskSites = askSites
-			runner.Timeout, _ = cmd.Flags().GetDuration("timeout") // the search flags declare it
+			runner.AskSites, runner.Timeout = askSites, p.setup.Timeout()
 		})
 		return runner.Plan(ctx, q)
 	})

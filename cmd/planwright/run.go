@@ -12,7 +12,6 @@ import (
 	"github.com/planwright/planwright/cmd/planwright/internal/input"
 	"github.com/planwright/planwright/cmd/planwright/internal/report"
 	"github.com/planwright/planwright/cmd/planwright/internal/setup"
-	"github.com/planwright/planwright/rewriter"
 	"github.com/planwright/planwright/rewriter/run"
 )
 
@@ -72,17 +71,13 @@ func (r *running) run(cmd *cobra.Command, args []string) error {
 	if err != nil {
 		return err
 	}
-	config, err := r.setup.Config()
-	if err != nil {
-		return err
-	}
-	optimizer, err := rewriter.New(config)
+	optimizer, err := r.setup.Optimizer()
 	if err != nil {
 		return err
 	}
 	runner := run.New(optimizer)
 	defer runner.Close()
-	runner.Timeout, runner.Reoptimize, runner.AskSites = config.Timeout, r.reoptimize, r.askSites
+	runner.Timeout, runner.Reoptimize, runner.AskSites = r.setup.Timeout(), r.reoptimize, r.askSites
 	r.answer.Format, r.answer.Style, r.batch.JSON = *r.format, report.StyleFor(cmd.OutOrStdout()), *r.format == report.JSON
 	return r.batch.Run(cmd, input.WithoutBlanks(statements), func(ctx context.Context, item input.Item) (batch.Result, error) {
 		query, err := optimizer.Read(item.Source)

@@ -133,7 +133,11 @@ func (o *Options) Files(args []string) (files []File, all bool) {
 func (o *Options) files(root string) ([]string, error) {
 	info, err := os.Stat(root)
 	if err != nil {
-		return nil, fmt.Errorf("%s: %w", root, errors.Unwrap(err))
+		e := &diag.Error{File: root, Message: errors.Unwrap(err).Error()}
+		if strings.ContainsAny(root, " (") && !slices.Contains(o.Extensions, extension(root)) {
+			e.Hint = "to give the text of a query, put -e before it"
+		}
+		return nil, e
 	}
 	if !info.IsDir() {
 		return []string{root}, nil

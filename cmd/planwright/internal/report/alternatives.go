@@ -11,7 +11,7 @@ import (
 
 type alternativeRecord struct {
 	Cost    float64       `json:"cost"`
-	Shipped TrafficRecord `json:"shipped"`
+	Shipped trafficRecord `json:"shipped"`
 	Words   string        `json:"words"`
 	Plan    nodeRecord    `json:"plan"`
 }
@@ -19,7 +19,7 @@ type alternativeRecord struct {
 func alternativeRecords(p *plan.Plan) (records []alternativeRecord) {
 	for _, other := range p.Alternatives {
 		tree := newNodeRecord(notation.NewLabels(other.Query.Root), other.Root)
-		records = append(records, alternativeRecord{other.Cost, TrafficRecord(other.Shipped), inWords(other), tree})
+		records = append(records, alternativeRecord{other.Cost, trafficRecord(other.Shipped), inWords(other), tree})
 	}
 	return records
 }

@@ -169,11 +169,11 @@ func (a Answer) writeRecord(w *bufio.Writer, item input.Item, result *run.Result
 	record := struct {
 		ID       json.RawMessage `json:"id"`
 		Columns  []string        `json:"columns"`
-		Shipped  TrafficRecord   `json:"shipped"`
+		Shipped  trafficRecord   `json:"shipped"`
 		Steps    []stepRecord    `json:"steps,omitempty"`
 		Replans  []replanRecord  `json:"replans,omitempty"`
 		Warnings []string        `json:"warnings"`
-	}{ID: ID(item), Columns: []string{}, Shipped: TrafficRecord(result.Shipped), Warnings: append([]string{}, result.Plan.Warnings...)}
+	}{ID: ID(item), Columns: []string{}, Shipped: trafficRecord(result.Shipped), Warnings: append([]string{}, result.Plan.Warnings...)}
 	for _, c := range result.Columns {
 		record.Columns = append(record.Columns, c.Name)
 	}

@@ -79,7 +79,7 @@ type planRecord struct {
 	Model        string              `json:"model"`
 	Rows         float64             `json:"rows"`
 	Site         string              `json:"site"`
-	Shipped      TrafficRecord       `json:"shipped"`
+	Shipped      trafficRecord       `json:"shipped"`
 	Fragments    []string            `json:"fragments"`
 	Plan         nodeRecord          `json:"plan"`
 	Search       searchRecord        `json:"search"`
@@ -87,8 +87,8 @@ type planRecord struct {
 	Alternatives []alternativeRecord `json:"alternatives,omitempty"`
 }
 
-// TrafficRecord is a [plan.Traffic] in JSON.
-type TrafficRecord struct {
+// trafficRecord is a [plan.Traffic] in JSON.
+type trafficRecord struct {
 	Rows     float64 `json:"rows"`
 	Bytes    float64 `json:"bytes"`
 	Messages float64 `json:"messages"`
@@ -109,7 +109,7 @@ type nodeRecord struct {
 	Cost   float64            `json:"cost"`
 	Own    float64            `json:"own"`
 	Parts  map[string]float64 `json:"parts,omitempty"`
-	Sent   TrafficRecord      `json:"sent,omitzero"`
+	Sent   trafficRecord      `json:"sent,omitzero"`
 	Shared bool               `json:"shared,omitempty"`
 	Inputs []nodeRecord       `json:"inputs"`
 }
@@ -117,7 +117,7 @@ type nodeRecord struct {
 func newPlanRecord(item input.Item, p *plan.Plan) planRecord {
 	return planRecord{
 		ID: ID(item), Cost: p.Cost, Unit: p.Unit, Model: p.Model, Rows: p.Root.Rows, Site: p.Root.Site,
-		Shipped: TrafficRecord(p.Shipped), Fragments: p.Fragments(),
+		Shipped: trafficRecord(p.Shipped), Fragments: p.Fragments(),
 		Plan:     newNodeRecord(notation.NewLabels(p.Query.Root), p.Root),
 		Search:   searchRecord{p.Search.Strategy, p.Search.Complete, float64(p.Search.Elapsed.Microseconds()) / 1000},
 		Warnings: append([]string{}, p.Warnings...), Alternatives: alternativeRecords(p),
@@ -127,7 +127,7 @@ func newPlanRecord(item input.Item, p *plan.Plan) planRecord {
 func newNodeRecord(labels *notation.Labels, n *plan.Node) nodeRecord {
 	record := nodeRecord{
 		Op: n.Rel.Op.Name, Label: labels.Operator(n.Rel), Site: n.Site, Rows: n.Rows, Bytes: n.Bytes,
-		Cost: n.Cost, Own: n.Own, Parts: map[string]float64{}, Sent: TrafficRecord(n.Sent), Shared: n.Shared,
+		Cost: n.Cost, Own: n.Own, Parts: map[string]float64{}, Sent: trafficRecord(n.Sent), Shared: n.Shared,
 		Inputs: make([]nodeRecord, len(n.Inputs)),
 	}
 	for _, part := range n.Parts {

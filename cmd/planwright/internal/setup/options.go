@@ -8,10 +8,12 @@ import (
 	"os"
 	"strconv"
 	"strings"
+	"time"
 
 	"github.com/spf13/cobra"
 
 	"github.com/planwright/planwright/catalog"
+	"github.com/planwright/planwright/costfns"
 	"github.com/planwright/planwright/dsl/diag"
 	"github.com/planwright/planwright/rewriter"
 	"github.com/planwright/planwright/rewriter/search"
@@ -55,6 +57,8 @@ func (o *Options) AddModelFlags(cmd *cobra.Command) {
 	flags.StringVar(&o.config.Model, "model", "", "the cost model, a `NAME|FILE` (default standard)")
 	flags.StringArrayVar(&o.params, "set", nil, "set a parameter of the model, as `PARAM=VALUE`")
 	flags.StringVar(&o.config.At, "at", "", "the `SITE` where answers are wanted, or any (default the catalog's result)")
+	// This fails only for a flag that does not exist. Where no standard model matches, the shell offers files.
+	_ = cmd.RegisterFlagCompletionFunc("model", cobra.FixedCompletions(costfns.Standard(), cobra.ShellCompDirectiveDefault))
 }
 
 // AddSearchFlags declares the flags that steer the search.
@@ -74,6 +78,9 @@ func (o *Options) AddSearchFlags(cmd *cobra.Command) {
 func (o *Options) AddAlternativesFlag(cmd *cobra.Command) {
 	cmd.Flags().IntVar(&o.config.Alternatives, "alternatives", 0, "list the `N` cheapest plans that differ in what is shipped where")
 }
+
+// Timeout gives the value of --timeout.
+func (o *Options) Timeout() time.Duration { return o.config.Timeout }
 
 // Optimizer reads the catalog, the rules and the model, and reports the warnings about the rules.
 func (o *Options) Optimizer() (*rewriter.Optimizer, error) {
