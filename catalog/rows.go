@@ -167,6 +167,10 @@ func (r *rowReader) isNull(c *algebra.Column, f field) (bool, error) {
 
 func (r *rowReader) value(c *algebra.Column, text string) (algebra.Datum, error) {
 	const maxParsed = 4096
+	if c.Type == algebra.Timestamptz { // data that names no zone is in UTC, as the sites are
+		respelled, _ := algebra.Respell(c.Type, text)
+		text = cmp.Or(respelled, text)
+	}
 	if c.Type.IsText() || c.Type.Kind == algebra.KindInt || !hasOrder(c.Type) {
 		return r.style.parse(c.Type, text)
 	}

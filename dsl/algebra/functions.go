@@ -31,6 +31,8 @@ type Function struct {
 	Stable bool
 	// Volatile is set if two evaluations may differ.
 	Volatile bool
+	// WithinGroup is set for an aggregate whose last argument is a [SortKey], which SQL writes after WITHIN GROUP.
+	WithinGroup bool
 
 	ordered bool // an aggregate whose value depends on the order of its input
 	result  func(args List) Type
@@ -75,9 +77,6 @@ func dependsOnTies(over *Scalar) bool {
 	}
 	return strings.HasPrefix(over.Name, "ROWS")
 }
-
-// Timestamptz is the type of now(). Its meaning depends on a session's time zone, so it is carried by name.
-var Timestamptz = Type{Kind: KindOther, Name: "timestamptz"}
 
 var functions = sync.OnceValue(func() map[string]Function {
 	table := make(map[string]Function, 256)
@@ -127,6 +126,8 @@ var functions = sync.OnceValue(func() map[string]Function {
 	add(strict, truncatedType, "tm|tv|tmt", "date_trunc")
 	add(strict, is(Date), "iii", "make_date")
 	add(strict, is(Timestamp), "iiiiin", "make_timestamp")
+	add(strict, is(Interval), "|i|ii|iii|iiii|iiiii|iiiiii|iiiiiin", "make_interval")
+	add(strict, binnedType, "vmm", "date_bin")
 	add(strict, is(Interval), "v", "justify_days justify_hours justify_interval")
 	add(lenient, is(Text), "aa*", "concat")
 	add(lenient, is(Text), "taa*", "concat_ws")
@@ -139,7 +140,7 @@ var functions = sync.OnceValue(func() map[string]Function {
 	add(stable, is(Date), "", "current_date")
 	add(stable, is(Timestamp), "", "localtimestamp")
 	add(stable, is(Timestamptz), "", "now current_timestamp transaction_timestamp statement_timestamp")
-	add(stable, named("time"), "", "localtime")
+	add(stable, is(TimeOfDay), "", "localtime")
 	add(stable, named("timetz"), "", "current_time")
 	add(stable, is(Text), "", "current_user session_user current_schema current_database version")
 	add(stableStrict, is(Text), "mt|vt|nt", "to_char")
@@ -152,7 +153,7 @@ var functions = sync.OnceValue(func() map[string]Function {
 	volatile := Function{Volatile: true}
 	add(volatile, is(Double), "", "random")
 	add(volatile, is(Timestamptz), "", "clock_timestamp")
-	add(volatile, named("uuid"), "", "gen_random_uuid")
+	add(volatile, is(UUID), "", "gen_random_uuid")
 	add(volatile, is(Bigint), "t", "nextval currval")
 
 	aggregate, ordered := Function{Class: AggregateFunction}, Function{Class: AggregateFunction, ordered: true}
@@ -168,6 +169,10 @@ var functions = sync.OnceValue(func() map[string]Function {
 		"corr covar_pop covar_samp regr_avgx regr_avgy regr_intercept regr_r2 regr_slope regr_sxx regr_sxy regr_syy")
 	add(aggregate, is(Integer), "aa*", "grouping")
 	add(aggregate, is(Type{}), "a", "range_agg range_intersect_agg")
+	sortedSet := Function{Class: AggregateFunction, WithinGroup: true}
+	add(sortedSet, interpolatedType, "nn|nv", "percentile_cont")
+	add(sortedSet, lastType, "na", "percentile_disc")
+	add(sortedSet, lastType, "a", "mode")
 	add(ordered, is(Text), "tt", "string_agg")
 	add(ordered, arrayType, "a", "array_agg")
 	add(ordered, firstType, "a", "any_value")
@@ -197,6 +202,22 @@ func firstType(args List) Type {
 		return Type{}
 	}
 	return args[0].Type
+}
+
+func lastType(args List) Type { return firstType(args[max(len(args)-1, 0):]) }
+
+func interpolatedType(args List) Type {
+	if t := lastType(args); !t.IsNumber() {
+		return t
+	}
+	return Double
+}
+
+func binnedType(args List) Type {
+	if len(args) == 3 && args[1].Type != Timestamptz && args[2].Type != Timestamptz && sharedType(args[1:]) == Timestamp {
+		return Timestamp
+	}
+	return Timestamptz
 }
 
 func sharedType(args List) Type { return resultType(Coalesce, args) }

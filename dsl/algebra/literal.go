@@ -35,7 +35,7 @@ func ParseDatum(t Type, text string) (Datum, error) {
 		span, err := ParseSpan(text)
 		return span.Datum(), err
 	default:
-		return Datum{Text: text}, nil
+		return Datum{Text: settle(t, text)}, nil
 	}
 }
 

@@ -38,9 +38,9 @@ func (d Datum) Time() (time.Time, bool) {
 	return at, err == nil
 }
 
-// clockPattern finds the time of day that ends a timestamp. Its zone is dropped, as PostgreSQL drops it.
+// clockPattern finds the time of day that ends a timestamp. Its zone counts only in a timestamptz.
 var clockPattern = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`(?:t|,? +)(\d\d?):(\d\d?)(?::(\d\d?)(\.\d*)?)? *(am|pm)? *(?:z|utc|gmt|[+-]\d\d?(?::?\d\d)?)?$`)
+	return regexp.MustCompile(`(?:t|,? +)(\d\d?):(\d\d?)(?::(\d\d?)(\.\d*)?)? *(am|pm)? *(z|utc|gmt|([+-])(\d\d?)(?::?(\d\d))?)?$`)
 })
 
 func parseMoment(t Type, text string) (Datum, error) {
@@ -74,7 +74,7 @@ func parseMoment(t Type, text string) (Datum, error) {
 	if cause != "" {
 		return Datum{}, fmt.Errorf("%w: %s", invalidLiteral(t, text), cause)
 	}
-	if t.Kind == KindTimestamp {
+	if t.Kind != KindDate {
 		at = at.Add(clock)
 	}
 	d, ok := MomentDatum(t.Kind, at)

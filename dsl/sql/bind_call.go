@@ -1,6 +1,8 @@
 package sql
 
 import (
+	"cmp"
+	"slices"
 	"strings"
 
 	"github.com/sqlc-dev/oliphant/ast"
@@ -12,8 +14,10 @@ func (b *binder) call(n *ast.FuncCall, s *scope) *algebra.Scalar {
 	name, at := builtinName(n.Funcname), n.Location
 	f, known := algebra.LookupFunction(name)
 	switch {
-	case n.AggWithinGroup:
-		b.refuse(at, "WITHIN GROUP")
+	case n.AggWithinGroup && !f.WithinGroup:
+		b.refuse(at, "%s with WITHIN GROUP", name)
+	case f.WithinGroup && (!n.AggWithinGroup || len(n.AggOrder) != 1):
+		b.fail(at, "%s needs WITHIN GROUP with one ORDER BY expression", name)
 	case n.FuncVariadic:
 		b.refuse(at, "VARIADIC")
 	case f.Class == algebra.SetFunction:
@@ -38,6 +42,9 @@ func (b *binder) call(n *ast.FuncCall, s *scope) *algebra.Scalar {
 	case decorated || f.Class == algebra.AggregateFunction:
 		return b.aggregateCall(name, n, s)
 	}
+	if name == "make_interval" {
+		return algebra.NewCall(name, b.arguments(name, b.namedArguments(n, s, "years", "months", "weeks", "days", "hours", "mins", "secs"), at)...)
+	}
 	args := b.exprs(n.Args, s)
 	if t, isType := plainType(name); isType && len(args) == 1 && castable(args[0].Type, t) {
 		return algebra.NewCast(b.adopt(args[0], t), t)
@@ -49,6 +56,25 @@ func (b *binder) call(n *ast.FuncCall, s *scope) *algebra.Scalar {
 		args[0] = algebra.String(strings.ToLower(args[0].Value.Text))
 	}
 	return algebra.NewCall(name, b.arguments(name, args, at)...)
+}
+
+// namedArguments puts the arguments of a function in the order of its parameters, each of which is 0 by default.
+func (b *binder) namedArguments(n *ast.FuncCall, s *scope, parameters ...string) (args algebra.List) {
+	for i, node := range n.Args {
+		if named := node.GetNamedArgExpr(); named != nil {
+			if i, node = slices.Index(parameters, named.Name), named.Arg; i < 0 {
+				b.raise(b.errorAt(named.Location, "there is no parameter %q", named.Name).Suggest(named.Name, parameters))
+			}
+		}
+		if args = append(args, make(algebra.List, max(i+1-len(args), 0))...); args[i] != nil {
+			b.fail(locate(node), "the parameter is given twice")
+		}
+		args[i] = b.expr(node, s)
+	}
+	for i := range args {
+		args[i] = cmp.Or(args[i], algebra.Int(0))
+	}
+	return args
 }
 
 // arguments checks a function's arguments against its signatures, and types those that are untyped.
@@ -79,9 +105,10 @@ func (b *binder) arguments(name string, args algebra.List, at int32) algebra.Lis
 	}
 	sharedType := b.commonType(shared, name, func(int) int32 { return at })
 	for i, x := range args {
-		if best[i] == '=' {
+		switch {
+		case best[i] == '=':
 			args[i] = b.convert(x, sharedType)
-		} else {
+		case known || x.Op != algebra.Const: // only the site knows what type an unknown function gives a string
 			t, _ := parameterType(best[i], x.Type)
 			args[i] = b.adopt(x, t)
 		}
@@ -132,6 +159,31 @@ func parameterType(letter byte, t algebra.Type) (lent algebra.Type, accepts bool
 
 // aggregateNode binds an aggregate or a window function with its arguments, their order and its FILTER.
 func (b *binder) aggregateNode(name string, n *ast.FuncCall, s *scope) *algebra.Scalar {
+	var agg *algebra.Scalar
+	switch {
+	case n.AggWithinGroup:
+		agg = b.withinGroup(name, n, s)
+	case name == "count" && n.AggDistinct && len(n.Args) == 1 && n.Args[0].GetRowExpr() != nil:
+		fields, _ := b.row(n.Args[0], s).Map(settle)
+		agg = algebra.NewAgg(name, algebra.DistinctArgs, algebra.NewCall("row", fields...))
+	default:
+		agg = b.plainAggregate(name, n, s)
+	}
+	if n.AggFilter != nil {
+		return algebra.NewScalar(algebra.Filtered, agg, b.condition(n.AggFilter, s))
+	}
+	return agg
+}
+
+func (b *binder) withinGroup(name string, n *ast.FuncCall, s *scope) *algebra.Scalar {
+	args := b.arguments(name, append(b.exprs(n.Args, s), b.sortKey(n.AggOrder[0], s)), n.Location)
+	if len(args) > 1 && (!args[0].Reads().IsEmpty() || args[0].IsVolatile() || !args[0].Type.IsNumber()) {
+		b.refuse(n.Location, "%s of anything but one constant fraction", name)
+	}
+	return algebra.NewAgg(name, 0, args...)
+}
+
+func (b *binder) plainAggregate(name string, n *ast.FuncCall, s *scope) *algebra.Scalar {
 	args := b.arguments(name, b.exprs(n.Args, s), n.Location)
 	var flags algebra.Flags
 	if n.AggDistinct {
@@ -144,11 +196,7 @@ func (b *binder) aggregateNode(name string, n *ast.FuncCall, s *scope) *algebra.
 		}
 		args = append(args, key)
 	}
-	agg := algebra.NewAgg(name, flags, args...)
-	if n.AggFilter != nil {
-		return algebra.NewScalar(algebra.Filtered, agg, b.condition(n.AggFilter, s))
-	}
-	return agg
+	return algebra.NewAgg(name, flags, args...)
 }
 
 // aggregateCall adds an aggregate to the innermost query whose columns it reads, and gives its column.

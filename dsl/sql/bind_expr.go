@@ -56,6 +56,10 @@ func (b *binder) exprByKind(node *ast.Node, s *scope) *algebra.Scalar {
 			b.refuse(n.SqlvalueFunction.Location, "%s", strings.ToUpper(strings.Replace(name, "_n", " with a precision", 1)))
 		}
 		return algebra.NewCall(name)
+	case *ast.Node_AArrayExpr:
+		return b.array(n.AArrayExpr, s)
+	case *ast.Node_AIndirection:
+		return b.subscript(n.AIndirection, s)
 	case *ast.Node_FuncCall:
 		return b.call(n.FuncCall, s)
 	case *ast.Node_GroupingFunc:
@@ -211,8 +215,9 @@ func (b *binder) operation(n *ast.A_Expr, s *scope) *algebra.Scalar {
 		return b.prefix(symbol, b.expr(n.Rexpr, s), at)
 	}
 	if op := comparison(symbol); op != nil && n.Lexpr.GetRowExpr() != nil {
-		if n.Rexpr.GetSubLink() != nil {
-			b.refuse(at, "comparing a row with a subquery, other than by IN, ANY or ALL,")
+		if sub := n.Rexpr.GetSubLink(); sub.GetSubLinkType() == ast.SubLinkType_EXPR_SUBLINK {
+			left := b.row(n.Lexpr, s)
+			return b.compareRows(op, left, b.rowSubquery(sub, len(left), s), at)
 		}
 		return b.compareRows(op, b.row(n.Lexpr, s), b.row(n.Rexpr, s), at)
 	}
@@ -267,40 +272,4 @@ func (b *binder) inList(left algebra.List, items []*ast.Node, s *scope, at int32
 		args[i] = algebra.NewScalar(algebra.Eq, lefts[i], args[i])
 	}
 	return algebra.NewScalar(algebra.Or, args[1:]...)
-}
-
-// overArray binds x op ANY (ARRAY[…]), and the same with ALL.
-func (b *binder) overArray(n *ast.A_Expr, s *scope) *algebra.Scalar {
-	symbol, at, array := builtinName(n.Name), n.Location, n.Rexpr
-	var elementType *ast.TypeName
-	// pg_dump writes IN as = ANY ((ARRAY[…])::text[]).
-	if cast := array.GetTypeCast(); len(cast.GetTypeName().GetArrayBounds()) == 1 {
-		array = cast.Arg
-		elementType = &ast.TypeName{Names: cast.TypeName.Names, Typmods: cast.TypeName.Typmods, Location: at}
-	}
-	items := slices.Clone(array.GetAArrayExpr().GetElements())
-	if len(items) == 0 {
-		b.refuse(at, "ANY or ALL over anything but a subquery or ARRAY[…] with elements")
-	}
-	for i, item := range items {
-		if elementType != nil {
-			items[i] = &ast.Node{Node: &ast.Node_TypeCast{TypeCast: &ast.TypeCast{Arg: item, TypeName: elementType}}}
-		}
-	}
-	x, all := b.expr(n.Lexpr, s), n.Kind == ast.A_Expr_Kind_AEXPR_OP_ALL
-	switch {
-	case symbol == "=" && !all:
-		return b.inList(algebra.List{x}, items, s, at)
-	case symbol == "<>" && all:
-		return not(b.inList(algebra.List{x}, items, s, at))
-	}
-	b.repeatable(at, "ANY or ALL", x)
-	tests := b.exprs(items, s)
-	for i, item := range tests {
-		tests[i] = b.test(symbol, algebra.List{x}, algebra.List{item}, at)
-	}
-	if all {
-		return algebra.NewScalar(algebra.And, tests...)
-	}
-	return algebra.NewScalar(algebra.Or, tests...)
 }

@@ -64,6 +64,8 @@ func (b *binder) fromItem(node *ast.Node, outer, left *scope) fromItem {
 		return b.namedRelation(n.RangeVar, outer)
 	case *ast.Node_JoinExpr:
 		return b.join(n.JoinExpr, outer, left)
+	case *ast.Node_RangeFunction:
+		return b.tableFunction(n.RangeFunction, left)
 	case *ast.Node_RangeSubselect:
 		sub := n.RangeSubselect
 		if sub.Lateral {

@@ -32,6 +32,10 @@ func outputName(node *ast.Node) (name string, strong bool) {
 			return name, true
 		}
 		return "case", false
+	case *ast.Node_AArrayExpr:
+		return "array", true
+	case *ast.Node_AIndirection:
+		return outputName(n.AIndirection.Arg)
 	case *ast.Node_GroupingFunc:
 		return "grouping", true
 	case *ast.Node_CoalesceExpr:
@@ -137,10 +141,6 @@ func describe(node *ast.Node) string {
 		kind = string(f.Message().Name())
 	}
 	switch {
-	case kind == "A_ArrayExpr":
-		return "an ARRAY constructor"
-	case kind == "A_Indirection":
-		return "a subscript or field selection"
 	case kind == "RowExpr":
 		return "a row value outside a comparison"
 	case kind == "CollateClause":
@@ -149,8 +149,6 @@ func describe(node *ast.Node) string {
 		return "a named argument"
 	case kind == "SetToDefault":
 		return "DEFAULT"
-	case kind == "RangeFunction":
-		return "a function in FROM"
 	case kind == "RangeTableSample":
 		return "TABLESAMPLE"
 	case kind == "RangeTableFunc", strings.HasPrefix(kind, "Xml"):

@@ -188,8 +188,10 @@ func (b *binder) arithmetic(op *algebra.Op, symbol string, l, r *algebra.Scalar,
 // partnerType gives the type that an untyped operand takes from the other one.
 func partnerType(op *algebra.Op, other algebra.Type) algebra.Type {
 	switch {
-	case op == algebra.Add && isMoment(other) && other != algebra.Date:
+	case op == algebra.Add && (isMoment(other) && other != algebra.Date || other == algebra.TimeOfDay):
 		return algebra.Interval
+	case op == algebra.Sub && other.Name == "jsonb":
+		return algebra.Text
 	case op == algebra.Add && other == algebra.Date:
 		return algebra.Integer
 	case (op == algebra.Mul || op == algebra.Div) && other == algebra.Interval:
@@ -200,8 +202,7 @@ func partnerType(op *algebra.Op, other algebra.Type) algebra.Type {
 
 func (b *binder) concatenation(l, r *algebra.Scalar, at int32) *algebra.Scalar {
 	joinsAsText := func(t algebra.Type) bool {
-		return t.Kind != algebra.KindOther || t.Name != "jsonb" && t.Name != "bytea" && t.Name != "tsvector" &&
-			!strings.HasSuffix(t.Name, "[]")
+		return t.Kind != algebra.KindOther || t.Name != "jsonb" && t.Name != "bytea" && t.Name != "tsvector" && !isArray(t)
 	}
 	if !joinsAsText(l.Type) || !joinsAsText(r.Type) {
 		return algebra.NewCall("||", b.adopt(l, r.Type), b.adopt(r, l.Type))

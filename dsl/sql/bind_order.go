@@ -140,6 +140,14 @@ func (b *binder) firstOfEach(project *algebra.Rel, o ordering) *algebra.Rel {
 
 func (b *binder) limit(q *ast.SelectStmt, r *algebra.Rel, outer *scope) *algebra.Rel {
 	count, offset := b.rowCount(q.LimitCount, "LIMIT", outer), b.rowCount(q.LimitOffset, "OFFSET", outer)
+	if q.LimitOption == ast.LimitOption_LIMIT_OPTION_WITH_TIES {
+		if count == nil || !allConstant(slices.Concat(count, offset)) || r.Op != algebra.Sort {
+			b.refuse(startOf(q), "FETCH … WITH TIES with a count or an offset that is not an integer literal")
+		}
+		if count[0].Value.Number > 0 {
+			r, count = b.withTies(r, slices.Concat(count, offset)), nil
+		}
+	}
 	if count == nil && offset == nil {
 		return r
 	}
@@ -147,6 +155,23 @@ func (b *binder) limit(q *ast.SelectStmt, r *algebra.Rel, outer *scope) *algebra
 		return unary(algebra.Project, r.Columns(), algebra.New(algebra.Limit, algebra.Subs{count, offset}, sorted))
 	}
 	return algebra.New(algebra.Limit, algebra.Subs{count, offset}, r)
+}
+
+func allConstant(xs algebra.List) bool {
+	return !slices.ContainsFunc(xs, func(x *algebra.Scalar) bool { return x.Op != algebra.Const })
+}
+
+// withTies keeps the rows of a sort whose rank is within the sum of some counts.
+func (b *binder) withTies(sorted *algebra.Rel, counts algebra.List) *algebra.Rel {
+	last := counts[0]
+	if len(counts) > 1 {
+		last = algebra.NewScalar(algebra.Add, algebra.NewCast(last, algebra.Bigint), counts[1])
+	}
+	rank := b.newColumn("", "rank", algebra.Bigint)
+	ranking := algebra.Define(rank, newOver(algebra.NewAgg("rank", 0), nil, sorted.Subs[0], ""))
+	ranked := unary(algebra.Window, algebra.List{ranking}, sorted.Inputs[0])
+	kept := unary(algebra.Select, algebra.List{algebra.NewScalar(algebra.Le, rank.Ref(), last)}, ranked)
+	return sorted.With(sorted.Subs, unary(algebra.Project, sorted.Columns(), kept))
 }
 
 func (b *binder) rowCount(node *ast.Node, keyword string, outer *scope) algebra.List {

@@ -92,8 +92,6 @@ func (b *binder) query(q *ast.SelectStmt, outer *scope, place placement) relatio
 		b.refuse(locate(q.IntoClause), "SELECT INTO")
 	case q.LockingClause != nil:
 		b.refuse(startOf(q), "a query with FOR UPDATE or FOR SHARE")
-	case q.LimitOption == ast.LimitOption_LIMIT_OPTION_WITH_TIES:
-		b.refuse(max(locate(q.LimitCount), startOf(q)), "FETCH … WITH TIES")
 	}
 	inner := outer
 	if q.WithClause != nil {
@@ -106,7 +104,7 @@ func (b *binder) query(q *ast.SelectStmt, outer *scope, place placement) relatio
 	case q.ValuesLists != nil:
 		r = b.ordered(q, b.values(q.ValuesLists, inner, place), first, inner, place)
 	default:
-		r = b.selectBlock(q, inner, place)
+		r = b.selectBlock(seriesInFrom(q), inner, place)
 	}
 	b.checkUnused(inner, outer)
 	return r

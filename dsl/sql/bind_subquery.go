@@ -33,39 +33,62 @@ func applyAll(r *algebra.Rel, subqueries []subquery) *algebra.Rel {
 	return r
 }
 
-// subquery hoists a subquery out of its expression, and gives what stands in its place.
-func (b *binder) subquery(n *ast.SubLink, s *scope) *algebra.Scalar {
-	at := n.Location
+// inner binds the query of a subquery. Unless width is 0, it must have that many columns.
+func (b *binder) inner(n *ast.SubLink, width int, s *scope) relation {
 	switch {
 	case s.clause.subqueries == nil:
-		b.refuse(at, "a subquery in %s", s.clauseName())
+		b.refuse(n.Location, "a subquery in %s", s.clauseName())
 	case n.SubLinkType == ast.SubLinkType_ARRAY_SUBLINK:
-		b.refuse(at, "ARRAY(subquery)")
+		b.refuse(n.Location, "ARRAY(subquery)")
 	}
 	b.subqueries++
+	r := b.query(n.Subselect.GetSelectStmt(), s, placement{})
+	if width > 0 && len(r.outputs) != width {
+		b.fail(n.Location, "the subquery has %d columns, and must have %d", len(r.outputs), width)
+	}
+	return r
+}
+
+// hoist takes a subquery out of its expression, and gives what stands in its place.
+func (c *clause) hoist(q subquery) *algebra.Scalar {
+	if len(c.reached) > 0 && (q.op == algebra.ApplyScalar && !q.right.HasKey(algebra.ColSet{}) || q.right.MayFail()) {
+		q.guard = c.guard()
+	}
+	*c.subqueries = append(*c.subqueries, q)
+	return q.subs[0][0].Column.Ref()
+}
+
+// rowSubquery gives the fields of a subquery's only row, each as a scalar subquery of its own.
+func (b *binder) rowSubquery(n *ast.SubLink, width int, s *scope) algebra.List {
+	fields := make(algebra.List, width)
+	for i := range fields {
+		r := b.inner(n, width, s)
+		if width > 1 && r.rel.Nondeterministic() {
+			b.refuse(n.Location, "comparing a row with a subquery whose row may differ each time")
+		}
+		out := r.outputs[i]
+		item := algebra.Define(b.newColumn("", out.name, out.column.Type), out.column.Ref())
+		fields[i] = s.clause.hoist(subquery{op: algebra.ApplyScalar, subs: algebra.Subs{{item}}, right: r.rel, at: n.Location})
+	}
+	return fields
+}
+
+func (b *binder) subquery(n *ast.SubLink, s *scope) *algebra.Scalar {
+	if n.SubLinkType == ast.SubLinkType_EXPR_SUBLINK {
+		return b.rowSubquery(n, 1, s)[0]
+	}
+	at := n.Location
 	var left algebra.List
 	if n.Testexpr != nil {
 		left = b.row(n.Testexpr, s)
 		b.repeatable(at, "IN, ANY or ALL with a subquery", left...)
 	}
-	r := b.query(n.Subselect.GetSelectStmt(), s, placement{})
-	hoist := func(op *algebra.Op, item *algebra.Scalar, test ...*algebra.Scalar) *algebra.Scalar {
-		q := subquery{op: op, subs: algebra.Subs{{item}, test}, right: r.rel, at: at}
-		if len(s.clause.reached) > 0 && (op == algebra.ApplyScalar && !r.rel.HasKey(algebra.ColSet{}) || r.rel.MayFail()) {
-			q.guard = s.clause.guard()
-		}
-		*s.clause.subqueries = append(*s.clause.subqueries, q)
-		return item.Column.Ref()
+	r := b.inner(n, len(left), s)
+	hoist := func(op *algebra.Op, mark *algebra.Scalar, test ...*algebra.Scalar) *algebra.Scalar {
+		return s.clause.hoist(subquery{op: op, subs: algebra.Subs{{mark}, test}, right: r.rel, at: at})
 	}
 	if n.SubLinkType == ast.SubLinkType_EXISTS_SUBLINK {
 		return hoist(algebra.ApplyExists, b.newColumn("", "found", algebra.Boolean).Ref())
-	}
-	if want := max(len(left), 1); len(r.outputs) != want {
-		b.fail(at, "the subquery has %d columns, and must have %d", len(r.outputs), want)
-	}
-	if n.SubLinkType == ast.SubLinkType_EXPR_SUBLINK {
-		out := r.outputs[0]
-		return hoist(algebra.ApplyScalar, algebra.Define(b.newColumn("", out.name, out.column.Type), out.column.Ref()))
 	}
 	symbol := "="
 	if n.OperName != nil {

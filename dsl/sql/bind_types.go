@@ -192,10 +192,10 @@ func (b *binder) cast(n *ast.TypeCast, s *scope) *algebra.Scalar {
 			b.refuse(at, "a cast to an interval with fields or a precision")
 		}
 		return b.parseLiteral(x, b.intervalText(x.Value.Text, modifiers, at), t)
-	case t.Kind == algebra.KindTimestamp && len(modifiers) > 0:
+	case (t == algebra.Timestamp || t == algebra.Timestamptz) && len(modifiers) > 0:
 		if x = b.adopt(x, t); x.Type != algebra.Date && (x.Op != algebra.Const || strings.Contains(x.Value.Text, ".")) {
 			digits := modifiers[0].GetAConst().GetIval().GetIval()
-			rounded := algebra.Type{Kind: algebra.KindOther, Name: spellType("timestamp", []int32{digits})}
+			rounded := algebra.Type{Kind: algebra.KindOther, Name: spellType(t.String(), []int32{digits})}
 			return algebra.NewCast(algebra.NewCast(x, rounded), t)
 		}
 	case isLiteral:

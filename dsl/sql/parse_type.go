@@ -35,6 +35,8 @@ func typeNamed(node *ast.TypeName) (algebra.Type, error) {
 	}
 	t, known := plainType(name)
 	switch {
+	case name == algebra.Timestamptz.Name: // as with timestamp, only a cast heeds its precision
+		t = algebra.Timestamptz
 	case !known:
 		t = algebra.Type{Kind: algebra.KindOther, Name: spellType(name, modifiers)}
 	case len(modifiers) == 0:

@@ -23,5 +23,6 @@
 // usable, and compute through functions. What has no emulation is refused by name.
 //
 // Two differences remain. Integer arithmetic that overflows on the way to a result is an error in PostgreSQL and goes
-// on in SQLite. Values of a type that is carried by name, such as time, are equal only if they are spelled alike.
+// on in SQLite. Values of a type that is carried by name, such as inet, are equal only if they are spelled alike;
+// timestamptz, time, uuid and jsonb are stored as PostgreSQL prints them in UTC.
 package sqlgen

@@ -25,9 +25,24 @@ func isOperator(name string) bool {
 		!strings.Contains(name, "--") && !strings.Contains(name, "/*")
 }
 
+// arguments prints those of a call for PostgreSQL. A text is cast where the function may take anything, since a bare
+// string would not be taken for one.
+func (p *printer) arguments(x *algebra.Scalar, values algebra.List) []expr {
+	args := p.scalars(values)
+	_, known := algebra.LookupFunction(x.Name)
+	polymorphic := !known && x.Flags&algebra.Volatile != 0 && (!isOperator(x.Name) || x.Name == "||") ||
+		x.Op == algebra.Agg && x.Name != "string_agg"
+	for i, arg := range values {
+		if polymorphic && arg.Op == algebra.Const && arg.Type.Kind == algebra.KindText && !arg.Value.Null {
+			args[i] = cast(args[i], "text")
+		}
+	}
+	return args
+}
+
 // function prints a call for PostgreSQL.
 func (p *printer) function(x *algebra.Scalar) expr {
-	args := p.scalars(x.Args)
+	args := p.arguments(x, x.Args)
 	switch name := x.Name; name {
 	case "current_date", "current_time", "current_timestamp", "localtime", "localtimestamp", "current_user",
 		"current_role", "current_catalog", "current_schema", "session_user", "user":
@@ -50,6 +65,14 @@ func (p *printer) function(x *algebra.Scalar) expr {
 		}
 	case "array":
 		return atom("ARRAY[" + commas(args) + "]")
+	case "[]":
+		return atom("(" + args[0].text + ")[" + args[1].text + "]")
+	case "= ANY", "<> ANY", "= ALL", "<> ALL":
+		return infix(args[0], name, call("", args[1]), precCompare)
+	case "substring":
+		if len(args) > 1 && x.Args[1].Type.IsText() {
+			args[0] = p.ordered(args[0], x.Args[0].Type)
+		}
 	case "divide_exactly":
 		if p.columnName == nil {
 			if x.Args[0].Type.Kind == algebra.KindInt {
@@ -57,7 +80,7 @@ func (p *printer) function(x *algebra.Scalar) expr {
 			}
 			return infix(args[0], "/", call("nullif", args[1], atom("0")), precMul)
 		}
-	case "greatest", "least", "upper", "lower", "initcap":
+	case "greatest", "least", "upper", "lower", "initcap", "~", "~*", "!~", "!~*", "regexp_replace":
 		if len(args) > 0 {
 			args[0] = p.ordered(args[0], x.Args[0].Type)
 		}
@@ -90,9 +113,10 @@ func (p *printer) aggregation(x *algebra.Scalar, anchor string) expr {
 	values := x.Args.Filter(func(arg *algebra.Scalar) bool { return arg.Op != algebra.SortKey })
 	name, args := functionName(x.Name), []expr(nil)
 	if p.Dialect == SQLite {
+		x = sortedForSQLite(x, values)
 		name, args = p.sqliteAggregate(x, values)
 	} else {
-		args = p.scalars(values)
+		args = p.arguments(x, values)
 	}
 	distinct := x.Flags&algebra.DistinctArgs != 0
 	if len(values) > 0 && (x.Name == "min" || x.Name == "max" || distinct && len(values) < len(x.Args)) {
@@ -102,12 +126,14 @@ func (p *printer) aggregation(x *algebra.Scalar, anchor string) expr {
 	}
 	text := commas(args)
 	switch {
-	case distinct:
+	case distinct && name != distinctStringAgg:
 		text = "DISTINCT " + text
 	case x.Name == "count" && len(args) == 0:
 		text = "*"
 	}
-	if keys := x.Args[len(values):]; len(keys) > 0 {
+	if keys := x.Args[len(values):]; p.Dialect == PostgreSQL && isWithinGroup(x) {
+		text += ") WITHIN GROUP (ORDER BY " + commas(p.scalars(keys))
+	} else if len(keys) > 0 {
 		text += " ORDER BY " + commas(p.scalars(keys))
 	}
 	text = name + "(" + text + ")"
@@ -121,6 +147,11 @@ func (p *printer) aggregation(x *algebra.Scalar, anchor string) expr {
 		p.seen |= hasAggregate
 	}
 	return expr{text: text, prec: precAtom, name: name}
+}
+
+func isWithinGroup(x *algebra.Scalar) bool {
+	f, _ := algebra.LookupFunction(x.Name)
+	return f.WithinGroup
 }
 
 // overPlainText casts an aggregate's texts and sort keys to text. Under DISTINCT they have to match, and an implicit
@@ -148,10 +179,10 @@ func (p *printer) windowClause(over *algebra.Scalar) string {
 		parts = append(parts, "PARTITION BY "+commas(es))
 	}
 	if keys := over.Args[2].Args; len(keys) > 0 {
-		parts = append(parts, "ORDER BY "+commas(p.scalars(keys)))
-		if t := keys[0].Type; p.Dialect == SQLite && numberSize(t) == 0 && hasRangeOffset(over.Name) {
-			p.refuse("a RANGE frame with an offset over " + t.String())
+		if p.Dialect == SQLite && hasRangeOffset(over.Name) {
+			return strings.Join(append(parts, p.sqliteRange(keys[0], over.Name)), " ")
 		}
+		parts = append(parts, "ORDER BY "+commas(p.scalars(keys)))
 	}
 	if over.Name != "" {
 		parts = append(parts, withoutMarks(over.Name))

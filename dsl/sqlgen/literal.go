@@ -53,8 +53,14 @@ func (p *printer) sqliteLiteral(x *algebra.Scalar) expr {
 		return p.bareLiteral(x)
 	case isPreciseTimestamp(x.Type):
 		return p.sqliteCast(algebra.NewCast(algebra.String(text), algebra.Timestamp), x.Type)
-	case x.Type.Name == "uuid":
-		return p.quote(strings.ToLower(text))
+	case isJSONB(x.Type):
+		return p.respelled(p.quote(text), x.Type)
+	case kind == algebra.KindOther:
+		text, err := algebra.Respell(x.Type, text)
+		if err != nil {
+			return p.fail("%w", err)
+		}
+		return p.quote(text)
 	case kind != algebra.KindFloat:
 		return p.quote(text)
 	case strings.HasSuffix(text, "Infinity"):

@@ -188,8 +188,11 @@ func comparedAs(xs ...*algebra.Scalar) algebra.Type {
 			t = algebra.Double
 			continue
 		}
+		if x.Type == algebra.Timestamptz {
+			return x.Type
+		}
 		if isPreciseTimestamp(x.Type) {
-			return algebra.Timestamp
+			t = algebra.Timestamp
 		}
 		t, _ = algebra.CommonType(t, x.Type)
 	}
@@ -314,8 +317,8 @@ func (p *printer) cases(x *algebra.Scalar) expr {
 
 // as prints x where PostgreSQL would convert it to type t unasked. SQLite has to be asked.
 func (p *printer) as(x *algebra.Scalar, t algebra.Type) expr {
-	if p.Dialect == SQLite && widens(x.Type, t) {
-		return p.sqliteCast(x, algebra.Type{Kind: t.Kind, Size: numberSize(t)})
+	if p.Dialect == SQLite && (widens(x.Type, t) || t == algebra.Timestamptz && isMoment(x.Type) && x.Type != t) {
+		return p.sqliteCast(x, algebra.Type{Kind: t.Kind, Name: t.Name, Size: numberSize(t)})
 	}
 	return p.scalar(x)
 }

@@ -20,6 +20,9 @@ func (p *printer) shieldCollation(e expr, t algebra.Type) expr {
 
 // evaluated hands an operation to pg_eval, with a signature such as 'add(date; interval) timestamp'.
 func (p *printer) evaluated(x *algebra.Scalar) expr {
+	if x.Op != algebra.Cast && slices.ContainsFunc(x.Args, func(arg *algebra.Scalar) bool { return arg.Type == algebra.Timestamptz }) {
+		return p.scalar(withoutZones(x))
+	}
 	name := x.Op.Name
 	if x.Op == algebra.Call {
 		name = x.Name
@@ -111,8 +114,17 @@ func (p *printer) sqliteCast(x *algebra.Scalar, to algebra.Type) expr {
 	if folded := logic.Fold(node); folded != node {
 		return p.literal(folded)
 	}
+	if e, ok := p.sqliteClockCast(x, to); ok {
+		return e
+	}
 	unlimited := to.Size == 0
 	switch {
+	case from.IsText() && isRespelled(to):
+		return p.respelled(p.scalar(x), to)
+	case isRespelled(from) && to == algebra.Text:
+		return p.scalar(x)
+	case isRespelled(from) && to.IsText():
+		return p.sqliteCast(algebra.NewCast(x, algebra.Text), to)
 	case from == to,
 		from.Kind == to.Kind && (unlimited && to.Kind != algebra.KindOther || numberSize(to) >= from.Size && numberSize(to) > 0),
 		to == algebra.Text && from.Kind >= algebra.KindChar && from.Kind <= algebra.KindTimestamp:
@@ -131,7 +143,7 @@ func (p *printer) sqliteCast(x *algebra.Scalar, to algebra.Type) expr {
 		return rounded(cast(p.scalar(x), "REAL"), to)
 	case from.Kind == algebra.KindDate && to.Kind == algebra.KindTimestamp:
 		return expr{text: p.scalar(x).at(precAtom) + " || ' 00:00:00'", prec: precOther}
-	case to.Kind == algebra.KindDate && (from.Kind == algebra.KindTimestamp || x.Op == algebra.Call && x.Name == "date_trunc"):
+	case to.Kind == algebra.KindDate && from.Kind == algebra.KindTimestamp:
 		return call("substr", p.scalar(x), atom("1"), atom("10"))
 	}
 	return p.evaluated(node)
@@ -142,17 +154,29 @@ func isPreciseTimestamp(t algebra.Type) bool {
 	return len(t.Name) == len("timestamp(0)") && strings.HasPrefix(t.Name, "timestamp(")
 }
 
+// isRespelled reports whether a type is carried by name, but stored with one spelling for each value.
+func isRespelled(t algebra.Type) bool {
+	return t == algebra.Timestamptz || t == algebra.TimeOfDay || t == algebra.UUID || isJSONB(t)
+}
+
+func isJSONB(t algebra.Type) bool { return t.Name == "jsonb" }
+
+// isOpaque reports whether nothing is known of how x's values are spelled.
+func isOpaque(x *algebra.Scalar) bool {
+	return (x.Type.Kind == algebra.KindOther || x.Type.Kind == algebra.KindUnknown) && !x.IsNullConst()
+}
+
 // ordersAsText reports whether the values of a type that is carried by name are in the order of their texts.
-func ordersAsText(t algebra.Type) bool { return t.Name == "uuid" || strings.HasPrefix(t.Name, "time") }
+func ordersAsText(t algebra.Type) bool { return isRespelled(t) && !isJSONB(t) || isPreciseTimestamp(t) }
 
 // sqliteOperand prints x for a comparison with other in type t. A type that is carried by name compares as text, which
 // is refused where two spellings may mean one value.
 func (p *printer) sqliteOperand(x, other *algebra.Scalar, t algebra.Type) expr {
 	if x.Type.Kind == algebra.KindOther && !x.IsNullConst() && !isPreciseTimestamp(x.Type) {
-		if other.Type.Kind != algebra.KindUnknown && other.Type != x.Type {
+		if other.Type.Kind != algebra.KindUnknown && other.Type != x.Type && (!isMoment(x.Type) || !isMoment(other.Type)) {
 			return p.refuse("a comparison of " + x.Type.String() + " with " + other.Type.String())
 		}
-		if x.Op == algebra.Const && (strings.HasPrefix(x.Type.Name, "time") || x.Type.Name == "jsonb") {
+		if x.Op == algebra.Const && !ordersAsText(x.Type) && (strings.HasPrefix(x.Type.Name, "time") || isJSONB(x.Type)) {
 			return p.refuse("a comparison with a constant of type " + x.Type.String())
 		}
 	}

@@ -2,7 +2,6 @@ package sqlgen
 
 import (
 	"slices"
-	"strings"
 
 	"github.com/planwright/planwright/dsl/algebra"
 )
@@ -16,8 +15,30 @@ func (p *printer) sqliteCall(x *algebra.Scalar) expr {
 	case "upper", "lower", "length", "trim", "ltrim", "rtrim", "replace", "instr", "pi":
 		return call(name, p.scalars(args)...)
 	case "lpad", "rpad", "repeat", "reverse", "split_part", "translate", "initcap", "md5", "chr", "ascii",
-		"like_escape", "random":
+		"like_escape", "similar_to_escape", "random", "justify_days", "justify_hours", "justify_interval", "make_interval":
 		return call("pg_"+name, p.scalars(args)...)
+	case "age", "make_date", "make_timestamp", "to_char", "to_date", "to_timestamp", "timezone", "date_bin":
+		return p.sqliteMomentCall(x)
+	case "now", "current_timestamp", "transaction_timestamp", "statement_timestamp":
+		return p.respelled(atom("datetime('now', 'subsec')"), x.Type)
+	case "~", "~*", "!~", "!~*":
+		if !slices.ContainsFunc(args, isOpaque) {
+			return call("pg_regexp", p.padded(args[0]), p.scalar(args[1]), p.quote(name))
+		}
+	case "regexp_replace":
+		if args[len(args)-1].Type.IsText() && len(args) <= 4 {
+			return call("pg_"+name, p.scalars(args)...)
+		}
+	case "->", "->>":
+		if isJSONB(args[0].Type) && (args[1].Type.IsText() || args[1].Type.Kind == algebra.KindInt) {
+			return call(map[string]string{"->": "pg_json_member", "->>": "pg_json_text"}[name], p.scalars(args)...)
+		}
+	case "format":
+		return call("pg_format", append([]expr{p.scalar(args[0])}, p.outputTexts(args[1:])...)...)
+	case "array", "[]", "= ANY", "<> ANY", "= ALL", "<> ALL":
+		return p.refuse("an operation on arrays")
+	case "row":
+		return p.sqliteRow(args)
 	case "octet_length":
 		return call(name, p.padded(args[0]))
 	case "current_date":
@@ -25,8 +46,10 @@ func (p *printer) sqliteCall(x *algebra.Scalar) expr {
 	case "localtimestamp":
 		return atom("CURRENT_TIMESTAMP")
 	case "substr":
-		if slices.ContainsFunc(args[1:], func(arg *algebra.Scalar) bool { return arg.Type.IsText() }) {
-			return p.refuse("substring with a pattern")
+		if args[1].Type.IsText() && len(args) == 2 {
+			return call("pg_regexp_substring", p.scalars(args)...)
+		} else if args[1].Type.IsText() {
+			return p.refuse("substring with a SIMILAR pattern")
 		}
 		// SQLite counts a position below 1 from the end.
 		if !slices.ContainsFunc(args[1:], func(arg *algebra.Scalar) bool { return arg.Op != algebra.Const || arg.Value.Number < 1 }) {
@@ -94,6 +117,18 @@ func (p *printer) outputTexts(xs algebra.List) []expr {
 	return es
 }
 
+// sqliteRow prints a row as a text that is the same for rows that are not distinct.
+func (p *printer) sqliteRow(fields algebra.List) expr {
+	cells := make([]expr, len(fields))
+	for i, x := range fields {
+		if sqliteCollation(x.Type) != "" && !x.Type.Interchangeable(x.Type) {
+			return p.refuse("a row with a field of type " + x.Type.String())
+		}
+		cells[i] = p.scalar(x)
+	}
+	return call("json_array", cells...)
+}
+
 func (p *printer) sqliteMath(x *algebra.Scalar, name string) expr {
 	exact := x.Type.Kind == algebra.KindNumeric
 	switch name {
@@ -112,72 +147,17 @@ func (p *printer) sqliteMath(x *algebra.Scalar, name string) expr {
 			return call("dec_"+name, p.scalars(x.Args)...)
 		}
 		return call("pg_"+name, p.allAs(x.Args, x.Type)...)
+	case "div":
+		return call("dec_whole_div", p.scalars(x.Args)...)
+	case "width_bucket":
+		if comparedAs(x.Args[:3]...).Kind == algebra.KindNumeric {
+			return call("dec_width_bucket", p.scalars(x.Args)...)
+		}
+		return call("pg_width_bucket", p.allAs(x.Args, algebra.Double)...)
+	case "asin", "acos":
+		return call("pg_"+name, p.allAs(x.Args, x.Type)...)
 	case "sin", "cos", "tan", "atan", "atan2", "sinh", "cosh", "tanh", "degrees", "radians":
 		return call(name, p.allAs(x.Args, x.Type)...)
 	}
 	return p.refuse("the function " + x.Name)
-}
-
-func (p *printer) sqliteCalendar(x *algebra.Scalar) expr {
-	field, value := strings.ToLower(x.Args[0].Value.Text), x.Args[1]
-	known := []string{"year", "quarter", "month", "day", "hour", "minute", "second"}
-	function := "pg_seconds"
-	switch kind := value.Type.Kind; {
-	case len(x.Args) != 2:
-		known = nil
-	case kind == algebra.KindInterval && x.Name != "date_trunc":
-		function, known = "interval_extract", append(known, "epoch")
-	case kind != algebra.KindDate && kind != algebra.KindTimestamp:
-		known = nil
-	case x.Name == "date_trunc":
-		function, known = "pg_date_trunc", append(known, "week")
-	case field == "second" || field == "epoch":
-		known = append(known, "epoch")
-	case slices.Contains(append(known, "week", "dow", "isodow", "doy"), field):
-		return p.evaluated(x)
-	}
-	if !slices.Contains(known, field) {
-		return p.refuse(x.Name + " of " + field + " from " + value.Type.String())
-	}
-	e := call(function, p.quote(field), p.scalar(value))
-	switch {
-	case x.Type == algebra.Timestamptz: // an embedded site's time zone is UTC
-		return expr{text: e.text + " || '+00'", prec: precOther}
-	case x.Type.Kind == algebra.KindFloat:
-		return cast(e, "REAL")
-	}
-	return e
-}
-
-// sqliteAggregate gives the name and the arguments of an aggregate or window function.
-func (p *printer) sqliteAggregate(x *algebra.Scalar, values algebra.List) (string, []expr) {
-	name, kind := x.Name, x.Type.Kind
-	switch name {
-	case "count", "min", "max", "row_number", "rank", "dense_rank", "percent_rank", "cume_dist", "ntile",
-		"first_value", "last_value", "nth_value":
-	case "lag", "lead":
-		if len(values) == 3 {
-			return name, append(p.scalars(values[:2]), p.as(values[2], x.Type))
-		}
-	case "bool_and", "every":
-		name = "min"
-	case "bool_or":
-		name = "max"
-	case "string_agg":
-		if x.Flags&algebra.DistinctArgs != 0 {
-			p.refuse("string_agg with DISTINCT")
-		}
-	case "sum", "avg":
-		switch kind {
-		case algebra.KindNumeric:
-			name = "dec_" + name
-		case algebra.KindInterval:
-			name = "interval_" + name
-		}
-	case "stddev", "stddev_samp", "stddev_pop", "var_samp", "var_pop", "variance":
-		name = "pg_" + name
-	default:
-		p.refuse("the function " + name)
-	}
-	return name, p.scalars(values)
 }

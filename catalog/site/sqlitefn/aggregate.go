@@ -35,6 +35,7 @@ func aggregates() map[string]func() sqlite.AggregateFunction {
 type sums struct {
 	count          int64
 	total, squares decimal.Decimal
+	scales         []int64 // how many values have each scale
 	wantSquares    bool
 	floats         bool // the input is of floats, and so is the result
 	result         func(*sums) (value decimal.Decimal, defined bool, err error)
@@ -57,6 +58,8 @@ func (s *sums) take(v driver.Value, rows int64, combine func(a, b decimal.Decima
 		return err
 	}
 	s.count += rows
+	s.scales = append(s.scales, make([]int64, max(int(scale(d))+1-len(s.scales), 0))...)
+	s.scales[scale(d)] += rows
 	s.total = combine(s.total, d)
 	if s.wantSquares {
 		_, s.floats = v.(float64)
@@ -69,6 +72,11 @@ func (s *sums) WindowValue(*sqlite.FunctionContext) (driver.Value, error) {
 	if s.count == 0 {
 		return nil, nil
 	}
+	for s.scales[len(s.scales)-1] == 0 {
+		s.scales = s.scales[:len(s.scales)-1]
+	}
+	places := int32(len(s.scales) - 1)
+	s.total, s.squares = s.total.Round(places), s.squares.Round(2*places)
 	value, defined, err := s.result(s)
 	switch {
 	case err != nil || !defined:

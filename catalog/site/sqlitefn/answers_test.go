@@ -28,7 +28,11 @@ d|date|2020-01-31|2020-02-29|1999-12-31||2020-02-29
 ts|timestamp|2020-01-31 00:00|2020-02-29 10:11:12.5|2000-01-01||2021-01-01
 i|interval|1 day|24 hours|1 mon||-2 days
 b|boolean|true|false|||true
-g|bigint|5|7|-2||9000000000`
+g|bigint|5|7|-2||9000000000
+z|timestamptz|2020-01-31 02:00+02|2020-01-31T00:00:00Z|2020-02-29 23:30:00.50-05:30||2020-11-01 05:30
+t|time|9:00|09:00:00|1:30 PM||23:59:59.5
+u|uuid|A0EEBC99-9C0B-4EF8-BB6D-6BB9BD380A11|a0eebc999c0b4ef8bb6d6bb9bd380a11|{b0eebc99-9c0b-4ef8-bb6d-6bb9bd380a11}||00000000-0000-0000-0000-000000000000
+j|jsonb|{"bb":1e2,"c":[true,null]}|{"c": [true, null], "bb": 100}|{"c":"\u00e9<\""}||7`
 
 // site is an embedded database that holds m, and its schema.
 type site struct {

@@ -21,15 +21,32 @@ const (
 
 func calendarFunctions() []definition {
 	return []definition{
-		{"pg_seconds", 2, extractSeconds},
+		{"pg_extract", 2, extract},
 		{"pg_date_trunc", 2, truncate},
+		{"pg_date_bin", 3, bin},
 		{"pg_round_time", 2, func(args []driver.Value) (driver.Value, error) {
 			at, err := moment(args[0])
 			return timestamp(at.Round(time.Duration(math.Pow10(9 - int(integer(args[1])))))), err
 		}},
-		{"interval_extract", 2, extractFromSpan},
-		{"interval_mul", 2, scaling(func(n, factor float64) float64 { return n * factor })},
-		{"interval_div", 2, scaling(func(n, divisor float64) float64 { return n / divisor })},
+		{"pg_microseconds", 1, func(args []driver.Value) (driver.Value, error) {
+			at, err := moment(args[0])
+			return at.UnixMicro(), err
+		}},
+		{"pg_from_epoch", 1, func(args []driver.Value) (driver.Value, error) {
+			const epoch = 946_684_800 // PostgreSQL rounds the time since 2000
+			return stored(algebra.Timestamp, timestamp(time.UnixMicro(int64(math.RoundToEven((float(args[0])-epoch)*1e6))+epoch*1e6).UTC()))
+		}},
+		{"pg_make_date", 3, func(args []driver.Value) (driver.Value, error) {
+			return stored(algebra.Date, spellDay(args))
+		}},
+		{"pg_make_timestamp", 6, func(args []driver.Value) (driver.Value, error) {
+			return stored(algebra.Timestamp, fmt.Sprintf("%s %d:%d:%.7f", spellDay(args), integer(args[3]), integer(args[4]), float(args[5])))
+		}},
+		{"pg_timezone", 2, inZone(time.Time.In)},
+		{"pg_from_zone", 2, inZone(fromWallClock)},
+		{"pg_to_char", 2, formatMoment},
+		{"pg_to_date", 2, scanning(algebra.Date)},
+		{"pg_to_timestamp", 2, scanning(algebra.Timestamp)},
 	}
 }
 
@@ -43,101 +60,117 @@ func moment(v driver.Value) (time.Time, error) {
 
 func timestamp(at time.Time) string { return at.Format("2006-01-02 15:04:05.999999") }
 
+// spellDay writes a year, a month and a day. A negative one becomes 0, which no date has.
+func spellDay(fields []driver.Value) string {
+	return fmt.Sprintf("%04d-%02d-%02d", max(integer(fields[0]), 0), max(integer(fields[1]), 0), max(integer(fields[2]), 0))
+}
+
+func sinceMidnight(at time.Time) time.Duration { return at.Sub(at.Truncate(24 * time.Hour)) }
+
+func isoWeekday(at time.Time) int { return (int(at.Weekday())+6)%7 + 1 }
+
 func seconds(micros int64) string { return spell(decimal.New(micros, -6)) }
 
 func unknownField(field driver.Value) error {
 	return fmt.Errorf("unit %q is not supported", text(field))
 }
 
-// extractSeconds gives the two fields that are counted in seconds; pg_eval gives the others.
-func extractSeconds(args []driver.Value) (driver.Value, error) {
+func extract(args []driver.Value) (driver.Value, error) {
 	at, err := moment(args[1])
-	switch {
-	case text(args[0]) == "second":
-		return seconds(at.Sub(at.Truncate(time.Minute)).Microseconds()), err
-	case len(text(args[1])) == len(time.DateOnly):
-		return strconv.FormatInt(at.Unix(), 10), err
+	if err != nil {
+		return nil, err
 	}
-	return seconds(at.UnixMicro()), err
+	if text(args[0]) == "epoch" {
+		if len(text(args[1])) == len(time.DateOnly) {
+			return strconv.FormatInt(at.Unix(), 10), nil
+		}
+		return seconds(at.UnixMicro()), nil
+	}
+	if n, ok := calendarField(at, text(args[0])); ok {
+		return strconv.Itoa(n), nil
+	}
+	return spanField(algebra.Span{Microseconds: sinceMidnight(at).Microseconds()}, args[0])
+}
+
+func calendarField(at time.Time, field string) (n int, ok bool) {
+	switch field {
+	case "century":
+		n = (at.Year() + 99) / 100
+	case "decade":
+		n = at.Year() / 10
+	case "year":
+		n = at.Year()
+	case "isoyear":
+		n, _ = at.ISOWeek()
+	case "quarter":
+		n = (int(at.Month()) + 2) / 3
+	case "month":
+		n = int(at.Month())
+	case "week":
+		_, n = at.ISOWeek()
+	case "day":
+		n = at.Day()
+	case "dow":
+		n = int(at.Weekday())
+	case "isodow":
+		n = isoWeekday(at)
+	case "doy":
+		n = at.YearDay()
+	default:
+		return 0, false
+	}
+	return n, true
+}
+
+// unitLength gives a unit of date_trunc in months, or as a time.
+func unitLength(unit string) (months int, clock time.Duration) {
+	switch unit {
+	case "decade":
+		return 120, 0
+	case "year":
+		return 12, 0
+	case "quarter":
+		return 3, 0
+	case "month":
+		return 1, 0
+	case "week":
+		return 0, 7 * 24 * time.Hour
+	case "day":
+		return 0, 24 * time.Hour
+	case "hour":
+		return 0, time.Hour
+	case "minute":
+		return 0, time.Minute
+	case "second":
+		return 0, time.Second
+	case "millisecond":
+		return 0, time.Millisecond
+	case "microsecond":
+		return 0, time.Microsecond
+	}
+	return 0, 0
 }
 
 func truncate(args []driver.Value) (driver.Value, error) {
 	at, err := moment(args[1])
-	year, month, day := at.Date()
-	switch text(args[0]) {
-	case "year":
-		month, day = time.January, 1
-	case "quarter":
-		month, day = month-(month-1)%3, 1
-	case "month":
-		day = 1
-	case "week":
-		day -= (int(at.Weekday()) + 6) % 7 // back to Monday
-	case "day":
-	case "hour":
-		return timestamp(at.Truncate(time.Hour)), err
-	case "minute":
-		return timestamp(at.Truncate(time.Minute)), err
-	case "second":
-		return timestamp(at.Truncate(time.Second)), err
-	default:
-		return nil, unknownField(args[0])
+	switch months, clock := unitLength(text(args[0])); {
+	case months > 0:
+		n := at.Year()*12 + int(at.Month()) - 1
+		return timestamp(time.Date(0, time.Month(n-n%months+1), 1, 0, 0, 0, 0, time.UTC)), err
+	case clock > 0:
+		return timestamp(at.Truncate(clock)), err // Go's times start on a Monday, as weeks do
 	}
-	return timestamp(time.Date(year, month, day, 0, 0, 0, 0, time.UTC)), err
+	return nil, unknownField(args[0])
 }
 
-func extractFromSpan(args []driver.Value) (driver.Value, error) {
-	s, err := algebra.ParseSpan(text(args[1]))
-	var n int64
-	switch text(args[0]) {
-	case "year":
-		n = s.Months / 12
-	case "quarter":
-		n = s.Months%12/3 + 1
-	case "month":
-		n = s.Months % 12
-	case "day":
-		n = s.Days
-	case "hour":
-		n = s.Microseconds / 3600e6
-	case "minute":
-		n = s.Microseconds / 60e6 % 60
-	case "second":
-		return seconds(s.Microseconds % 60e6), err
-	case "epoch":
-		const microsPerYear = 365.25 * microsPerDay
-		return seconds(s.Months/12*microsPerYear + (s.Months%12*daysPerMonth+s.Days)*microsPerDay + s.Microseconds), err
-	default:
-		return nil, unknownField(args[0])
+func bin(args []driver.Value) (driver.Value, error) {
+	s, errSpan := algebra.ParseSpan(text(args[0]))
+	at, errAt := moment(args[1])
+	origin, errOrigin := moment(args[2])
+	stride := s.Days*microsPerDay + s.Microseconds
+	if s.Months != 0 || stride <= 0 {
+		return nil, errors.New("the stride of date_bin must be positive, with no months or years")
 	}
-	return strconv.FormatInt(n, 10), err
-}
-
-func scaling(by func(n, factor float64) float64) function {
-	return func(args []driver.Value) (driver.Value, error) {
-		s, err := algebra.ParseSpan(text(args[0]))
-		if err != nil {
-			return nil, err
-		}
-		return scaleSpan(s, func(n float64) float64 { return by(n, float(args[1])) })
-	}
-}
-
-// scaleSpan scales each part of an interval. As in PostgreSQL, a fraction passes down to the next smaller part.
-func scaleSpan(s algebra.Span, scale func(float64) float64) (driver.Value, error) {
-	toMicros := func(f float64) float64 { return math.RoundToEven(f*1e6) / 1e6 }
-	months, monthFraction := math.Modf(scale(float64(s.Months)))
-	days, dayFraction := math.Modf(scale(float64(s.Days)))
-	moreDays, moreFraction := math.Modf(toMicros(monthFraction * daysPerMonth))
-	rest := toMicros((dayFraction + moreFraction) * secondsPerDay)
-	carried := math.Trunc(rest / secondsPerDay)
-	days += moreDays + carried
-	micros := math.RoundToEven(scale(float64(s.Microseconds)) + (rest-carried*secondsPerDay)*1e6)
-	if math.IsInf(scale(1), 0) {
-		return nil, errDivisionByZero
-	}
-	if !(max(math.Abs(months), math.Abs(days)) <= math.MaxInt32 && math.Abs(micros) < math.MaxInt64) {
-		return nil, errors.New("interval out of range")
-	}
-	return algebra.Span{Months: int64(months), Days: int64(days), Microseconds: int64(micros)}.Datum().Text, nil
+	past := ((at.UnixMicro()-origin.UnixMicro())%stride + stride) % stride
+	return timestamp(time.UnixMicro(at.UnixMicro() - past).UTC()), errors.Join(errSpan, errAt, errOrigin)
 }

@@ -67,18 +67,30 @@ func decimalFunctions() []definition {
 		onDecimals("dec_mul", func(a, b number) (number, error) { return a.Mul(b), nil }),
 		onDecimals("dec_div", func(a, b number) (number, error) { return divide(algebra.Div, a, b) }),
 		onDecimals("dec_mod", func(a, b number) (number, error) { return divide(algebra.Mod, a, b) }),
+		onDecimals("dec_whole_div", func(a, b number) (number, error) {
+			if b.IsZero() {
+				return b, errDivisionByZero
+			}
+			whole, _ := a.QuoRem(b, 0)
+			return whole, nil
+		}),
+		{"dec_width_bucket", 4, exactBucket},
+		{"dec_to_char", 2, formatNumber},
 		onDecimals("dec_sqrt", func(a, _ number) (number, error) {
 			if a.IsNegative() {
 				return a, errors.New("cannot take square root of a negative number")
 			}
 			groups := (int32(a.NumDigits())+a.Exponent()-1)>>2 + 1 // PostgreSQL counts digits in fours
+			if a.IsZero() {
+				groups = 1
+			}
 			return squareRoot(a, max(significantDigits-2*groups+1, scale(a))), nil
 		}),
 		onDecimals("dec_power", power),
 		onDecimals("dec_exp", func(a, _ number) (number, error) { return exponential(a, scale(a)) }),
 		onDecimals("dec_ln", func(a, _ number) (number, error) {
 			d, err := naturalLog(a)
-			return d.Round(inexactScale(math.Log10(d.Abs().InexactFloat64()), scale(a))), err
+			return d.Round(max(significantDigits-logMagnitude(a), scale(a))), err
 		}),
 		{"dec_log", 1, commonLog},
 		{"dec_log10", 1, commonLog},
@@ -100,6 +112,19 @@ func divide(op *algebra.Op, a, b decimal.Decimal) (decimal.Decimal, error) {
 	return exact(result.Text)
 }
 
+func exactBucket(args []driver.Value) (driver.Value, error) {
+	x, errX := exact(args[0])
+	low, errLow := exact(args[1])
+	high, errHigh := exact(args[2])
+	if err := errors.Join(errX, errLow, errHigh); err != nil {
+		return nil, err
+	}
+	return bucket(high.Cmp(low), x.Cmp(low), x.Cmp(high), integer(args[3]), func() int64 {
+		whole, _ := x.Sub(low).Mul(decimal.NewFromInt(integer(args[3]))).QuoRem(high.Sub(low), 0)
+		return whole.IntPart()
+	})
+}
+
 func squareRoot(d decimal.Decimal, places int32) decimal.Decimal {
 	root := new(big.Int).Sqrt(d.Shift(2 * (places + 1)).BigInt())
 	return decimal.NewFromBigInt(root, -places-1).Round(places)
@@ -107,9 +132,6 @@ func squareRoot(d decimal.Decimal, places int32) decimal.Decimal {
 
 // inexactScale gives the places for a result whose common logarithm is about magnitude.
 func inexactScale(magnitude float64, least int32) int32 {
-	if math.IsInf(magnitude, 0) {
-		magnitude = 0
-	}
 	return max(significantDigits-int32(magnitude), least)
 }
 
@@ -123,6 +145,18 @@ func naturalLog(d decimal.Decimal) (decimal.Decimal, error) {
 	return d.Ln(workingPlaces)
 }
 
+// logMagnitude is PostgreSQL's estimate of the place of the first digit of d's natural logarithm.
+func logMagnitude(d decimal.Decimal) int32 {
+	switch rest := d.Sub(decimal.NewFromInt(1)).Abs(); {
+	case rest.IsZero() || !d.IsPositive():
+		return 0
+	case rest.LessThanOrEqual(decimal.New(1, -1)):
+		return int32(rest.NumDigits()) + rest.Exponent() - 1
+	}
+	log, _ := d.Ln(significantDigits)
+	return int32(math.Log10(log.Abs().InexactFloat64()))
+}
+
 func logarithm(base, d decimal.Decimal) (decimal.Decimal, error) {
 	x, errX := naturalLog(d)
 	y, errY := naturalLog(base)
@@ -132,7 +166,7 @@ func logarithm(base, d decimal.Decimal) (decimal.Decimal, error) {
 	case y.IsZero():
 		return d, errDivisionByZero
 	}
-	return x.DivRound(y, max(significantDigits, scale(base), scale(d))), nil
+	return x.DivRound(y, max(significantDigits-logMagnitude(d)+logMagnitude(base), scale(base), scale(d), 0)), nil
 }
 
 func exponential(d decimal.Decimal, leastScale int32) (decimal.Decimal, error) {

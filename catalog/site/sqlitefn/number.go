@@ -39,6 +39,13 @@ func numberFunctions() []definition {
 		onFloat("ceil", math.Ceil), onFloat("floor", math.Floor), onFloat("trunc", math.Trunc),
 		onFloat("round", math.RoundToEven), onFloat("sqrt", math.Sqrt), onFloat("exp", math.Exp),
 		onFloat("ln", math.Log), onFloat("log", math.Log10), onFloat("log10", math.Log10), onFloats("power", math.Pow),
+		onFloat("asin", math.Asin), onFloat("acos", math.Acos),
+		{"pg_width_bucket", 4, func(args []driver.Value) (driver.Value, error) {
+			x, low, high, count := float(args[0]), float(args[1]), float(args[2]), integer(args[3])
+			return bucket(cmp.Compare(high, low), cmp.Compare(x, low), cmp.Compare(x, high), count, func() int64 {
+				return int64(float64(count) * (x - low) / (high - low))
+			})
+		}},
 		{"pg_div", 2, quotient},
 		{"pg_mod", 2, func(args []driver.Value) (driver.Value, error) {
 			if integer(args[1]) == 0 {
@@ -62,6 +69,19 @@ func numberFunctions() []definition {
 			return args[0], nil
 		}},
 	}
+}
+
+// bucket is width_bucket, given how high compares with low, and the value with each of them.
+func bucket(direction, toLow, toHigh int, count int64, inside func() int64) (driver.Value, error) {
+	switch {
+	case count <= 0 || direction == 0:
+		return nil, errors.New("width_bucket needs a count above zero, and bounds that differ")
+	case toLow == -direction:
+		return int64(0), nil
+	case toHigh != -direction:
+		return count + 1, nil
+	}
+	return inside() + 1, nil
 }
 
 func quotient(args []driver.Value) (driver.Value, error) {

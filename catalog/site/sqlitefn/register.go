@@ -24,23 +24,30 @@ var register = sync.OnceValue(func() error {
 		sqlite.RegisterCollationUtf8("decimal", compareDecimals),
 		sqlite.RegisterCollationUtf8("interval", compareIntervals),
 		sqlite.RegisterDeterministicScalarFunction("pg_eval", -1, evaluate),
+		sqlite.RegisterDeterministicScalarFunction("pg_format", -1, format),
 		sqlite.RegisterScalarFunction("pg_random", 0, func(*sqlite.FunctionContext, []driver.Value) (driver.Value, error) {
 			return rand.Float64(), nil
 		}),
 	}
-	for _, family := range [][]definition{decimalFunctions(), numberFunctions(), textFunctions(), calendarFunctions()} {
+	for _, family := range [][]definition{
+		decimalFunctions(), numberFunctions(), textFunctions(), regexpFunctions(), jsonFunctions(), calendarFunctions(), spanFunctions(),
+	} {
 		for _, d := range family {
 			errs = append(errs, sqlite.RegisterDeterministicScalarFunction(d.name, -1, d.call))
 		}
 	}
-	for name, start := range aggregates() {
-		errs = append(errs, sqlite.RegisterFunction(name, &sqlite.FunctionImpl{
-			NArgs: 1, Deterministic: true,
+	return errors.Join(errors.Join(errs...), registerAggregates(1, aggregates()), registerAggregates(-1, gatheringAggregates()))
+})
+
+func registerAggregates(arguments int32, family map[string]func() sqlite.AggregateFunction) (err error) {
+	for name, start := range family {
+		err = errors.Join(err, sqlite.RegisterFunction(name, &sqlite.FunctionImpl{
+			NArgs: arguments, Deterministic: true,
 			MakeAggregate: func(sqlite.FunctionContext) (sqlite.AggregateFunction, error) { return start(), nil },
 		}))
 	}
-	return errors.Join(errs...)
-})
+	return err
+}
 
 // definition is a function that is NULL whenever an argument is.
 type definition struct {

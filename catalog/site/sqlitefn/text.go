@@ -9,6 +9,9 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"modernc.org/sqlite"
+
+	"github.com/planwright/planwright/dsl/algebra"
 	"github.com/planwright/planwright/dsl/sqlgen"
 )
 
@@ -28,6 +31,9 @@ func textFunctions() []definition {
 				return glob, nil
 			}
 			return nil, errors.New("LIKE pattern must not end with escape character")
+		}},
+		{"pg_respell", 2, func(args []driver.Value) (driver.Value, error) {
+			return stored(algebra.Type{Kind: algebra.KindOther, Name: text(args[0])}, text(args[1]))
 		}},
 		{"pg_like_escape", 2, likeEscape},
 		{"pg_lpad", 2, pad(func(s, fill string) string { return fill + s })},
@@ -123,6 +129,31 @@ func translate(args []driver.Value) (driver.Value, error) {
 		}
 		return -1
 	}, text(args[0])), nil
+}
+
+// format knows %s and %%. Its arguments are texts, and NULL is an empty one.
+func format(_ *sqlite.FunctionContext, args []driver.Value) (driver.Value, error) {
+	if len(args) == 0 || args[0] == nil {
+		return nil, nil
+	}
+	var out strings.Builder
+	for rest, values := text(args[0]), args[1:]; ; rest = rest[1:] {
+		before, after, found := strings.Cut(rest, "%")
+		out.WriteString(before)
+		switch rest = after; {
+		case !found:
+			return out.String(), nil
+		case strings.HasPrefix(rest, "%"):
+			out.WriteByte('%')
+		case !strings.HasPrefix(rest, "s") || len(values) == 0:
+			return nil, errors.New("an SQLite site formats only %s, with an argument for each, and %%")
+		default:
+			if values[0] != nil {
+				out.WriteString(text(values[0]))
+			}
+			values = values[1:]
+		}
+	}
 }
 
 // initcap knows the letters of the C locale.

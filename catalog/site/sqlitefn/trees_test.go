@@ -54,6 +54,8 @@ type trees struct {
 	table   *algebra.Table
 }
 
+func isBigint(c *algebra.Column) bool { return c.Type == algebra.Bigint }
+
 func (g trees) op(among ...*algebra.Op) *algebra.Op { return among[g.IntN(len(among))] }
 
 func (g trees) some(xs algebra.List) algebra.List {
@@ -91,7 +93,7 @@ func (g trees) tree(depth int, outer algebra.List) *algebra.Rel {
 			return algebra.New(algebra.Values, subs{{g.columns.New("", "v", algebra.Bigint).Ref()}, g.some(rows)})
 		}
 		source := algebra.NewSource(g.columns, g.table, "m")
-		small := algebra.NewScalar(algebra.Mod, source.Columns[len(source.Columns)-1].Ref(), algebra.Int(4))
+		small := algebra.NewScalar(algebra.Mod, source.Columns[slices.IndexFunc(source.Columns, isBigint)].Ref(), algebra.Int(4))
 		return algebra.New(algebra.Project, subs{{source.Columns[0].Ref(), g.define(small)}}, algebra.NewGlobal(source))
 	}
 	left := g.tree(depth-1, outer)

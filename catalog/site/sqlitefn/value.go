@@ -19,6 +19,10 @@ func Value(t algebra.Type, d algebra.Datum) (driver.Value, error) {
 		return int64(d.Number), nil
 	case t.Kind == algebra.KindInt:
 		return strconv.ParseInt(d.Text, 10, 64)
+	case t.Name == "jsonb":
+		return respellJSON(d.Text)
+	case t.Kind == algebra.KindOther:
+		return algebra.Respell(t, d.Text)
 	case t.Kind != algebra.KindFloat:
 		return d.Text, nil
 	case d.Text == "NaN":
@@ -27,6 +31,15 @@ func Value(t algebra.Type, d algebra.Datum) (driver.Value, error) {
 		return float64(float32(d.Number)), nil
 	}
 	return d.Number, nil
+}
+
+// stored gives what SQLite stores for a text in PostgreSQL's input syntax.
+func stored(t algebra.Type, text string) (driver.Value, error) {
+	d, err := algebra.ParseDatum(t, text)
+	if err != nil {
+		return nil, err
+	}
+	return Value(t, d)
 }
 
 // Datum reads what SQLite gave for a column of a type.

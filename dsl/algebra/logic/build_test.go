@@ -14,7 +14,7 @@ var (
 	moneyType  = algebra.Type{Kind: algebra.KindNumeric, Size: 6, Scale: 2}
 	paddedType = algebra.Type{Kind: algebra.KindChar, Size: 3}
 	realType   = algebra.Type{Kind: algebra.KindFloat, Size: 4}
-	uuidType   = algebra.Type{Kind: algebra.KindOther, Name: "uuid"}
+	uuidType   = algebra.UUID
 
 	a, b, c  = column("a", algebra.Integer), column("b", algebra.Integer), column("c", algebra.Integer)
 	p, q     = column("p", algebra.Boolean), column("q", algebra.Boolean)
@@ -22,6 +22,7 @@ var (
 	id1, id2 = column("id1", uuidType), column("id2", uuidType)
 	m, n     = column("m", moneyType), column("n", algebra.Numeric)
 	d, ts    = column("d", algebra.Date), column("ts", algebra.Timestamp)
+	z        = column("z", algebra.Timestamptz)
 	f, ch    = column("f", algebra.Double), column("ch", paddedType)
 
 	eq, ne, lt, le, gt, ge   = op(algebra.Eq), op(algebra.Ne), op(algebra.Lt), op(algebra.Le), op(algebra.Gt), op(algebra.Ge)
@@ -47,10 +48,11 @@ func lit(t algebra.Type, text string) expr {
 	return algebra.NewConst(t, value)
 }
 
-func whole(i int) expr      { return algebra.Int(int64(i)) }
-func num(text string) expr  { return lit(algebra.Numeric, text) }
-func day(text string) expr  { return lit(algebra.Date, text) }
-func span(text string) expr { return lit(algebra.Interval, text) }
+func whole(i int) expr         { return algebra.Int(int64(i)) }
+func num(text string) expr     { return lit(algebra.Numeric, text) }
+func day(text string) expr     { return lit(algebra.Date, text) }
+func instant(text string) expr { return lit(algebra.Timestamptz, text) }
+func span(text string) expr    { return lit(algebra.Interval, text) }
 
 func owner(key expr) expr {
 	return algebra.Make(algebra.Scalar{Op: algebra.Owner, Name: "emp", Args: algebra.List{key}, Type: algebra.Text})

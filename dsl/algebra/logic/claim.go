@@ -134,7 +134,7 @@ func (s *solver) comparison(op *algebra.Op, term, other *algebra.Scalar) (*algeb
 	if value.Null {
 		return nil, valueSet{}
 	}
-	below, above, ok := lineOf(&term.Type).around(other.Type.Kind, value)
+	below, above, ok := around(&term.Type, &other.Type, value)
 	if !ok {
 		return nil, valueSet{}
 	}
@@ -157,7 +157,7 @@ func (s *solver) translateList(c claim) restriction {
 			hasNull = true
 			continue
 		}
-		below, above, ok := l.around(item.Type.Kind, value)
+		below, above, ok := around(&term.Type, &item.Type, value)
 		if !ok || !listsAsEquality(term.Type, item.Type) {
 			return restriction{}
 		}

@@ -33,6 +33,7 @@ func compareOperands(a, b operand) (int, bool) {
 		if a.Kind != b.Kind && (strings.HasSuffix(a.Text, " ") || strings.HasSuffix(b.Text, " ")) {
 			return 0, false
 		}
+	case a.Type == b.Type && algebra.IsSettled(a.Type, a.Text) && algebra.IsSettled(b.Type, b.Text):
 	case a.Kind != b.Kind || kind == algebra.KindOther || kind == algebra.KindUnknown:
 		return 0, false
 	}

@@ -103,7 +103,7 @@ func (s *solver) evaluate(id int) bool {
 			}
 			continue
 		}
-		below, above, ok := to.around(x.Type.Kind, &result)
+		below, above, ok := around(&x.Type, &x.Type, &result)
 		if !ok || below == above {
 			return true
 		}

@@ -24,7 +24,7 @@ const maxWholeDigits = 15
 
 func lineOf(t *algebra.Type) line {
 	if t.Kind == algebra.KindNumeric && t.Size > 0 && t.Scale >= 0 && t.Scale <= 8 {
-		return line{algebra.KindInt, int8(t.Scale)}
+		return line{kind: algebra.KindInt, scale: int8(t.Scale)}
 	}
 	return line{kind: t.Kind}
 }
@@ -55,10 +55,11 @@ func (l line) compare(a, b cut) int {
 // isPoint reports whether exactly one value lies between two cuts.
 func (l line) isPoint(from, to cut) bool { return l.compare(from.next(), to) == 0 }
 
-// around gives the cuts below and above a constant: the same one, if it falls between the values of the line. It is
-// false if a comparison with the constant may not follow the line's order.
-func (l line) around(kind algebra.Kind, value *algebra.Datum) (below, above cut, ok bool) {
-	switch l.kind {
+// around gives the cuts below and above a constant on a term's line: the same one, if it falls between the values of
+// the line. It is false if a comparison with the constant may not follow the line's order.
+func around(term, constant *algebra.Type, value *algebra.Datum) (below, above cut, ok bool) {
+	l := lineOf(term)
+	switch kind := constant.Kind; l.kind {
 	case algebra.KindInt:
 		if !isExact(kind) {
 			return below, above, false
@@ -88,6 +89,8 @@ func (l line) around(kind algebra.Kind, value *algebra.Datum) (below, above cut,
 		ok = (kind == l.kind || kind == algebra.KindText) && !strings.HasSuffix(value.Text, " ")
 	case algebra.KindText, algebra.KindInterval:
 		ok = kind == l.kind
+	case algebra.KindOther:
+		ok = *term == *constant && algebra.IsSettled(*constant, value.Text)
 	}
 	return cut{value, 0}, cut{value, 1}, ok
 }

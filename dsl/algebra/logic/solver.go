@@ -101,7 +101,8 @@ func (s *solver) assume(c claim) bool {
 	}
 	switch {
 	case x.Op.IsComparison():
-		return s.assumeComparison(c)
+		zoned := x.Args[0].Type == algebra.Timestamptz || x.Args[1].Type == algebra.Timestamptz
+		return (!zoned || s.assumeInAnyZone(c)) && s.assumeComparison(c)
 	case x.Op == algebra.Like && c.want:
 		if passing, _ := s.likeRange(x); len(passing.cuts) > 0 && !s.restrict(restriction{x.Args[0], c.over(passing)}) {
 			return false

@@ -28,6 +28,10 @@ func TestContradictions(t *testing.T) {
 		and(eq(owner(id1), str("f1")), eq(owner(id2), str("f2")), eq(id1, id2)),
 		and(in(a, whole(4), whole(6)), eq(mod(a, whole(4)), whole(1))),
 		and(eq(mod(a, whole(4)), whole(0)), eq(mod(b, whole(4)), whole(1)), eq(a, b)),
+		and(eq(id1, lit(uuidType, "A0EEBC999C0B4EF8BB6D6BB9BD380A11")), lt(id1, lit(uuidType, "a0eebc99-9c0b-4ef8-bb6d-6bb9bd380a11"))),
+		and(ge(z, instant("2024-01-01 00:00-02")), lt(z, instant("2024-01-01T02:00Z"))),
+		and(ge(z, instant("2024-01-02")), lt(z, instant("2024-01-01 00:00+00"))),
+		and(not(le(day("2024-01-01"), z)), gt(z, instant("2024-01-02 00:00+00"))),
 		and(lt(a, b), le(b, c), le(c, a)),
 		and(lt(a, b), lt(b, c), gt(a, whole(0)), lt(c, whole(3))),
 		and(eq(a, param), lt(a, param)),
@@ -51,6 +55,10 @@ func TestDoubtKeepsAPredicate(t *testing.T) {
 		and(eq(id1, lit(uuidType, "A")), eq(id1, lit(uuidType, "a"))),
 		and(eq(ch, str("a")), like(ch, str("a %"))),
 		gt(f, lit(algebra.Double, "inf")),
+		and(ge(z, instant("2024-01-01")), lt(z, instant("2023-12-31 11:00+00"))),
+		and(lt(z, day("2024-01-01")), gt(z, instant("2024-01-01 11:00+00"))),
+		and(ne(z, instant("2024-01-01")), gt(z, instant("2025-01-01 00:00+00"))),
+		and(ge(z, instant("2024-01-01 00:00 EST")), lt(z, instant("2023-01-01 00:00+00"))),
 	} {
 		if !Satisfiable(algebra.Conjuncts(x)) {
 			t.Errorf("%s is taken for a contradiction", show(x))

@@ -2,6 +2,7 @@ package logic
 
 import (
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/shopspring/decimal"
@@ -54,14 +55,14 @@ func (w *witnessSearch) assign(columns []*algebra.Column) bool {
 		return true
 	}
 	c := columns[0]
-	id, l := w.intern(c.Ref()), lineOf(&c.Type)
+	id := w.intern(c.Ref())
 	for _, value := range samples(c.Type, w.class(id).set) {
 		if w.tries--; w.tries < 0 || w.work < 0 {
 			return false
 		}
 		only := notNull.complement()
 		if !value.Null {
-			below, above, ok := l.around(c.Type.Kind, &value)
+			below, above, ok := around(&c.Type, &c.Type, &value)
 			if !ok {
 				continue
 			}
@@ -141,6 +142,8 @@ func denseSamples(kind algebra.Kind, r valueRange) []string {
 			}
 		}
 		return append(texts, "2000-01-01")
+	case algebra.KindOther: // the least and the greatest values that are plain to read
+		return append(texts, "0001-01-01 00:00+00", "9999-01-01 00:00+00", "00:00", "24:00", strings.Repeat("0", 32), strings.Repeat("f", 32))
 	case algebra.KindInterval:
 		for _, end := range ends {
 			span, _ := algebra.ParseSpan(end.Text)
