@@ -20,11 +20,17 @@ type Term struct {
 	Inputs  []Param
 }
 
+// largest leaves room to add up a plan, where a model says "never" with a number near the largest that there is.
+const largest = 1e290
+
 func (e *Estimator) evaluate(f *Formula) (sum float64) {
 	for i := range f.parts {
 		value := f.parts[i].value(&e.env)
 		if !(value >= 0 && value <= math.MaxFloat64) {
 			e.refuse(f, &f.parts[i], value)
+		}
+		if value > largest {
+			value = largest
 		}
 		sum += value
 	}
@@ -110,7 +116,7 @@ func (e *Estimator) Terms(f *Formula) []Term {
 	terms := make([]Term, len(f.parts))
 	for i := range f.parts {
 		p := &f.parts[i]
-		terms[i] = Term{p.name, p.value(&e.env), p.source.Text, p.file.Source.Name, p.source.Pos.Line, e.inputs(p)}
+		terms[i] = Term{p.name, min(p.value(&e.env), largest), p.source.Text, p.file.Source.Name, p.source.Pos.Line, e.inputs(p)}
 	}
 	return terms
 }
