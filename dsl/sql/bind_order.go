@@ -97,8 +97,8 @@ func (b *binder) present(q *ast.SelectStmt, r *algebra.Rel, o ordering, s *scope
 			c = b.newColumn(place.alias, name, x.Type)
 		} else {
 			passed.Add(c.ID)
-			// An aggregate or a window function of a derived table goes by the name that it is given there.
-			if place.alias != "" && c.Qualifier == "" && t.name != hidden {
+			// An aggregate or a window function goes by the name that a derived table or the query gives it.
+			if (place.alias != "" || place.root && t.aliased) && c.Qualifier == "" && t.name != hidden {
 				c.Qualifier, c.Name = place.alias, place.name(i, t.name)
 			}
 		}
