@@ -81,12 +81,26 @@ func (s *Shapes) deriveRows(r *Rel) uint64 {
 	if op.IsSetOperator() && op != UnionAll {
 		hash = Mix(hash, s.columnsOf(r))
 	}
+	if op.IsDependent() {
+		hash = Mix(hash, s.correlation(r))
+	}
 	for i, sub := range op.Subscripts {
 		if sub.Role != Items && sub.Role != Defines {
 			hash = Mix(hash, s.list(r, r.Subs[i], sub.Role == SortKeys || sub.Role == Tuples))
 		}
 	}
 	return hash
+}
+
+// correlation says what the columns hold that a dependent join's right input reads of its left. The right knows them
+// by identity alone, and the arms of a union give one identity different values.
+func (s *Shapes) correlation(r *Rel) (sum uint64) {
+	for _, ref := range r.Inputs[0].Columns() {
+		if r.Inputs[1].Outer().Has(ref.Column) {
+			sum += Mix(ref.Column.hash, s.label(r.Inputs[0], ref.Column))
+		}
+	}
+	return sum
 }
 
 // label says what a column of r holds.
@@ -130,7 +144,7 @@ func (s *Shapes) deriveLabel(r *Rel, c *Column) uint64 {
 		}
 	}
 	if op == GroupingSets {
-		return Mix(typed, s.inputLabel(r, c)) // it may make a key NULL
+		return Mix(Mix(typed, s.rowsOf(r)), s.inputLabel(r, c)) // it may make a key NULL
 	}
 	return s.inputLabel(r, c)
 }
@@ -140,6 +154,8 @@ func (s *Shapes) inputLabel(r *Rel, c *Column) uint64 {
 	for i, input := range r.Inputs {
 		switch {
 		case !input.ColumnSet().Has(c):
+		case r.Is(GroupingSets): // two keys that hold the same value may be in different sets
+			return Mix(uint64(slices.IndexFunc(r.Subs[0], func(key *Scalar) bool { return key.Column == c })), s.label(input, c))
 		case len(r.Inputs) == 1:
 			return s.label(input, c)
 		case r.Is(Join) && s.rowsOf(r.Inputs[0]) != s.rowsOf(r.Inputs[1]):

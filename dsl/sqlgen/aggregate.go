@@ -14,7 +14,11 @@ func (p *printer) aggregate(r *algebra.Rel, need algebra.ColSet) *block {
 	}
 	reads := keys.Reads().Union(aggs.Reads())
 	b := p.build(r.Inputs[0], reads)
-	if !b.simple() || b.repeats(aggs) || !p.canGroupBy(b, keys, sets) {
+	twins := sets && b.simple() && p.hasTwins(b, keys)
+	if twins {
+		p.fence(b) // once merged, PostgreSQL 15 takes two such keys for equal even where only one is NULL
+	}
+	if twins || !b.simple() || b.repeats(aggs) || !p.canGroupBy(b, keys, sets) {
 		b = p.wrap(b, reads)
 	}
 	// An aggregate that reads only an enclosing query's columns belongs to that query. A filter that reads one of
@@ -49,15 +53,19 @@ func (p *printer) aggregate(r *algebra.Rel, need algebra.ColSet) *block {
 
 // canGroupBy reports whether the database will know each key again by its text, and take none for a position.
 func (p *printer) canGroupBy(b *block, keys algebra.List, sets bool) bool {
+	return !slices.ContainsFunc(keys, func(key *algebra.Scalar) bool {
+		e := p.in(b, key)
+		return e.constant() || e.heavy() || readsOutside(e) || e.prec <= precAnd || sets && !e.plain
+	})
+}
+
+// hasTwins reports whether two keys have the same text.
+func (p *printer) hasTwins(b *block, keys algebra.List) bool {
 	met := map[string]bool{}
 	for _, key := range keys {
-		e := p.in(b, key)
-		if e.constant() || e.heavy() || readsOutside(e) || e.prec <= precAnd || sets && (!e.plain || met[e.text]) {
-			return false
-		}
-		met[e.text] = true
+		met[p.in(b, key).text] = true
 	}
-	return true
+	return len(met) < len(keys)
 }
 
 func (p *printer) migrates(b *block, item *algebra.Scalar) bool {

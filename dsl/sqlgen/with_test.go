@@ -10,6 +10,7 @@ import (
 
 func TestOnlyWhatIsTheSameIsWrittenOnce(t *testing.T) {
 	const pairs = "SELECT max(a.pay) AS n FROM emp a JOIN emp b ON "
+	const twins = " AS n FROM (SELECT id, dept AS a, dept AS b FROM emp) e GROUP BY GROUPING SETS ((a, id), (b))"
 	for _, c := range []struct {
 		first, second string
 		same          bool
@@ -27,6 +28,8 @@ func TestOnlyWhatIsTheSameIsWrittenOnce(t *testing.T) {
 		{"SELECT count(*) AS n FROM (SELECT DISTINCT id FROM emp) e", "SELECT count(*) AS n FROM (SELECT DISTINCT dept FROM emp) e", false},
 		{"SELECT sum(pay::numeric(4)) AS n FROM emp", "SELECT sum(pay::numeric(4,1)) AS n FROM emp", false},
 		{"SELECT sum(x) AS n FROM (VALUES (1, 2)) v (x, y)", "SELECT sum(y) AS n FROM (VALUES (1, 2)) v (x, y)", false},
+		{"SELECT grouping(a)" + twins, "SELECT grouping(a)" + twins, true},
+		{"SELECT grouping(a)" + twins, "SELECT grouping(b)" + twins, false},
 		{pairs + "a.dept = b.id", pairs + "b.dept = a.id", false},
 		{"SELECT count(*) AS n FROM emp LEFT JOIN dept d ON dept = d.id", "SELECT count(*) AS n FROM dept d LEFT JOIN emp ON dept = d.id", false},
 		{"SELECT sum(id) AS n FROM (SELECT id FROM emp ORDER BY id LIMIT 2) e", "SELECT sum(id) AS n FROM (SELECT id FROM emp ORDER BY id DESC LIMIT 2) e", false},
