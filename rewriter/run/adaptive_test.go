@@ -128,3 +128,14 @@ func TestAskingSites(t *testing.T) {
 		}
 	})
 }
+
+func TestWhatIsKnownOfSwappedColumnsIsSwappedToo(t *testing.T) {
+	w := newWorld(t, nil)
+	w.runner.Reoptimize = run.Dynamic
+	const arms = "ship[hq](project[a.k AS x, a.j AS y](select[a.k = 100](scan[r AS a]))), " +
+		"ship[hq](project[b.j AS x, b.k AS y](select[b.k = 100](scan[r AS b])))"
+	got, _ := w.answer(t, "aggregate[; count(*) AS n](ship[hq](join[x = l.k](select[x < 100](ship[east](union_all("+arms+"))), scan[l])))")
+	if got != "4|" {
+		t.Errorf("got %q", got)
+	}
+}

@@ -21,15 +21,10 @@ type delivery struct {
 func (k *cutter) ship(source *plan.Node, hops []Hop) *algebra.Rel {
 	key := consignment{source.Site, k.shapes.Of(source.Rel)}
 	if earlier, found := k.sent[key]; found {
-		earlier.step.Hops = addHops(earlier.step.Hops, hops)
-		theirs, items := k.shapes.Columns(earlier.source), k.shapes.Columns(source.Rel)
-		if theirs.Equal(items) {
-			return earlier.arrived
+		if r := k.reuse(earlier, source.Rel); r != nil {
+			earlier.step.Hops = addHops(earlier.step.Hops, hops)
+			return r
 		}
-		for i, mine := range items {
-			items[i] = algebra.Define(mine.Column, theirs[i])
-		}
-		return algebra.New(algebra.Project, algebra.Subs{items}, earlier.arrived)
 	}
 	r := k.local(source)
 	if from, shipped := k.stored[r]; shipped {
@@ -44,6 +39,22 @@ func (k *cutter) ship(source *plan.Node, hops []Hop) *algebra.Rel {
 	}
 	k.sent[key] = delivery{source.Rel, r, step}
 	return r
+}
+
+// reuse gives an earlier delivery under the columns of a tree of its shape, or nil if a column's identity would come to
+// stand for two things: where the arms of a union swap columns, or where rules may yet merge the renaming away.
+func (k *cutter) reuse(earlier delivery, r *algebra.Rel) *algebra.Rel {
+	theirs, items := k.shapes.Columns(earlier.source), k.shapes.Columns(r)
+	if theirs.Equal(items) {
+		return earlier.arrived
+	}
+	if k.measuring || earlier.source.ColumnSet().Intersects(r.ColumnSet()) {
+		return nil
+	}
+	for i, mine := range items {
+		items[i] = algebra.Define(mine.Column, theirs[i])
+	}
+	return algebra.New(algebra.Project, algebra.Subs{items}, earlier.arrived)
 }
 
 // withoutTwins drops the columns that are known to have the same value as another, such as the keys of a join, so that
