@@ -232,7 +232,7 @@ func (c *compiler) checkShape(tree *dsl.Tree, op *algebra.Op) {
 		panic(c.fail(tree.Pos, "%s takes %s, not a list of them", op, plural(op.Arity, "input")))
 	case op.Arity != algebra.Variadic && len(tree.Inputs) != op.Arity:
 		panic(c.fail(tree.Pos, "%s takes %s, not %d: %s", op, plural(op.Arity, "input"), len(tree.Inputs), Signature(op)))
-	case op.Arity == algebra.Variadic && len(tree.Inputs) == 0:
+	case op.Arity == algebra.Variadic && len(tree.Inputs) == 0 && op != algebra.Agg && op != algebra.Call && op != algebra.Tuple:
 		panic(c.fail(tree.Pos, "%s needs inputs: %s", op, Signature(op)))
 	}
 }
