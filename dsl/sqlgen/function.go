@@ -128,6 +128,8 @@ func (p *printer) aggregation(x *algebra.Scalar, anchor string) expr {
 	switch {
 	case distinct && name != distinctStringAgg:
 		text = "DISTINCT " + text
+	case x.Name == "count" && len(args) == 0 && p.Dialect == SQLite && len(p.outer) > 0:
+		text = "1" // SQLite turns count(*) of a UNION ALL into a sum of subqueries, and may forget that they read the outer row
 	case x.Name == "count" && len(args) == 0:
 		text = "*"
 	}
