@@ -40,6 +40,9 @@ type Options struct {
 // essentialPack has the rules that [Options.Bare] leaves, beside the implementation phase.
 const essentialPack = "reconstruct"
 
+// optionalPhases are the rewrite phases that have standard rules and run only in a user's pipeline.
+var optionalPhases = []string{"to_cnf", "to_dnf"}
+
 type loader struct {
 	set       *Set
 	library   *formula.Library
@@ -164,7 +167,7 @@ func (l *loader) declare(file *dsl.File) {
 			err = file.Errorf(decl.Pos, "a model belongs in a .cost file")
 		case decl.Operator != nil:
 			var op *algebra.Op
-			if op, err = l.declareOperator(file, decl); err == nil {
+			if op, err = l.declareOperator(file, decl); err == nil && !slices.Contains(l.operators, op) {
 				l.operators, l.set.Operators = append(l.operators, op), append(l.set.Operators, op)
 			}
 		}
@@ -198,7 +201,7 @@ func (l *loader) declarePipeline(file *dsl.File, decl *dsl.Decl) error {
 
 func (l *loader) compileRules(file *dsl.File, standard bool) {
 	pipeline := l.set.Pipeline
-	rewriting := slices.Concat(pipeline.Rewrite...)
+	rewriting := slices.Concat(slices.Concat(pipeline.Rewrite...), optionalPhases)
 	phases := slices.Concat(rewriting, pipeline.Explore, []string{pipeline.Implement})
 	lines := map[string]int{}
 	for _, decl := range file.Decls {

@@ -1,6 +1,7 @@
 package rules
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/planwright/planwright/dsl"
@@ -8,7 +9,8 @@ import (
 	"github.com/planwright/planwright/dsl/formula"
 )
 
-// declareOperator checks an `operator` declaration and gives the physical operator.
+// declareOperator checks an `operator` declaration and gives the physical operator. A declaration may be
+// repeated, as it is in a copy of a standard pack.
 func (l *loader) declareOperator(file *dsl.File, decl *dsl.Decl) (op *algebra.Op, err error) {
 	defer formula.Recover(&err)
 	c, syntax, shape := &compiler{file: file, operators: l.operators}, decl.Operator, decl.Operator.Shape
@@ -16,8 +18,6 @@ func (l *loader) declareOperator(file *dsl.File, decl *dsl.Decl) (op *algebra.Op
 	switch {
 	case len(shape.Heads) != 1 || shape.Label != nil:
 		return nil, c.fail(shape.Pos, "an operator is declared as name[subscripts](inputs)")
-	case c.operator(shape.Heads[0].Text) != nil:
-		return nil, c.fail(shape.Pos, "there is an operator %s already", shape.Heads[0].Text)
 	case logical.Scalar || logical.Method != nil || logical.Arity == 0 || logical == algebra.Ship:
 		return nil, c.fail(syntax.Implements.Pos, "%s cannot be implemented: it is not a logical operator over relations", logical)
 	}
@@ -41,6 +41,10 @@ func (l *loader) declareOperator(file *dsl.File, decl *dsl.Decl) (op *algebra.Op
 			op.Method.Fetches = input
 		}
 	}
+	earlier := c.operator(op.Name)
+	if earlier != nil && (earlier.Method == nil || *earlier.Method != *op.Method) {
+		return nil, c.fail(shape.Pos, "there is another operator %s already", op)
+	}
 	if op.Method.Probes >= 0 && len(op.Subscripts) < algebra.MaxSubscripts {
 		op.Subscripts = append(op.Subscripts, algebra.Subscript{Name: "indexes", Role: algebra.IndexNames})
 	}
@@ -48,5 +52,5 @@ func (l *loader) declareOperator(file *dsl.File, decl *dsl.Decl) (op *algebra.Op
 	for i, sub := range shape.Subscripts {
 		op.Subscripts[i].Name = sub.Text
 	}
-	return op, nil
+	return cmp.Or(earlier, op), nil
 }
