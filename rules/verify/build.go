@@ -10,9 +10,18 @@ import (
 
 // builder builds one tree that fits a pattern.
 type builder struct {
+	domains
 	columns *algebra.Columns
-	sources []*algebra.Source
-	defined int
+	// featured, if set, is a table that many of the sources read.
+	featured *algebra.Table
+	// repeats lets a use of a table stand in several places, with the same columns.
+	repeats bool
+	// stretched counts the items of the lists that were made long.
+	stretched int
+	// arguments has the values of the parameters.
+	arguments algebra.List
+	sources   []*algebra.Source
+	defined   int
 	// What the pattern's names stand for, since a name that is used twice matches equal things.
 	rels    map[string]*algebra.Rel
 	lists   map[string]algebra.List
@@ -23,10 +32,10 @@ type builder struct {
 	misfit bool
 }
 
-func newBuilder() *builder {
+func newBuilder(values domains) *builder {
 	return &builder{
-		columns: &algebra.Columns{},
-		rels:    map[string]*algebra.Rel{}, lists: map[string]algebra.List{}, scalars: map[string]*algebra.Scalar{},
+		domains: values, columns: &algebra.Columns{},
+		rels: map[string]*algebra.Rel{}, lists: map[string]algebra.List{}, scalars: map[string]*algebra.Scalar{},
 	}
 }
 
@@ -40,6 +49,8 @@ type place struct {
 	outer algebra.List
 	// depth is how many levels of operators may be added to what the pattern demands.
 	depth int
+	// top is set for the root.
+	top bool
 }
 
 // The parts of a node's gene: its subscripts come first, then its inputs.
@@ -72,6 +83,28 @@ func head(g *gene, pattern *dsl.Tree) *algebra.Op {
 	return algebra.Lookup(among(g, pattern.Heads...).Text)
 }
 
+// length picks how long a list is: one of some lengths, or now and then about a number that the rule mentions.
+func (b *builder) length(g *gene, lengths ...int) int {
+	n := among(g, lengths...)
+	if len(b.lengths) > 0 && g.oneIn(4) {
+		if long := among(g, b.lengths...); b.stretched == 0 || b.stretched+long <= maxLength/4 {
+			b.stretched += long
+			return long
+		}
+	}
+	return n
+}
+
+// hintedOperator now and then gives an operator that the rule names in a string, and else nil.
+func (b *builder) hintedOperator(g *gene, scalar bool) *algebra.Op {
+	if len(b.operators) > 0 && g.oneIn(4) {
+		if op := among(g, b.operators...); op.Scalar == scalar {
+			return op
+		}
+	}
+	return nil
+}
+
 func (b *builder) rel(g *gene, at place) *algebra.Rel {
 	name := variable(at.pattern)
 	if r := b.rels[name]; r != nil {
@@ -98,6 +131,9 @@ func (b *builder) rel(g *gene, at place) *algebra.Rel {
 
 func (b *builder) anyRel(g *gene, at place) *algebra.Rel {
 	plain, op := g.pick(5) < 3 || at.depth <= 0, among(g, freeOperators...)
+	if hinted := b.hintedOperator(g, false); at.depth > 0 && slices.Contains(freeOperators, hinted) {
+		plain, op = false, hinted
+	}
 	at.depth--
 	switch {
 	case at.like == nil && plain:
@@ -180,7 +216,7 @@ func inputPatterns(pattern *dsl.Tree, count int) []*dsl.Tree {
 func (b *builder) inputs(g *gene, op *algebra.Op, at place, twin bool) []*algebra.Rel {
 	count := op.Arity
 	if count == algebra.Variadic {
-		count = among(g, 2, 2, 3)
+		count = b.length(g, 2, 2, 3)
 	}
 	patterns := inputPatterns(at.pattern, count)
 	inputs := make([]*algebra.Rel, len(patterns))
@@ -189,6 +225,9 @@ func (b *builder) inputs(g *gene, op *algebra.Op, at place, twin bool) []*algebr
 	}
 	for i, pattern := range patterns {
 		below := place{pattern: pattern, outer: at.outer, depth: at.depth}
+		if len(patterns) > 3 {
+			below.depth = min(at.depth, 1)
+		}
 		switch {
 		case twin:
 			below.like = at.like.Inputs[i]
@@ -234,9 +273,12 @@ func (b *builder) madeDeterminate(g *gene, op *algebra.Op, position int, input *
 
 // source gives a new use of a table. Some are related to the one before, as the tables of a query are.
 func (b *builder) source(g *gene, eligible func(*algebra.Table) bool) *algebra.Source {
-	candidates := slices.DeleteFunc(slices.Clone(tables()), func(t *algebra.Table) bool { return !eligible(t) })
-	// The plainest choice is a table without constraints.
-	slices.SortStableFunc(candidates, func(a, b *algebra.Table) int { return a.NotNull.Len() - b.NotNull.Len() })
+	if b.repeats && len(b.sources) > 0 && g.oneIn(2) {
+		if again := among(g, b.sources...); eligible(again.Table) {
+			return again
+		}
+	}
+	candidates := slices.DeleteFunc(slices.Clone(ordinaryTables()), func(t *algebra.Table) bool { return !eligible(t) })
 	if g.oneIn(3) && len(b.sources) > 0 {
 		last := b.sources[len(b.sources)-1].Table
 		related := slices.DeleteFunc(slices.Clone(candidates), func(t *algebra.Table) bool { return !refers(t, last) && !refers(last, t) })
@@ -245,6 +287,9 @@ func (b *builder) source(g *gene, eligible func(*algebra.Table) bool) *algebra.S
 		}
 	}
 	t := among(g, candidates...)
+	if b.featured != nil && eligible(b.featured) && !g.oneIn(4) {
+		t = b.featured
+	}
 	alias := t.Name
 	if slices.ContainsFunc(b.sources, func(s *algebra.Source) bool { return s.Table == t }) {
 		alias += "_" + strconv.Itoa(len(b.sources)+1)
@@ -283,6 +328,8 @@ func (b *builder) stored(g *gene, op *algebra.Op, like *algebra.Rel) *algebra.Re
 	switch whole := algebra.NewGlobal(source); {
 	case like != nil && like.Source != nil:
 		return whole.Restrict(like.Columns())
+	case b.repeats:
+		return whole
 	case len(source.Table.Slices) > 1 && g.oneIn(2): // such a table is never narrowed to less than its key
 		key := source.Refs(source.Table.Keys[0])
 		return whole.Restrict(slices.Concat(key, someOf(g, whole.Columns().Filter(func(c *algebra.Scalar) bool { return !key.Has(c) }), 1)))

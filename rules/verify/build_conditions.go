@@ -12,7 +12,7 @@ type sides struct{ left, right, outer algebra.List }
 // conjuncts builds the condition of a filter or a join.
 func (b *builder) conjuncts(g *gene, node *algebra.Rel, outer algebra.List) (list algebra.List) {
 	from := sides{left: node.Inputs[0].Columns(), outer: outer}
-	n := among(g, 1, 1, 1, 1, 2, 2, 3)
+	n := b.length(g, 1, 1, 1, 1, 2, 2, 3)
 	if len(node.Inputs) == 2 {
 		from.right = node.Inputs[1].Columns()
 		if g.oneIn(8) || node.Op.IsDependent() && g.oneIn(4) {
@@ -56,35 +56,46 @@ func (b *builder) conjunct(g *gene, from sides, depth int) *algebra.Scalar {
 	}
 	if g.oneIn(3) && len(from.outer) > 0 {
 		if shape >= 13 {
-			return comparison(g, from.outer)
+			return b.comparison(g, from.outer)
 		}
 		return b.link(g, among(g, comparisons...), side, from.outer)
+	}
+	if op := b.hintedOperator(g, true); op != nil && op != algebra.Agg && op != algebra.Or && op != algebra.Eq && overloadsOf(op, "") != nil {
+		if x := b.scalarNode(g.part(0), op, nil, algebra.Boolean, among(g, side, own), depth); x != nil {
+			return x
+		}
 	}
 	switch {
 	case shape < 6 && from.right != nil:
 		return b.link(g, algebra.Eq, from.left, from.right)
 	case shape < 8 && from.right != nil:
 		return b.link(g, among(g, algebra.Lt, algebra.Le, algebra.Gt, algebra.Ge, algebra.Ne, algebra.NotDistinct), from.left, from.right)
+	case shape == 8 && from.right != nil:
+		return b.link(g, among(g, comparisons...), side, side)
 	case shape < 2:
-		return comparison(g, side)
+		return b.comparison(g, side)
 	case shape < 4:
 		return b.link(g, among(g, comparisons...), own, own)
 	case shape < 12:
 		return b.test(g, side)
 	case shape < 14 && depth > 0:
-		arms := make(algebra.List, among(g, 2, 2, 2, 3))
+		arms := make(algebra.List, b.length(g, 2, 2, 2, 3))
 		for i := range arms {
 			arm := g.part(i)
 			if arms[i] = b.conjunct(arm.part(0), from, 0); arm.oneIn(3) {
 				arms[i] = algebra.NewScalar(algebra.And, arms[i], b.conjunct(arm.part(1), from, 0))
 			}
 		}
+		if g.oneIn(6) {
+			return algebra.NewScalar(among(g, algebra.Eq, algebra.Ne, algebra.NotDistinct, algebra.Coalesce), arms[0], arms[1])
+		}
 		return algebra.NewScalar(algebra.Or, arms...)
 	}
 	return b.scalar(g.part(0), nil, algebra.Boolean, among(g, side, own), 2)
 }
 
-// link compares a column of one list with one of another; a foreign key and its target are the likeliest pair.
+// link compares a column of one list with one of another; a foreign key and its target are a likely pair, and so are
+// numbers that have several spellings.
 func (b *builder) link(g *gene, op *algebra.Op, left, right algebra.List) *algebra.Scalar {
 	var pairs, keys [][2]*algebra.Scalar
 	for _, x := range left {
@@ -95,7 +106,8 @@ func (b *builder) link(g *gene, op *algebra.Op, left, right algebra.List) *algeb
 		}
 	}
 	for _, pair := range pairs {
-		if b.isForeignKey(pair[0].Column, pair[1].Column) || b.isForeignKey(pair[1].Column, pair[0].Column) {
+		if b.isForeignKey(pair[0].Column, pair[1].Column) || b.isForeignKey(pair[1].Column, pair[0].Column) ||
+			hasSpellings(pair[0]) && hasSpellings(pair[1]) {
 			keys = append(keys, pair)
 		}
 	}
@@ -103,13 +115,29 @@ func (b *builder) link(g *gene, op *algebra.Op, left, right algebra.List) *algeb
 		pairs = keys
 	}
 	if len(pairs) == 0 {
-		return comparison(g, left)
+		return b.comparison(g, left)
 	}
 	pair := among(g, pairs...)
+	switch i := g.pick(2); {
+	case g.oneIn(2) && hasSpellings(pair[0]) && hasSpellings(pair[1]):
+		pair = [2]*algebra.Scalar{algebra.NewCast(pair[0], algebra.Text), algebra.NewCast(pair[1], algebra.Text)}
+	case g.oneIn(2) && hasSpellings(pair[i]):
+		pair[i] = algebra.NewCall("length", algebra.NewCast(pair[i], algebra.Text))
+	case g.oneIn(8):
+		pair[i] = b.blurred(g, pair[i])
+	}
 	if g.oneIn(2) {
 		return algebra.NewScalar(op, pair[1], pair[0])
 	}
 	return algebra.NewScalar(op, pair[0], pair[1])
+}
+
+// blurred gives an expression that has one value for several of a column's, or one for NULL.
+func (b *builder) blurred(g *gene, c *algebra.Scalar) *algebra.Scalar {
+	if g.oneIn(2) && c.Type.Kind == algebra.KindInt {
+		return algebra.NewScalar(among(g, algebra.Div, algebra.Mod), c, algebra.Int(2))
+	}
+	return algebra.NewScalar(algebra.Coalesce, c, b.constant(g, c.Type))
 }
 
 func (b *builder) isForeignKey(from, to *algebra.Column) bool {
@@ -126,12 +154,18 @@ func (b *builder) isForeignKey(from, to *algebra.Column) bool {
 }
 
 // comparison compares a column with a constant.
-func comparison(g *gene, columns algebra.List) *algebra.Scalar {
+func (b *builder) comparison(g *gene, columns algebra.List) *algebra.Scalar {
 	if len(columns) == 0 {
 		return algebra.Bool(false)
 	}
 	c := among(g, columns...)
-	return algebra.NewScalar(among(g, comparisons...), c, constant(c.Type, g.pick(domain)))
+	op, value := among(g, comparisons...), b.constant(g, c.Type)
+	if text := spelled(g, c); text != c {
+		return algebra.NewScalar(op, text, algebra.String(value.Value.Text))
+	} else if g.oneIn(8) {
+		return algebra.NewScalar(op, value, c)
+	}
+	return algebra.NewScalar(op, c, value)
 }
 
 // test builds a condition on one column, which may well be true of NULL.
@@ -145,9 +179,9 @@ func (b *builder) test(g *gene, columns algebra.List) *algebra.Scalar {
 	case c.Type.Kind == algebra.KindBool && shape < 6:
 		x = c
 	case shape < 4:
-		return comparison(g, algebra.List{c})
+		return b.comparison(g, algebra.List{c})
 	case shape == 4:
-		x = algebra.NewScalar(algebra.In, c, constant(c.Type, g.pick(domain)), b.leaf(g, c.Type, nil))
+		x = algebra.NewScalar(algebra.In, c, b.constant(g, c.Type), b.leaf(g, c.Type, nil))
 	default:
 		x = algebra.NewScalar(algebra.IsNull, c)
 	}

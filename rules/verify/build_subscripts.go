@@ -20,20 +20,32 @@ func (b *builder) subscript(g *gene, node *algebra.Rel, i int, at place) algebra
 		return b.items(g, node, own, at)
 	case algebra.Reads:
 		if node.Op == algebra.GroupingSets {
-			return someOf(g, own, among(g, 1, 2))
+			return someOf(g, own, b.length(g, 1, 2, 1, 2, 0))
 		}
-		return someOf(g, own, among(g, 1, 0, 0, 1, 1, 2, 2, 3))
+		return someOf(g, own, b.length(g, 1, 0, 0, 1, 1, 2, 2, 3))
 	case algebra.Defines:
-		return b.definedColumns(g, node.Op, at.like)
+		return b.definedColumns(g, node.Op, at)
 	case algebra.SortKeys:
 		return sortKeys(g, own, g.oneIn(2))
 	case algebra.Count:
 		if absent := g.oneIn(8); i == 0 && absent || i == 1 && !g.oneIn(3) {
 			return nil
 		}
-		return algebra.List{algebra.Int(among[int64](g, 1, 1, 2, 2, 3, 0))}
+		return algebra.List{b.count(g)}
 	}
 	return b.tuples(g, node, at.outer)
+}
+
+// count builds a limit's count or offset.
+func (b *builder) count(g *gene) *algebra.Scalar {
+	n := algebra.Int(among[int64](g, 1, 1, 2, 2, 3, 0))
+	if g.oneIn(2) && len(b.numbers) > 0 {
+		n = algebra.Int(max(int64(among(g, b.numbers...)), 0))
+	}
+	if g.oneIn(12) {
+		return b.parameter(n)
+	}
+	return n
 }
 
 // someOf picks n different items, or all if there are fewer.
@@ -68,21 +80,21 @@ func (b *builder) define(x *algebra.Scalar) *algebra.Scalar {
 	return algebra.Define(b.newColumn(x.Type), x)
 }
 
-func (b *builder) definedColumns(g *gene, op *algebra.Op, like *algebra.Rel) algebra.List {
+func (b *builder) definedColumns(g *gene, op *algebra.Op, at place) algebra.List {
 	switch {
 	case op.IsDependent():
 		return algebra.List{b.newColumn(algebra.Boolean).Ref()}
-	case like != nil:
-		return like.Columns()
+	case at.like != nil:
+		return at.like.Columns()
 	case g.oneIn(2):
-		return algebra.List{b.newColumn(algebra.Integer).Ref(), b.newColumn(anyType(g)).Ref()}
+		return algebra.List{b.newColumn(algebra.Integer).Ref(), b.newColumn(someType(g, at.outer).Unbounded()).Ref()}
 	}
 	return algebra.List{b.newColumn(algebra.Integer).Ref()}
 }
 
 // tuples builds the rows of VALUES, or grouping sets.
 func (b *builder) tuples(g *gene, node *algebra.Rel, outer algebra.List) (tuples algebra.List) {
-	for i := range among(g, 1, 2, 2, 3) {
+	for i := range b.length(g, 1, 2, 2, 3) {
 		var cells algebra.List
 		if part := g.part(i); node.Op == algebra.GroupingSets {
 			if cells = node.Subs[0]; i > 0 {
@@ -128,8 +140,8 @@ func (b *builder) conform(g *gene, wanted algebra.List, input *algebra.Rel, oute
 func (b *builder) items(g *gene, node *algebra.Rel, own algebra.List, at place) (items algebra.List) {
 	switch node.Op {
 	case algebra.Aggregate, algebra.GroupingSets:
-		n := among(g, 1, 1, 1, 2, 2, 3, 0)
-		if len(node.Subs[0]) == 0 {
+		n := b.length(g, 1, 1, 1, 2, 2, 3, 0)
+		if len(node.Subs[0]) == 0 && at.pattern == nil {
 			n = max(n, 1)
 		}
 		items = b.aggregates(g, n, own, at.outer)
@@ -138,8 +150,8 @@ func (b *builder) items(g *gene, node *algebra.Rel, own algebra.List, at place) 
 		}
 		return items
 	case algebra.Window:
-		for i := range among(g, 1, 1, 2) {
-			items = append(items, b.define(b.windowCall(g.part(i), own)))
+		for i := range b.length(g, 1, 1, 2) {
+			items = append(items, b.define(b.windowCall(g.part(i), nil, own)))
 		}
 		return items
 	case algebra.ApplyScalar:
@@ -155,59 +167,19 @@ func (b *builder) items(g *gene, node *algebra.Rel, own algebra.List, at place) 
 			own = side
 		}
 	}
-	kept, added := among(g, 1, 1, 1, 2, 2, 3, len(own), 0), among(g, 0, 0, 0, 1, 1, 2)
+	kept, added := among(g, 1, 1, 1, 2, 2, 3, len(own), 0), b.length(g, 0, 0, 0, 1, 1, 2)
 	if items = someOf(g, own, kept); len(items) == 0 {
 		added = max(added, 1)
+	}
+	// A projection may pass on a column of an enclosing query as it is.
+	if g.oneIn(4) && at.top && len(at.outer) > 0 && len(items) > 0 {
+		if c := among(g, at.outer...); !items.Has(c) {
+			items[len(items)-1] = c
+		}
 	}
 	for i := range added {
 		part := g.part(i)
 		items = append(items, b.define(b.value(part, visible(part, own, at.outer))))
 	}
 	return items
-}
-
-func (b *builder) aggregates(g *gene, n int, own, outer algebra.List) (items algebra.List) {
-	for i := range n {
-		part := g.part(i)
-		call := b.aggregateCall(part, own, outer, true)
-		if part.oneIn(10) {
-			call = algebra.NewScalar(algebra.Filtered, call, comparison(part.part(1), own))
-		}
-		items = append(items, b.define(call))
-	}
-	return items
-}
-
-func (b *builder) aggregateCall(g *gene, own, outer algebra.List, mayBeDistinct bool) *algebra.Scalar {
-	name := among(g, "", "count", "count", "sum", "sum", "min", "min", "max", "max", "avg", "bool_and", "bool_or")
-	var flags algebra.Flags
-	if g.oneIn(6) && mayBeDistinct {
-		flags = algebra.DistinctArgs
-	}
-	var arg *algebra.Scalar
-	if part := g.part(0); name == "bool_and" || name == "bool_or" {
-		arg = comparison(part, own)
-	} else if arg = b.operand(part, algebra.Integer, own); g.oneIn(8) && len(outer) > 0 {
-		arg = algebra.NewScalar(algebra.Add, arg, b.leaf(g, algebra.Integer, outer))
-	}
-	// In SQL, an aggregate over outer columns alone belongs to the outer query.
-	if name == "" || !arg.Reads().Intersects(own.Reads()) {
-		return algebra.NewAgg("count", 0)
-	}
-	return algebra.NewAgg(name, flags, arg)
-}
-
-func (b *builder) windowCall(g *gene, own algebra.List) *algebra.Scalar {
-	var call *algebra.Scalar
-	var order algebra.List
-	switch name := among(g, "", "", "", "rank", "dense_rank", "row_number"); name {
-	case "":
-		if call = b.aggregateCall(g.part(0), own, nil, false); g.oneIn(2) {
-			order = sortKeys(g.part(1), own, false)
-		}
-	default:
-		call, order = algebra.NewAgg(name, 0), sortKeys(g.part(1), own, name == "row_number")
-	}
-	partition := someOf(g, own, among(g, 0, 1, 1, 1, 2))
-	return algebra.NewScalar(algebra.Over, call, algebra.NewScalar(algebra.Tuple, partition...), algebra.NewScalar(algebra.Tuple, order...))
 }

@@ -1,12 +1,14 @@
 package verify
 
 import (
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
 	"text/tabwriter"
 
 	"github.com/planwright/planwright/dsl/algebra"
+	"github.com/planwright/planwright/dsl/diag"
 	"github.com/planwright/planwright/dsl/notation"
 	"github.com/planwright/planwright/dsl/sqlgen"
 )
@@ -15,6 +17,8 @@ import (
 type Counterexample struct {
 	// Problem says what is wrong, as in "the rows differ".
 	Problem string `json:"problem"`
+	// Hint points to the guard that may be missing, where the cause is easily overlooked.
+	Hint string `json:"hint,omitempty"`
 	// Setup has the statements that make and fill the tables.
 	Setup   []string `json:"setup"`
 	Columns []string `json:"columns"`
@@ -35,8 +39,22 @@ type Side struct {
 // faultExample shows the tree on which a rule failed.
 func faultExample(f *firing) *Counterexample {
 	tree := f.enclosed(f.before)
-	t := &trial{columns: tree.Columns()}
-	return &Counterexample{Problem: f.fault.Error(), Setup: setup(nil, tree), Columns: t.names(), Before: t.side(tree)}
+	t := &trial{firing: f, columns: tree.Columns()}
+	problem := f.fault.Error()
+	if placed := (*diag.Error)(nil); errors.As(f.fault, &placed) && placed.Line > 0 {
+		problem = fmt.Sprintf("it fails at line %d: %s", placed.Line, placed.Message)
+	}
+	return &Counterexample{Problem: problem, Hint: hint(f), Setup: setup(nil, tree), Columns: t.names(), Before: t.side(tree)}
+}
+
+// typeExample shows a replacement that is not well typed.
+func typeExample(f *firing) *Counterexample {
+	t := &trial{firing: f, columns: f.before.Columns()}
+	after := t.side(f.after)
+	return &Counterexample{
+		Problem: "the replacement is not well typed: " + f.typeFault().Message,
+		Setup:   setup(nil, f.before), Columns: t.names(), Before: t.side(f.before), After: &after,
+	}
 }
 
 func (r refutation) example() *Counterexample {
@@ -44,7 +62,24 @@ func (r refutation) example() *Counterexample {
 	if before.Rows = r.spell(r.outcome.rows[0]); r.failure == nil {
 		after.Rows = r.spell(r.outcome.rows[1])
 	}
-	return &Counterexample{Problem: r.difference, Setup: setup(r.rows, r.trees[:]...), Columns: r.names(), Before: before, After: &after}
+	return &Counterexample{Problem: r.difference, Hint: hint(r.firing), Setup: setup(r.rows, r.trees[:]...), Columns: r.names(), Before: before, After: &after}
+}
+
+// hint names what is unusual in a tree. It has survived shrinking, so it is likely to be the cause.
+func hint(f *firing) string {
+	for node := range f.before.All() {
+		switch {
+		case slices.ContainsFunc(slices.Concat(node.Subs[:]...), func(x *algebra.Scalar) bool { return showsSpelling(x, x.Reads()) }):
+			return "1.0 and 1.00 are equal, and their texts are not: see respects_equality and has_one_spelling."
+		case sharesColumns(node):
+			return "One use of a table stands on both sides of a join, as it does once a subquery is unnested or an input is\n" +
+				"reduced by a semijoin. A guard such as !reads(columns(l), r) rules that out."
+		}
+	}
+	if !f.given(f.before).Equal(f.before) {
+		return "The rule sees a parameter where the SQL has its value."
+	}
+	return ""
 }
 
 func (t *trial) side(tree *algebra.Rel) Side {
@@ -52,7 +87,19 @@ func (t *trial) side(tree *algebra.Rel) Side {
 	if err != nil {
 		sql = "-- " + err.Error()
 	}
-	return Side{Tree: notation.Tree(tree), SQL: sql}
+	return Side{Tree: notation.Tree(unrestricted(tree)), SQL: sql}
+}
+
+// unrestricted turns each table that has only some of its columns, which the notation cannot say, into a projection.
+func unrestricted(r *algebra.Rel) *algebra.Rel {
+	if r.Op == algebra.Global && len(r.Columns()) < len(r.Source.Columns) {
+		return algebra.New(algebra.Project, algebra.Subs{r.Columns()}, algebra.NewGlobal(r.Source))
+	}
+	inputs := make([]*algebra.Rel, len(r.Inputs))
+	for i, input := range r.Inputs {
+		inputs[i] = unrestricted(input)
+	}
+	return r.With(r.Subs, inputs...)
 }
 
 func (t *trial) names() []string {
@@ -66,7 +113,7 @@ func (t *trial) names() []string {
 func (t *trial) spell(rows []row) [][]string {
 	spelled := make([][]string, len(rows))
 	for i, r := range rows {
-		spelled[i] = cells(t.columns, r)
+		spelled[i] = cells(t.columns, r, sqlgen.PostgreSQL)
 	}
 	if len(t.order) == 0 {
 		slices.SortFunc(spelled, slices.Compare)
@@ -74,9 +121,9 @@ func (t *trial) spell(rows []row) [][]string {
 	return spelled
 }
 
-// setup gives the statements that make what some trees read.
-func setup(rows filling, trees ...*algebra.Rel) []string {
-	needed, views := map[*algebra.Table]bool{}, map[*algebra.Fragment]bool{}
+// storage gives the tables that some trees read, and the fragments that they read them through.
+func storage(trees ...*algebra.Rel) (needed map[*algebra.Table]bool, views map[*algebra.Fragment]bool) {
+	needed, views = map[*algebra.Table]bool{}, map[*algebra.Fragment]bool{}
 	for _, tree := range trees {
 		for node := range tree.All() {
 			if node.Source != nil {
@@ -89,13 +136,21 @@ func setup(rows filling, trees ...*algebra.Rel) []string {
 			}
 		}
 	}
+	return needed, views
+}
+
+// setup gives the statements that make what some trees read.
+func setup(rows filling, trees ...*algebra.Rel) []string {
+	needed, views := storage(trees...)
 	statements := []string{}
 	for _, t := range tables() {
 		if !needed[t] {
 			continue
 		}
-		if statements = append(statements, spaced(tableDefinition(t, sqlgen.PostgreSQL))); len(rows[t]) > 0 {
-			statements = append(statements, insertion(t, rows[t]))
+		if statements = append(statements, spaced(tableDefinition(t, sqlgen.PostgreSQL))); len(rows[t]) > maxShown {
+			statements = append(statements, series(t, rows[t]))
+		} else if len(rows[t]) > 0 {
+			statements = append(statements, insertion(t, rows[t], sqlgen.PostgreSQL))
 		}
 		for _, f := range t.Fragments {
 			if views[f] {
@@ -106,14 +161,30 @@ func setup(rows filling, trees ...*algebra.Rel) []string {
 	return statements
 }
 
+// series gives the statement that fills a table as [tallFilling] does.
+func series(t *algebra.Table, rows []row) string {
+	values := cells(algebra.Refs(t.Columns), rows[0], sqlgen.PostgreSQL)
+	for i, c := range t.Columns {
+		if c.Type.Kind == algebra.KindInt {
+			values[i] = "i"
+		}
+	}
+	return fmt.Sprintf("INSERT INTO %s SELECT %s FROM generate_series(1, %d) AS i", t.Name, strings.Join(values, ", "), len(rows))
+}
+
 // spaced is for people to read: a definition that goes to a site has no byte to spare.
 func spaced(definition string) string {
 	return strings.ReplaceAll(strings.Replace(definition, "(", " (", 1), ",", ", ")
 }
 
+// maxShown bounds the rows of a result that a script shows.
+const maxShown = 12
+
 // String gives a script to paste into a database. All that is not SQL stands in comments.
 func (c *Counterexample) String() string {
 	var script strings.Builder
+	comment(&script, c.Hint)
+	script.WriteString("BEGIN;\n")
 	for _, statement := range c.Setup {
 		script.WriteString(statement + ";\n")
 	}
@@ -121,29 +192,32 @@ func (c *Counterexample) String() string {
 	if c.After != nil {
 		c.After.write(&script, "After", c.Columns)
 	}
-	return script.String()
+	return script.String() + "\nROLLBACK;\n"
+}
+
+func comment(script *strings.Builder, text string) {
+	for line := range strings.Lines(text) {
+		script.WriteString("-- " + strings.TrimRight(line, " \n") + "\n")
+	}
 }
 
 func (s Side) write(script *strings.Builder, title string, columns []string) {
-	comment := func(text string) {
-		for line := range strings.Lines(text) {
-			script.WriteString("-- " + strings.TrimRight(line, " \n") + "\n")
-		}
-	}
 	script.WriteString("\n")
-	comment(title + ": " + s.Tree)
+	comment(script, title+": "+s.Tree)
 	script.WriteString(s.SQL + ";\n")
 	if s.Rows == nil {
 		return
 	} else if len(s.Rows) == 0 {
-		comment("  (no rows)")
+		comment(script, "  (no rows)")
 		return
 	}
 	var grid strings.Builder
 	w := tabwriter.NewWriter(&grid, 0, 0, 2, ' ', 0)
-	for _, r := range append([][]string{columns}, s.Rows...) {
+	for _, r := range append([][]string{columns}, s.Rows[:min(len(s.Rows), maxShown)]...) {
 		fmt.Fprintln(w, "  "+strings.Join(r, "\t"))
 	}
 	_ = w.Flush() // a strings.Builder cannot fail
-	comment(grid.String())
+	if comment(script, grid.String()); len(s.Rows) > maxShown {
+		comment(script, fmt.Sprintf("  (%d rows in all)", len(s.Rows)))
+	}
 }

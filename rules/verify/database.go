@@ -15,16 +15,34 @@ import (
 // maxRows bounds a result. A larger one takes long, and shows nothing that a smaller would not.
 const maxRows = 500
 
+// maxHeight bounds a table that is made tall for a limit to have something to cut.
+const maxHeight = 1100
+
 var errTooLarge = errors.New("the result is too large")
 
-// database is a session whose temporary tables hold one filling at a time. A fragment is a view of its table.
+// session is what a search needs of a [site.Conn].
+type session interface {
+	Dialect() sqlgen.Dialect
+	Exec(ctx context.Context, sql string) error
+	Query(ctx context.Context, sql string, types []algebra.Type, emit site.Emit) error
+	Close() error
+}
+
+func openSession(ctx context.Context, dsn string) (session, error) {
+	if dsn == "" {
+		return openEmbedded()
+	}
+	return site.Open(ctx, dsn, site.Read)
+}
+
+// database is a session whose temporary tables hold the rows of one filling at a time. A fragment is a view of its table.
 type database struct {
-	conn site.Conn
+	conn session
 	held filling
 }
 
 func openDatabase(ctx context.Context, dsn string) (*database, error) {
-	conn, err := site.Open(ctx, dsn, site.Read)
+	conn, err := openSession(ctx, dsn)
 	if err != nil {
 		return nil, err
 	}
@@ -44,41 +62,42 @@ func openDatabase(ctx context.Context, dsn string) (*database, error) {
 	if err := conn.Exec(ctx, strings.Join(statements, ";")); err != nil {
 		return nil, errors.Join(err, conn.Close())
 	}
-	return &database{conn: conn}, nil
+	return &database{conn, filling{}}, nil
 }
 
-// fill makes the tables hold a filling.
-func (db *database) fill(ctx context.Context, f filling) error {
+// fill makes the tables that some trials read hold their rows of a filling.
+func (db *database) fill(ctx context.Context, f filling, trials ...*trial) error {
 	var statements []string
 	for _, t := range tables() {
-		if slices.EqualFunc(f[t], db.held[t], slices.Equal) {
+		if !slices.ContainsFunc(trials, func(reader *trial) bool { return reader.reads[t] }) || slices.EqualFunc(f[t], db.held[t], slices.Equal) {
 			continue
 		}
+		db.held[t] = f[t]
 		if statements = append(statements, "DELETE FROM "+t.Name); len(f[t]) > 0 {
-			statements = append(statements, insertion(t, f[t]))
+			statements = append(statements, insertion(t, f[t], db.conn.Dialect()))
 		}
 	}
-	if db.held = f; statements == nil {
+	if statements == nil {
 		return nil
 	}
 	return db.conn.Exec(ctx, strings.Join(statements, ";"))
 }
 
 func (db *database) query(ctx context.Context, sql string, types []algebra.Type) (rows []row, err error) {
-	if db.conn.Dialect() == sqlgen.SQLite {
-		ctx = context.WithoutCancel(ctx) // being interruptible would double the time of so small a query
+	count, most := 0, maxRows
+	for _, held := range db.held {
+		most = max(most, 2*len(held))
 	}
-	count := 0
 	err = db.conn.Query(ctx, sql, types, func(r row) error {
 		// Stopping early would cost PostgreSQL its session.
-		if count++; count <= maxRows {
+		if count++; count <= most {
 			rows = append(rows, slices.Clone(r))
 		} else if db.conn.Dialect() == sqlgen.SQLite {
 			return errTooLarge
 		}
 		return nil
 	})
-	if count > maxRows {
+	if count > most {
 		return nil, errTooLarge
 	}
 	return rows, err
@@ -94,7 +113,7 @@ func tableDefinition(t *algebra.Table, d sqlgen.Dialect) string {
 	return table.Definition(d)
 }
 
-// viewDefinition and insertion write SQL that both kinds of database read alike.
+// viewDefinition writes SQL that both kinds of database read alike.
 func viewDefinition(f *algebra.Fragment) string {
 	names := make([]string, len(f.Columns))
 	for i, position := range f.Columns {
@@ -110,22 +129,23 @@ func viewDefinition(f *algebra.Fragment) string {
 	return text
 }
 
-func insertion(t *algebra.Table, rows []row) string {
+func insertion(t *algebra.Table, rows []row, d sqlgen.Dialect) string {
 	tuples := make([]string, len(rows))
 	for i, r := range rows {
-		tuples[i] = "(" + strings.Join(cells(algebra.Refs(t.Columns), r), ", ") + ")"
+		tuples[i] = "(" + strings.Join(cells(algebra.Refs(t.Columns), r, d), ", ") + ")"
 	}
 	return "INSERT INTO " + t.Name + " VALUES " + strings.Join(tuples, ", ")
 }
 
 // cells spells a row's values as SQL does.
-func cells(columns algebra.List, r row) []string {
+func cells(columns algebra.List, r row, d sqlgen.Dialect) []string {
 	texts := make([]string, len(r))
 	for i, value := range r {
-		switch texts[i] = value.Text; {
+		texts[i] = value.Text
+		switch kind := columns[i].Type.Kind; {
 		case value.Null:
 			texts[i] = "NULL"
-		case columns[i].Type.IsText():
+		case kind > algebra.KindFloat, kind == algebra.KindNumeric && d == sqlgen.SQLite: // it would read 1.00 as a float
 			texts[i] = "'" + strings.ReplaceAll(value.Text, "'", "''") + "'"
 		}
 	}

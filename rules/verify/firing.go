@@ -1,10 +1,15 @@
 package verify
 
 import (
+	"errors"
 	"slices"
+	"strings"
 
 	"github.com/planwright/planwright/dsl/algebra"
+	"github.com/planwright/planwright/dsl/diag"
 	"github.com/planwright/planwright/dsl/formula"
+	"github.com/planwright/planwright/dsl/sql"
+	"github.com/planwright/planwright/dsl/sqlgen"
 	"github.com/planwright/planwright/rules"
 )
 
@@ -15,8 +20,12 @@ const freeDepth = 2
 type firing struct {
 	gene          *gene
 	before, after *algebra.Rel
+	// scalars has the expression and its replacement, for a rule over scalars.
+	scalars [2]*algebra.Scalar
 	// outer is the enclosing query, whose columns the trees may read.
 	outer *algebra.Rel
+	// arguments has the values of the trees' parameters.
+	arguments algebra.List
 	// fault is set, in place of after, if the rule failed or its replacement cannot stand where the tree stood.
 	fault error
 	// progress says how far the rule got, if it did not fire.
@@ -25,38 +34,68 @@ type firing struct {
 
 func (f *firing) fired() bool { return f.after != nil || f.fault != nil }
 
+// typeFault says why PostgreSQL would refuse a scalar's replacement, or is nil. SQLite would run TRUE + 1.
+func (f *firing) typeFault() *diag.Error {
+	bind := func(x *algebra.Scalar) (fault *diag.Error) {
+		env := sql.Environment{}
+		for _, c := range f.before.Inputs[0].Columns() {
+			env.Columns = append(env.Columns, c.Column)
+		}
+		for _, value := range f.arguments {
+			env.Params = append(env.Params, value.Type)
+		}
+		text := sqlgen.Expression(x, func(c *algebra.Column) string { return strings.TrimPrefix(c.Qualifier+"."+c.Name, ".") })
+		_, err := sql.BindList(diag.Source{Text: text}, sql.SelectItems, &env)
+		errors.As(err, &fault)
+		return fault
+	}
+	if f.scalars[1] == nil || len(f.before.Inputs) == 0 {
+		return nil
+	} else if fault := bind(f.scalars[1]); fault != nil && bind(f.scalars[0]) == nil {
+		return fault
+	}
+	return nil
+}
+
 // subject is a rule under test.
 type subject struct {
-	set  *rules.Set
-	rule *rules.Rule
+	set    *rules.Set
+	rule   *rules.Rule
+	values domains
 	// reached is where the rule notes how far it gets.
 	reached *int
 }
 
 func newSubject(set *rules.Set, rule *rules.Rule) subject {
 	reached := new(int)
-	return subject{set, rule.Gauged(reached), reached}
+	return subject{set, rule.Gauged(reached), domains{hintsOf(set, rule), map[algebra.Type]*domain{}}, reached}
 }
 
 // fire builds a gene's tree and tries the rule on it. It gives nil if the tree is ill-formed.
 func (s subject) fire(g *gene) *firing {
-	b, f := newBuilder(), &firing{gene: g}
+	b, f := newBuilder(s.values), &firing{gene: g}
+	b.featured = featured(g, s.rule.IsScalar())
 	var outer algebra.List
 	if g.oneIn(4) && !s.rule.IsScalar() {
 		f.outer = algebra.NewGlobal(b.source(g.part(1), func(*algebra.Table) bool { return true }))
 		outer = f.outer.Columns()
 	}
+	b.repeats = g.oneIn(6) && f.outer == nil && !s.rule.IsScalar()
 	var x *algebra.Scalar
 	var hold func(*algebra.Scalar) *algebra.Rel
 	if s.rule.IsScalar() {
 		x, hold = b.heldScalar(g.part(0), s.rule)
 		f.before = hold(x)
 	} else {
-		f.before = b.rel(g.part(0), place{pattern: s.rule.Syntax.Pattern, outer: outer, depth: freeDepth})
+		f.before = b.rel(g.part(0), place{pattern: s.rule.Syntax.Pattern, outer: outer, depth: freeDepth, top: true})
 	}
 	if b.misfit || len(b.sources) > maxSources || !f.before.Outer().SubsetOf(outer.Reads()) {
 		return nil
 	}
+	if b.repeats && !s.followsReductions() && meetsItself(f.before) {
+		return nil
+	}
+	f.arguments = b.arguments
 	choices := g.part(2)
 	machine := s.set.NewMachine(b.columns, whim(choices.pick(1<<30)))
 	machine.Env().Products = choices.oneIn(2)
@@ -65,7 +104,7 @@ func (s subject) fire(g *gene) *firing {
 		if x == nil {
 			f.after = s.replace(choices, machine, f.before)
 		} else if y := machine.FireScalar(s.rule, f.before, x); y != nil {
-			f.after = hold(y)
+			f.after, f.scalars = hold(y), [2]*algebra.Scalar{x, y}
 		}
 		return nil
 	}()
@@ -75,6 +114,45 @@ func (s subject) fire(g *gene) *firing {
 
 // maxSources bounds the tables that a tree reads, since their product may have to be formed.
 const maxSources = 7
+
+// featured picks the table that most of a tree's sources read, or none. Types matter more to a rule over scalars; to one
+// over relations, only the spelling of numbers does much.
+func featured(g *gene, scalar bool) *algebra.Table {
+	name := among(g, "", "", "", "", "", "", "", "", "", "", "", "", "m", "m", "m", "m", "m", "w", "f", "h")
+	if scalar {
+		name = among(g, "", "", "", "", "m", "w", "w", "f", "h")
+	}
+	for _, t := range tables() {
+		if t.Name == name {
+			return t
+		}
+	}
+	return nil
+}
+
+// followsReductions reports whether the rule runs in or after the last phase that explores, which adds semijoins.
+func (s subject) followsReductions() bool {
+	p := s.set.Pipeline
+	return slices.Contains(s.rule.Phases, p.Implement) || len(p.Explore) > 0 && slices.Contains(s.rule.Phases, p.Explore[len(p.Explore)-1])
+}
+
+// meetsItself reports whether a column is on both sides of a join with no projection to hide it.
+func meetsItself(tree *algebra.Rel) (meets bool) {
+	var within func(r *algebra.Rel) algebra.ColSet
+	within = func(r *algebra.Rel) (columns algebra.ColSet) {
+		for _, input := range r.Inputs {
+			below := within(input)
+			meets = meets || !r.Op.IsSetOperator() && below.Intersects(columns)
+			columns = columns.Union(below)
+		}
+		if r.Op == algebra.Project {
+			return r.ColumnSet()
+		}
+		return columns.Union(r.ColumnSet())
+	}
+	within(tree)
+	return meets
+}
 
 // replace gives one of the rule's replacements, or nil.
 func (s subject) replace(g *gene, machine *rules.Machine, before *algebra.Rel) *algebra.Rel {
@@ -101,16 +179,21 @@ func (s subject) replace(g *gene, machine *rules.Machine, before *algebra.Rel) *
 func (b *builder) heldScalar(g *gene, rule *rules.Rule) (*algebra.Scalar, func(*algebra.Scalar) *algebra.Rel) {
 	use := g.pick(3)
 	input := b.rel(g.part(0), place{depth: 1})
-	x := b.scalar(g.part(1), rule.Syntax.Pattern, b.commonType(g.part(2), rule.Syntax.Pattern), input.Columns(), freeDepth)
+	x := b.scalar(g.part(1), rule.Syntax.Pattern, anything, input.Columns(), freeDepth)
 	isAggregate := x.Op == algebra.Agg || x.Op == algebra.Filtered
-	b.misfit = b.misfit || !slices.Contains(rule.Roots, x.Op) || !isAggregate && x.Contains(algebra.Agg)
-	column, bound := b.newColumn(x.Type), constant(x.Type, g.pick(domain))
+	b.misfit = b.misfit || !slices.Contains(rule.Roots, x.Op) || !isAggregate && x.Op != algebra.Over && x.Contains(algebra.Agg)
+	if b.misfit {
+		return x, func(*algebra.Scalar) *algebra.Rel { return input }
+	}
+	column, bound := b.newColumn(x.Type), b.constant(g, x.Type)
 	keys := someOf(g, input.Columns(), g.pick(2))
 	return x, func(y *algebra.Scalar) *algebra.Rel {
 		switch {
+		case x.Op == algebra.Over && y.Op == algebra.Over:
+			return algebra.New(algebra.Window, algebra.Subs{{algebra.Define(column, y)}}, input)
 		case isAggregate:
 			return algebra.New(algebra.Aggregate, algebra.Subs{keys, {algebra.Define(column, y)}}, input)
-		case use == 0:
+		case use == 0 || x.Op == algebra.Over:
 			return algebra.New(algebra.Project, algebra.Subs{slices.Concat(input.Columns(), algebra.List{algebra.Define(column, y)})}, input)
 		case x.Type.Kind != algebra.KindBool:
 			y = algebra.NewScalar(algebra.Le, y, bound)

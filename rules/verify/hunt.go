@@ -16,6 +16,8 @@ const (
 	corpusSize = 8
 	// novelty is how many firings in a row may be passed over for being idle or seen before.
 	novelty = 30
+	// rivals is how many firings compete for one trial, if so many come within rivalTries. A trial costs far more.
+	rivals, rivalTries = 5, 40
 )
 
 // hunt finds trees on which a rule fires. Guards are narrow, so it mutates the genes that got furthest.
@@ -30,25 +32,47 @@ type hunt struct {
 	// proven has genes that fired, to go back to when a fresh start leads nowhere.
 	proven []*gene
 	seen   map[uint64]bool
+	had    tally
 }
 
-// next gives a firing, if it can one that is new and changes its tree; or nil if the rule does not fire.
+// next gives a firing, if it can one that is new, changes its tree and has rare traits; or nil if the rule does not fire.
 func (h *hunt) next() *firing {
 	if h.born++; h.born%brood == 0 {
 		h.restart()
 	}
+	best := h.fresh(patience)
+	if best == nil {
+		return nil
+	}
+	bestTraits := traitsOf(best, h.rule.Depth())
+	for range rivals - 1 {
+		f := h.fresh(rivalTries / rivals)
+		if f == nil {
+			continue
+		} else if ts := traitsOf(f, h.rule.Depth()); h.had.rarity(ts) > h.had.rarity(bestTraits) && best.fault == nil || f.fault != nil {
+			best, bestTraits = f, ts
+		}
+	}
+	for _, trait := range bestTraits {
+		h.had[trait]++
+	}
+	h.seen[best.before.Hash()], h.proven = true, h.add(h.proven, best.gene, 8*corpusSize)
+	h.corpus = h.add(h.corpus, best.gene, corpusSize)
+	return best
+}
+
+// fresh gives a firing that comes within some tries, or nil.
+func (h *hunt) fresh(tries int) *firing {
 	passedOver := 0
-	for range patience {
+	for range tries {
 		f := h.try()
 		if f == nil || !f.fired() {
 			continue
 		}
-		key := f.before.Hash()
-		if isIdle := f.fault == nil && f.after.Equal(f.before); (h.seen[key] || isIdle) && passedOver < novelty {
+		if isIdle := f.fault == nil && f.after.Equal(f.before); (h.seen[f.before.Hash()] || isIdle) && passedOver < novelty {
 			passedOver++
 			continue
 		}
-		h.seen[key], h.proven = true, h.add(h.proven, f.gene, 8*corpusSize)
 		return f
 	}
 	return nil

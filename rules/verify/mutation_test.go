@@ -41,9 +41,7 @@ func mutants(rule *rules.Rule) map[string]string {
 		for i, dropped := range conjuncts {
 			rest := slices.Clone(conjuncts)
 			rest[i] = " true "
-			text := strings.Replace(rule.Text, "if "+clause.If.Text, "if "+strings.Join(rest, "&&"), 1)
-			// The phases of the normal forms are in no standard pipeline.
-			texts[strings.Join(strings.Fields(dropped), " ")] = strings.NewReplacer(" in to_cnf", " in normalize", " in to_dnf", " in normalize").Replace(text)
+			texts[strings.Join(strings.Fields(dropped), " ")] = strings.Replace(rule.Text, "if "+clause.If.Text, "if "+strings.Join(rest, "&&"), 1)
 		}
 	}
 	return texts

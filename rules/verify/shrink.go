@@ -15,22 +15,29 @@ type refutation struct {
 }
 
 // shrinkRuns bounds the trials that shrinking may run.
-const shrinkRuns = 3000
+const shrinkRuns = 4000
+
+// shrinkTries is how many random changes are tried on a tree that no single step makes plainer.
+const shrinkTries = 600
 
 // shrink makes the tree plainer, and then takes rows away, for as long as the rule stays wrong.
 func (v *verifier) shrink(ctx context.Context, r refutation) refutation {
 	// A plainer tree may need other rows to go wrong.
-	spares := make([]filling, 8)
+	spares := make([]filling, 16)
 	for i := range spares {
-		spares[i] = randomFilling(v.random)
+		spares[i] = v.values.randomFilling(v.random)
 	}
-	runs := 0
+	runs, tried := 0, map[[2]string]bool{}
 	v.simplify(r.firing, func(f *firing) bool {
-		if f.fault != nil || runs > shrinkRuns {
+		if f.fault != nil || f.typeFault() != nil || runs > shrinkRuns {
 			return false
 		}
 		t, err := prepare(f, v.db.conn.Dialect())
-		return err == nil && slices.ContainsFunc(append([]filling{r.rows}, spares...), func(rows filling) bool {
+		if err != nil || tried[t.sql] {
+			return false
+		}
+		tried[t.sql] = true
+		return slices.ContainsFunc(append([]filling{r.rows}, spares...), func(rows filling) bool {
 			runs++
 			return v.refutes(ctx, t, rows, &r)
 		})
@@ -39,20 +46,39 @@ func (v *verifier) shrink(ctx context.Context, r refutation) refutation {
 		fewer = false
 		for _, t := range slices.Backward(tables()) {
 			for i := len(r.rows[t]) - 1; i >= 0; i-- {
-				fewer = v.refutes(ctx, r.trial, r.rows.without(t, i), &r) || fewer
+				if v.refutes(ctx, r.trial, r.rows.without(t, i), &r) {
+					fewer = true
+				} else if len(r.rows[t]) > maxShown {
+					break // only the number of so many rows matters
+				}
 			}
 		}
 	}
+	v.calm(ctx, &r)
 	return r
+}
+
+// calm gives the plainest value to each cell that does not matter, in the tables that have no constraint on it.
+func (v *verifier) calm(ctx context.Context, r *refutation) {
+	for _, t := range tables() {
+		if len(t.Keys)+len(t.ForeignKeys) > 0 || len(r.rows[t]) > maxShown {
+			continue
+		}
+		for i := range r.rows[t] {
+			for j, c := range t.Columns {
+				v.refutes(ctx, r.trial, r.rows.with(t, i, j, v.values.of(c.Type).common[0].Value), r)
+			}
+		}
+	}
 }
 
 // refutes reports whether a trial comes out wrong on some rows, and if so records that.
 func (v *verifier) refutes(ctx context.Context, t *trial, rows filling, into *refutation) bool {
-	if v.db.fill(ctx, rows) != nil {
+	if v.db.fill(ctx, rows, t) != nil {
 		return false
 	}
 	o, err := t.run(ctx, v.db)
-	if err != nil || o.difference == "" {
+	if err != nil || o.difference == "" || o.failure != nil && into.failure == nil {
 		return false
 	}
 	*into = refutation{t, rows, o}
@@ -60,7 +86,18 @@ func (v *verifier) refutes(ctx context.Context, t *trial, rows filling, into *re
 }
 
 // simplify gives the smallest firing that it can reach through firings that are still wrong.
-func (s subject) simplify(f *firing, isWrong func(*firing) bool) *firing {
+func (h *hunt) simplify(f *firing, isWrong func(*firing) bool) *firing {
+	f = h.stepDown(f, isWrong)
+	for range shrinkTries {
+		if next := h.fire(f.gene.mutated(h.random)); next != nil && next.fired() && size(next) < size(f) && isWrong(next) {
+			f = h.stepDown(next, isWrong)
+		}
+	}
+	return f
+}
+
+// stepDown makes one choice at a time plainer.
+func (s subject) stepDown(f *firing, isWrong func(*firing) bool) *firing {
 	for smaller := true; smaller; {
 		smaller = false
 		for i := 0; ; i++ {
@@ -81,17 +118,33 @@ func (s subject) simplify(f *firing, isWrong func(*firing) bool) *firing {
 
 // size is how much of a firing there is to read.
 func size(f *firing) (n int) {
+	if len(f.before.Columns()) == 0 {
+		n += 20 // rows without columns are hard to see
+	}
 	for node := range f.enclosed(f.before).All() {
 		n += 4
 		if node.Source != nil {
-			n += len(node.Source.Columns) + len(node.Source.Table.Fragments)
+			if n += len(node.Source.Columns) + len(node.Source.Table.Fragments); isSpecial(node.Source.Table) {
+				n += 2
+			}
+		} else if len(node.Inputs) == 0 {
+			n += 4 // in SQL it is a subquery
 		}
 		for _, x := range slices.Concat(node.Subs[:]...) {
-			n += x.Size()
-			if x.Op == algebra.SortKey && x.Flags != 0 {
-				n++
-			}
+			n += weight(x)
 		}
+	}
+	return n
+}
+
+// weight is an expression's size, in which what is unusual counts for more.
+func weight(x *algebra.Scalar) int {
+	n := 1
+	if x.Flags != 0 || x.Op == algebra.Param || x.Op == algebra.Over && x.Name != "" || x.Op == algebra.Const && x.Type.Kind > algebra.KindInt {
+		n++
+	}
+	for _, arg := range x.Args {
+		n += weight(arg)
 	}
 	return n
 }

@@ -2,9 +2,10 @@ package verify
 
 import (
 	_ "embed"
+	"maps"
 	"math/rand/v2"
 	"slices"
-	"strconv"
+	"strings"
 	"sync"
 
 	"github.com/planwright/planwright/catalog"
@@ -29,24 +30,17 @@ var tables = sync.OnceValue(func() []*algebra.Table {
 	return c.Tables
 })
 
-// domain is how many different values a column has. With so few, rows often agree, and lie on a condition's bounds.
-const domain = 4
-
-var decimalType = algebra.Type{Kind: algebra.KindNumeric, Size: 3, Scale: 1}
-
-// constant gives the i-th value of a type's domain.
-func constant(t algebra.Type, i int) *algebra.Scalar {
-	switch t.Kind {
-	case algebra.KindBool:
-		return algebra.Bool(i%2 == 0)
-	case algebra.KindText:
-		return algebra.String([domain]string{"a", "b", "ab", ""}[i])
-	case algebra.KindNumeric:
-		n := [domain]float64{0, 1, 1.5, 2}[i]
-		return algebra.NewConst(decimalType, algebra.Datum{Text: strconv.FormatFloat(n, 'f', 1, 64), Number: n})
-	}
-	return algebra.Int(int64(i))
+// isSpecial reports whether a table is there for a type that most trees do without.
+func isSpecial(t *algebra.Table) bool {
+	return slices.ContainsFunc(t.Columns, func(c *algebra.Column) bool { return isRare(c.Type) || c.Type == algebra.Numeric })
 }
+
+// ordinaryTables lists those that are not special. The plainest, which has no constraints, is first.
+var ordinaryTables = sync.OnceValue(func() []*algebra.Table {
+	list := slices.DeleteFunc(slices.Clone(tables()), isSpecial)
+	slices.SortStableFunc(list, func(a, b *algebra.Table) int { return a.NotNull.Len() - b.NotNull.Len() })
+	return list
+})
 
 type row = []algebra.Datum
 
@@ -54,10 +48,16 @@ type row = []algebra.Datum
 type filling map[*algebra.Table][]row
 
 // randomFilling gives rows that meet every constraint. Fillings differ in how many rows, NULLs and repeats they have.
-func randomFilling(random *rand.Rand) filling {
+func (ds domains) randomFilling(random *rand.Rand) filling {
 	f := filling{}
-	nullOneIn, values := []int{3, 5, 8}[random.IntN(3)], []int{2, 3, domain, domain}[random.IntN(4)]
+	nullOneIn, values := []int{3, 5, 8}[random.IntN(3)], []int{2, 3, usual, usual}[random.IntN(4)]
+	odd, palettes := random.IntN(3) == 0 || len(ds.numbers)+len(ds.texts) > 0 && random.IntN(3) == 0, map[algebra.Type]algebra.List{}
 	for _, t := range tables() {
+		for _, c := range t.Columns {
+			if palettes[c.Type] == nil {
+				palettes[c.Type] = ds.of(c.Type).palette(random, odd)
+			}
+		}
 		for range []int{0, 1, 2, 3, 4, 5, 5, 6, 6, 6}[random.IntN(10)] {
 			candidate := make(row, len(t.Columns))
 			for i, c := range t.Columns {
@@ -65,9 +65,9 @@ func randomFilling(random *rand.Rand) filling {
 				case !t.NotNull.Has(c) && random.IntN(nullOneIn) == 0:
 					candidate[i].Null = true
 				case len(t.Keys) > 0 && slices.Contains(t.Keys[0], i):
-					candidate[i] = constant(c.Type, random.IntN(domain)).Value
+					candidate[i] = palettes[c.Type][random.IntN(usual)].Value
 				default:
-					candidate[i] = constant(c.Type, random.IntN(values)).Value
+					candidate[i] = palettes[c.Type][random.IntN(values)].Value
 				}
 			}
 			for _, key := range t.ForeignKeys {
@@ -77,6 +77,9 @@ func randomFilling(random *rand.Rand) filling {
 			}
 			if len(t.Keys) == 0 && len(f[t]) > 0 && random.IntN(5) == 0 {
 				candidate = f[t][random.IntN(len(f[t]))]
+			} else if i := slices.IndexFunc(algebra.Refs(t.Columns), hasSpellings); i >= 0 && len(f[t]) > 0 && random.IntN(2) == 0 {
+				candidate = slices.Clone(f[t][random.IntN(len(f[t]))])
+				candidate[i].Text = respelled(candidate[i].Text)
 			}
 			if f.admits(t, candidate) {
 				f[t] = append(f[t], candidate)
@@ -84,6 +87,32 @@ func randomFilling(random *rand.Rand) filling {
 		}
 	}
 	return f
+}
+
+// respelled gives another text for a number.
+func respelled(number string) string {
+	switch {
+	case !strings.Contains(number, "."):
+		return number + ".0"
+	case strings.HasSuffix(number, "00"):
+		return strings.TrimSuffix(number, "0")
+	}
+	return number + "0"
+}
+
+// tallFilling gives n rows to one table that has no keys. They differ in their integers, which count from 1.
+func tallFilling(t *algebra.Table, n int) filling {
+	rows := make([]row, n)
+	for i := range rows {
+		for _, c := range t.Columns {
+			value := algebra.Int(int64(i + 1))
+			if c.Type.Kind != algebra.KindInt {
+				value = constants(c.Type, spellings[c.Type.Kind][:1])[0]
+			}
+			rows[i] = append(rows[i], value.Value)
+		}
+	}
+	return filling{t: rows}
 }
 
 func (f filling) admits(t *algebra.Table, candidate row) bool {
@@ -104,6 +133,15 @@ func (f filling) hasParents(t *algebra.Table, child row) bool {
 		}
 	}
 	return true
+}
+
+// with gives the filling with one cell changed.
+func (f filling) with(t *algebra.Table, i, column int, value algebra.Datum) filling {
+	changed := maps.Clone(f)
+	changed[t] = slices.Clone(f[t])
+	changed[t][i] = slices.Clone(f[t][i])
+	changed[t][i][column] = value
+	return changed
 }
 
 // without gives the filling less one row, and less the rows that refer to it.

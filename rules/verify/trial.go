@@ -20,18 +20,21 @@ type trial struct {
 	columns algebra.List
 	trees   [2]*algebra.Rel
 	sql     [2]string
+	// reads has the tables that they read.
+	reads map[*algebra.Table]bool
 	// order has the positions of the columns by which the rows must come in the same order.
 	order []int
 	// uncut is set where a limit may choose its rows: it is the query that they are chosen from.
 	uncut string
+	// counted is set once the queries have been compared on some rows.
+	counted bool
 }
-
-var errIndeterminate = errors.New("the tree has more than one right result")
 
 // prepare prints a firing's two queries.
 func prepare(f *firing, d sqlgen.Dialect) (t *trial, err error) {
 	t = &trial{firing: f, trees: [2]*algebra.Rel{f.enclosed(f.before), f.enclosed(f.after)}}
 	t.columns = t.trees[0].Columns()
+	t.reads, _ = storage(t.trees[:]...)
 	for i, tree := range t.trees {
 		if t.sql[i], err = t.print(tree, sqlgen.Options{Dialect: d, Compact: true}); err != nil {
 			return nil, err
@@ -40,7 +43,9 @@ func prepare(f *firing, d sqlgen.Dialect) (t *trial, err error) {
 	for _, key := range t.trees[0].Order() {
 		t.order = append(t.order, slices.Index(t.columns, key.Args[0]))
 	}
-	if !f.before.Nondeterministic() {
+	if _, shows := chosenSpellings(t.trees[0], algebra.ColSet{}); shows {
+		return nil, errIndeterminate
+	} else if !f.before.Nondeterministic() {
 		return t, nil
 	}
 	uncut := withoutLimit(f.before)
@@ -59,27 +64,58 @@ func (f *firing) enclosed(r *algebra.Rel) *algebra.Rel {
 	return algebra.New(algebra.Apply, algebra.Subs{}, f.outer, r)
 }
 
-// withoutLimit takes the limit off the top of a tree, or gives nil if that does not make the tree deterministic.
-func withoutLimit(r *algebra.Rel) *algebra.Rel {
-	switch r.Op {
-	case algebra.Project:
-		if input := withoutLimit(r.Inputs[0]); input != nil {
-			return r.With(r.Subs, input)
-		}
-	case algebra.Limit:
-		if !r.Inputs[0].Nondeterministic() {
-			return r.Inputs[0]
-		}
-	}
-	return nil
-}
-
 func (t *trial) print(tree *algebra.Rel, options sqlgen.Options) (string, error) {
 	outputs := make([]algebra.Output, len(t.columns))
 	for i, c := range t.columns {
 		outputs[i] = algebra.Output{Name: c.Column.Name, Column: c.Column}
 	}
-	return options.Print(tree, outputs)
+	options.CollateC = true // rules take text to order by bytes
+	return options.Print(t.given(tree), outputs)
+}
+
+// given puts the parameters' values into a tree.
+func (f *firing) given(r *algebra.Rel) *algebra.Rel {
+	if len(f.arguments) == 0 {
+		return r
+	}
+	var fill func(x *algebra.Scalar) *algebra.Scalar
+	fill = func(x *algebra.Scalar) *algebra.Scalar {
+		if n, _ := strconv.Atoi(x.Name); x.Op == algebra.Param {
+			return f.arguments[n-1]
+		} else if args, changed := x.Args.Map(fill); changed {
+			return x.WithArgs(args)
+		}
+		return x
+	}
+	subs, inputs := r.Subs, make([]*algebra.Rel, len(r.Inputs))
+	for i := range subs {
+		subs[i], _ = subs[i].Map(fill)
+	}
+	for i, input := range r.Inputs {
+		inputs[i] = f.given(input)
+	}
+	return r.With(subs, inputs...)
+}
+
+// tall gives rows for a limit to cut, if the tree reads one table and has a limit that the usual rows do not reach.
+func (t *trial) tall() filling {
+	var read []*algebra.Table
+	height := 0
+	for node := range t.given(t.trees[0]).All() {
+		if node.Source != nil {
+			read = append(read, node.Source.Table)
+		} else if node.Op == algebra.Limit {
+			reach := 1
+			for _, n := range slices.Concat(node.Subs[:]...) {
+				reach += int(min(n.Value.Number, maxHeight))
+			}
+			height = max(height, reach)
+		}
+	}
+	if height <= 7 || height > maxHeight || len(read) != 1 || len(read[0].Keys)+len(read[0].ForeignKeys) > 0 || t.trees[1].Census().Leaves > 2 {
+		return nil
+	}
+	return tallFilling(read[0], height)
 }
 
 // outcome is what a trial gave on one filling.
@@ -87,7 +123,7 @@ type outcome struct {
 	rows [2][]row
 	// difference says how the replacement's result is wrong, or is "".
 	difference string
-	// failure is the replacement's error. It is a difference only if the replacement can run on other rows.
+	// failure is the replacement's error.
 	failure error
 }
 
@@ -120,20 +156,19 @@ func (t *trial) run(ctx context.Context, db *database) (o outcome, err error) {
 	return o, nil
 }
 
-// failed judges a replacement's error. One that empty tables cause too is the database's lack, and not the rule's fault.
+// failed judges a replacement's error. One that comes before the query runs is the database's lack, and not the rule's fault.
 func (t *trial) failed(ctx context.Context, db *database, o outcome, failure error) (outcome, error) {
+	// No rule is held to keep an overflow from coming.
+	if strings.Contains(failure.Error(), "out of range") || strings.Contains(failure.Error(), "overflow") {
+		return o, failure
+	}
 	// A database may or may not evaluate a scalar subquery that has several rows, so the original may owe its result to luck.
 	for node := range t.before.All() {
 		if node.Op == algebra.ApplyScalar && !node.Inputs[1].HasKey(algebra.ColSet{}) {
 			return o, failure
 		}
 	}
-	held := db.held
-	if err := db.fill(ctx, nil); err != nil {
-		return o, err
-	}
-	_, always := db.query(ctx, t.sql[1], nil)
-	if err := errors.Join(always, db.fill(ctx, held)); err != nil {
+	if _, err := db.query(ctx, "EXPLAIN "+t.sql[1], nil); err != nil && !errors.Is(err, errTooLarge) {
 		return o, err
 	}
 	o.difference, o.failure = fmt.Sprintf("the replacement fails: %v", failure), failure
@@ -141,7 +176,7 @@ func (t *trial) failed(ctx context.Context, db *database, o outcome, failure err
 }
 
 // keys gives a text for each row that is the same for equal values in some columns, or in all if none is given.
-// Numbers are compared to nine places, since a quotient has as many digits as its operands allow.
+// Decimals are compared to nine places, since a quotient has as many digits as its operands allow.
 func (t *trial) keys(rows []row, positions []int) []string {
 	keys := make([]string, len(rows))
 	for i, r := range rows {
@@ -151,8 +186,10 @@ func (t *trial) keys(rows []row, positions []int) []string {
 			case positions != nil && !slices.Contains(positions, j):
 			case value.Null:
 				key.WriteString("\x01")
-			case kind == algebra.KindNumeric || kind == algebra.KindFloat:
-				key.WriteString(strconv.FormatInt(int64(math.Round(value.Number*1e9)), 10))
+			case kind == algebra.KindNumeric:
+				key.WriteString(strconv.FormatFloat(math.Round(value.Number*1e9)+0, 'g', -1, 64))
+			case kind == algebra.KindFloat:
+				key.WriteString(strconv.FormatFloat(value.Number+0, 'g', -1, 64)) // adding 0 takes the sign off -0
 			default:
 				key.WriteString(value.Text)
 			}

@@ -26,7 +26,7 @@ const (
 
 const (
 	// DefaultTrials is how many firings are compared unless [Options] say otherwise.
-	DefaultTrials = 300
+	DefaultTrials = 600
 	// MinTrials is the fewest firings with which a rule passes.
 	MinTrials = 100
 )
@@ -66,6 +66,10 @@ type verifier struct {
 	trials   int
 	// obstacle is the last thing that kept a firing from being compared.
 	obstacle error
+	// failing is the first replacement that failed to run, and mistyped the first that PostgreSQL would refuse. They are
+	// shown only if no rows differ, which says more.
+	failing  *refutation
+	mistyped *firing
 }
 
 // Rule looks for a counterexample to one rule of a set, applied alone. Several calls may run at once. The error is
@@ -77,7 +81,7 @@ func Rule(ctx context.Context, set *rules.Set, rule *rules.Rule, options Options
 	}
 	defer func() { err = errors.Join(err, db.conn.Close()) }()
 	random := rand.New(rand.NewPCG(options.Seed, algebra.MixText(0, rule.Name)))
-	v := &verifier{hunt: hunt{subject: newSubject(set, rule), random: random, seen: map[uint64]bool{}}, db: db, compared: map[uint64]bool{}}
+	v := &verifier{hunt: hunt{subject: newSubject(set, rule), random: random, seen: map[uint64]bool{}, had: tally{}}, db: db, compared: map[uint64]bool{}}
 	example, err := v.search(ctx, cmp.Or(options.Trials, DefaultTrials))
 	if err = cmp.Or(context.Cause(ctx), err); err != nil {
 		return result, err
@@ -110,6 +114,8 @@ func (v *verifier) search(ctx context.Context, wanted int) (*Counterexample, err
 			} else if f.fault != nil {
 				v.count(f)
 				return faultExample(v.simplify(f, func(f *firing) bool { return f.fault != nil })), nil
+			} else if f.typeFault() != nil {
+				v.mistyped = cmp.Or(v.mistyped, f)
 			} else if t, err := prepare(f, v.db.conn.Dialect()); err != nil {
 				v.obstacle = err
 			} else {
@@ -120,37 +126,59 @@ func (v *verifier) search(ctx context.Context, wanted int) (*Counterexample, err
 			return example, err
 		}
 	}
+	switch {
+	case v.failing != nil:
+		return v.shrink(ctx, *v.failing).example(), nil
+	case v.mistyped != nil:
+		v.count(v.mistyped)
+		return typeExample(v.simplify(v.mistyped, func(f *firing) bool { return f.typeFault() != nil })), nil
+	}
 	return nil, nil
 }
 
 // play runs a round, and counts the trials that could be compared on some filling.
 func (v *verifier) play(ctx context.Context, round []*trial) (*Counterexample, error) {
-	ran := make([]bool, len(round))
 	for range roundFillings {
-		rows := randomFilling(v.random)
-		if err := v.db.fill(ctx, rows); err != nil {
-			return nil, err
+		if example, err := v.compare(ctx, v.values.randomFilling(v.random), round...); example != nil || err != nil {
+			return example, err
 		}
-		for i, t := range round {
-			if ran[i] && t.sql[0] == t.sql[1] {
-				continue
-			}
-			o, err := t.run(ctx, v.db)
-			if err != nil {
-				v.obstacle = err
-				continue
-			}
-			if !ran[i] {
-				ran[i] = true
-				v.count(t.firing)
-			}
-			if o.difference != "" {
-				return v.shrink(ctx, refutation{t, rows, o}).example(), nil
+	}
+	for _, t := range round {
+		if rows := t.tall(); rows != nil {
+			if example, err := v.compare(ctx, rows, t); example != nil || err != nil {
+				return example, err
 			}
 		}
 	}
 	// A lost session fails every query, which must not pass for a verdict.
 	return nil, v.db.conn.Exec(ctx, "SELECT 1")
+}
+
+// compare runs some trials on one filling.
+func (v *verifier) compare(ctx context.Context, rows filling, trials ...*trial) (*Counterexample, error) {
+	if err := v.db.fill(ctx, rows, trials...); err != nil {
+		return nil, err
+	}
+	for _, t := range trials {
+		if t.counted && t.sql[0] == t.sql[1] {
+			continue
+		}
+		o, err := t.run(ctx, v.db)
+		if err != nil {
+			v.obstacle = err
+			continue
+		}
+		if !t.counted {
+			t.counted = true
+			v.count(t.firing)
+		}
+		if o.failure == nil && o.difference != "" {
+			return v.shrink(ctx, refutation{t, rows, o}).example(), nil
+		} else if o.failure != nil && v.failing == nil {
+			v.failing = &refutation{t, rows, o}
+		}
+	}
+	return nil, nil
 }
 
 func (v *verifier) count(f *firing) {

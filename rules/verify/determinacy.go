@@ -1,0 +1,65 @@
+package verify
+
+import (
+	"errors"
+	"slices"
+
+	"github.com/planwright/planwright/dsl/algebra"
+)
+
+var errIndeterminate = errors.New("the tree has more than one right result")
+
+// withoutLimit takes the limit off the top of a tree, or gives nil if that does not make the tree deterministic.
+func withoutLimit(r *algebra.Rel) *algebra.Rel {
+	switch r.Op {
+	case algebra.Project:
+		if input := withoutLimit(r.Inputs[0]); input != nil {
+			return r.With(r.Subs, input)
+		}
+	case algebra.Limit:
+		if !r.Inputs[0].Nondeterministic() {
+			return r.Inputs[0]
+		}
+	}
+	return nil
+}
+
+// choosers are the operators that may put out either of two equal numbers, such as 1.0 and 1.00.
+var choosers = []*algebra.Op{
+	algebra.Distinct, algebra.Aggregate, algebra.GroupingSets, algebra.Window, algebra.Limit, algebra.Divide,
+	algebra.Intersect, algebra.IntersectAll, algebra.Except, algebra.ExceptAll,
+}
+
+// chosenSpellings gives the columns of r whose spelling is the database's choice, given those of the enclosing queries.
+// It also reports whether the tree makes a text of one, and so has more than one right result.
+func chosenSpellings(r *algebra.Rel, outer algebra.ColSet) (chosen algebra.ColSet, shows bool) {
+	chosen = outer
+	for i, input := range r.Inputs {
+		around := outer
+		if i == 1 && r.Op.IsDependent() {
+			around = chosen
+		}
+		below, showsBelow := chosenSpellings(input, around)
+		chosen, shows = chosen.Union(below), shows || showsBelow
+	}
+	read := chosen
+	for _, x := range slices.Concat(r.Subs[:]...) {
+		if shows = shows || showsSpelling(x, read); x.Op == algebra.As && x.Reads().Intersects(read) {
+			chosen.Add(x.Column.ID)
+		}
+	}
+	// The tuples of VALUES define its columns from afar.
+	if slices.Contains(choosers, r.Op.Logical()) || r.Op == algebra.Values && r.Subs[1].Reads().Intersects(read) {
+		chosen = chosen.Union(r.Columns().Filter(hasSpellings).Reads())
+	}
+	return chosen, shows
+}
+
+func hasSpellings(x *algebra.Scalar) bool { return x.Type == algebra.Numeric }
+
+// showsSpelling reports whether x makes a text of a number that has several spellings and comes from some columns.
+func showsSpelling(x *algebra.Scalar, columns algebra.ColSet) bool {
+	return slices.ContainsFunc(x.Args, func(arg *algebra.Scalar) bool {
+		return arg.Reads().Intersects(columns) && (x.Type.IsText() && hasSpellings(arg) || showsSpelling(arg, columns))
+	})
+}
