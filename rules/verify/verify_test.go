@@ -3,7 +3,10 @@ package verify_test
 import (
 	"context"
 	"errors"
+	"os"
+	"path/filepath"
 	"reflect"
+	"runtime/debug"
 	"strings"
 	"testing"
 
@@ -12,6 +15,11 @@ import (
 	"github.com/planwright/planwright/rules"
 	"github.com/planwright/planwright/rules/verify"
 )
+
+func TestMain(m *testing.M) {
+	debug.SetGCPercent(400) // the search makes much garbage and keeps little
+	m.Run()
+}
 
 func load(t *testing.T, text string) *rules.Set {
 	t.Helper()
@@ -35,48 +43,63 @@ func check(t *testing.T, text string, options verify.Options) verify.Result {
 
 func ruleOf(body string) string { return "rule mine in normalize {\n" + body + "\n}" }
 
-func TestStandardRulesPass(t *testing.T) {
-	set := load(t, "")
+// each verifies the rules of a file of testdata, or with no name the standard ones.
+func each(t *testing.T, name string, options verify.Options, judge func(*testing.T, verify.Result)) {
+	t.Helper()
+	var text []byte
+	if name != "" {
+		var err error
+		if text, err = os.ReadFile(filepath.Join("testdata", name)); err != nil {
+			t.Fatal(err)
+		}
+	}
+	set := load(t, string(text))
 	for _, rule := range set.Rules {
+		if rule.Standard && name != "" {
+			continue
+		}
 		t.Run(rule.Name, func(t *testing.T) {
 			t.Parallel()
-			result, err := verify.Rule(t.Context(), set, rule, verify.Options{Trials: verify.MinTrials})
+			result, err := verify.Rule(t.Context(), set, rule, options)
 			if err != nil {
 				t.Fatal(err)
-			} else if c := result.Counterexample; c != nil {
-				t.Fatalf("%s\n%s", c.Problem, c)
-			} else if result.Verdict != verify.Passed || result.Trials < verify.MinTrials {
-				t.Fatalf("%+v", result)
 			}
+			judge(t, result)
 		})
 	}
 }
 
+func passes(t *testing.T, result verify.Result) {
+	t.Helper()
+	if c := result.Counterexample; c != nil {
+		t.Fatalf("%s\n%s", c.Problem, c)
+	} else if result.Verdict != verify.Passed || result.Trials < verify.MinTrials {
+		t.Fatalf("%+v", result)
+	}
+}
+
+func TestStandardRulesPass(t *testing.T) {
+	each(t, "", verify.Options{Trials: verify.MinTrials}, passes)
+}
+
+func TestRightRulesPass(t *testing.T) {
+	each(t, "right.rules", verify.Options{Trials: verify.MinTrials}, passes)
+}
+
+func TestWrongRulesAreRefuted(t *testing.T) {
+	each(t, "wrong.rules", verify.Options{}, func(t *testing.T, result verify.Result) {
+		if result.Verdict != verify.Refuted {
+			t.Fatalf("%+v", result)
+		}
+	})
+}
+
 const commuteLeft = "left_join[on](l, r) => left_join[on](r, l)"
 
-func TestVerdicts(t *testing.T) {
-	for body, want := range map[string]verify.Verdict{
-		commuteLeft:                                   verify.Refuted,
-		"sort[_](r) => r":                             verify.Refuted,
-		"is_true(p) => p":                             verify.Refuted,
-		"mul(_, 0) => 0":                              verify.Refuted,
-		"project[_](r) => r":                          verify.Refuted,
-		"except_all(l, r) => except(l, r)":            verify.Refuted,
-		"apply_semi[on](l, r) => semi_join[on](l, r)": verify.Refuted,
-		"select[p](limit[n; m](r)) => limit[n; m](select[p](r))":                             verify.Refuted,
-		"limit[n; m](union_all(xs...)) => union_all(limit[n; m](x) for x in xs)":             verify.Refuted,
-		"union_all(select[p](r), select[q](r)) => select[sql.or(sql.and(p), sql.and(q))](r)": verify.Refuted,
-		"union_all(select[p](l), select[p](r)) => select[p](union_all(l, r))":                verify.Passed,
-		"union_all(join[p](a, b), join[p](a, c)) => join[p](a, union_all(b, c))":             verify.Passed,
-		"add(a, 0) => a": verify.Passed,
-		"distinct(r)\nif len(columns(r)) > 1000\n=> r": verify.Untested,
-	} {
-		t.Run(body, func(t *testing.T) {
-			t.Parallel()
-			if result := check(t, ruleOf(body), verify.Options{}); result.Verdict != want {
-				t.Errorf("want %s, got %+v", want, result)
-			}
-		})
+func TestRuleThatNeverFiresIsUntested(t *testing.T) {
+	t.Parallel()
+	if result := check(t, ruleOf("not(p)\nif len(args(p)) > 1000\n=> p"), verify.Options{}); result.Verdict != verify.Untested {
+		t.Errorf("%+v", result)
 	}
 }
 
