@@ -36,6 +36,7 @@ func storageFunctions() []formula.Function {
 		formula.Func2("together(l, r)", "Some one site stores all that l and r read.", func(e env, l, r rel) bool { return e.Host.Together(l, r) }),
 		formula.Func1("scattered_rows(r)", "The rows of the largest table under r that is cut into fragments, or of the tables under a union; else 0.",
 			func(_ env, r rel) float64 { return scatteredRows(r, false) }),
+		formula.Func1("branches(r)", "How many relations like r it takes to cover the fragments that the query reads: 1, unless r is over a part of a union.", branches),
 		formula.Func0("products_allowed()", "The search was asked to consider products.", func(e env) bool { return e.Products }),
 		formula.Func1("rows(r)", "The estimated rows of r.", func(e env, r rel) float64 { return e.Host.Rows(r) }),
 		formula.Func2("width(r, xs)", "The estimated bytes of the columns of r that xs read.",
@@ -114,4 +115,12 @@ func scatteredRows(r rel, underUnion bool) (rows float64) {
 		rows = max(rows, scatteredRows(input, underUnion || r.Op == algebra.UnionAll))
 	}
 	return rows
+}
+
+func branches(e env, r rel) float64 {
+	most := 1.0
+	for source, scans := range r.Scans() {
+		most = max(most, float64(e.Scans[source])/float64(scans))
+	}
+	return most
 }

@@ -28,3 +28,19 @@ func (r *Rel) Census() Census {
 	}
 	return p.census
 }
+
+// Scans counts, for each use of a table, the scans of its fragments in r.
+func (r *Rel) Scans() map[*Source]int {
+	scans := map[*Source]int{}
+	r.countScans(scans)
+	return scans
+}
+
+func (r *Rel) countScans(scans map[*Source]int) {
+	if r = r.Representative(); r.Fragment != nil {
+		scans[r.Source]++
+	}
+	for _, input := range r.Inputs {
+		input.countScans(scans)
+	}
+}

@@ -47,6 +47,8 @@ type Env struct {
 	Host    Host
 	// Products says that the search may form products in a connected query.
 	Products bool
+	// Scans says how many fragments of each table the query reads. It is nil outside a search.
+	Scans map[*algebra.Source]int
 	// Poll, if set, is called now and then in a long loop, and may end it by a panic.
 	Poll func()
 

@@ -38,6 +38,14 @@ func (c cost) beside(d cost) cost {
 // then gives the cost of a plan and a step that waits for it.
 func (c cost) then(d cost) cost { return cost{c.sum + d.sum, c.path + d.path, c.work + d.work} }
 
+// unreached is where the search for a floor starts.
+var unreached = cost{math.Inf(1), math.Inf(1), math.Inf(1)}
+
+// floor gives a cost that neither of two is below in any respect.
+func (c cost) floor(d cost) cost {
+	return cost{min(c.sum, d.sum), min(c.path, d.path), min(c.work, d.work)}
+}
+
 // weigh gives the cost of one step from what its formula gives, the rows that it handles, and what it sends.
 func weigh(o *costfns.Objective, price, rows, messages, bytes float64) cost {
 	if o.Response > 0 {

@@ -17,7 +17,7 @@
 //	survey, bound, greedy         large blocks
 //	strategy, install             what a [Strategy] sees, and how its program enters the memo
 //	price, offer, cost            pricing a group at every site
-//	ship, network, fetch          shipping, and fetching as needed
+//	network, hop, ship, fetch     shipping, and fetching as needed
 //	staged, throughput            deciding in stages, and the busiest resource
 //	extract, noplan               the plan, or why there is none
 //	total, share                  its cost, with what it has twice counted once

@@ -108,10 +108,8 @@ func (s *search) operatorNode(node *algebra.Rel, out *costfns.Estimate, site int
 	n.Own = s.estimator.Cost(formula, node, out, s.sites[site])
 	s.addParts(n, formula)
 	if fetchedInput(node) != none && inputs[1].Site != n.Site {
-		var trips fetchTrips
-		s.planTrips(node, out, &trips)
-		for _, l := range s.legs(&trips, site, s.numbers[inputs[1].Site], nil) {
-			s.addHop(n, l, trips.messages)
+		for _, l := range s.legs(s.planTrips(node, out), site, s.numbers[inputs[1].Site], nil) {
+			s.addHop(n, l)
 		}
 	}
 	return n
@@ -119,14 +117,14 @@ func (s *search) operatorNode(node *algebra.Rel, out *costfns.Estimate, site int
 
 func (s *search) shipNode(input *plan.Node, out *costfns.Estimate, to int) *plan.Node {
 	n := s.freeNode(algebra.NewShip(s.sites[to].Name, input.Rel), out, to, input)
-	s.addHop(n, leg{out, s.numbers[input.Site], to}, 0)
+	s.addHop(n, leg{s.tariff(0, out, 0), s.numbers[input.Site], to})
 	return n
 }
 
-func (s *search) addHop(n *plan.Node, l leg, messages float64) {
-	_, price, sent := s.hop(l.rows, l.from, l.to, messages)
-	n.Own += price
-	n.Sent = n.Sent.Plus(plan.Traffic{Rows: l.rows.Rows, Bytes: l.rows.Bytes(), Messages: sent})
+func (s *search) addHop(n *plan.Node, l leg) {
+	f := s.newFare(l.tariff, s.hopKind[l.from][l.to]) // the parts are those of the latest evaluation
+	n.Own += f.price
+	n.Sent = n.Sent.Plus(plan.Traffic{Rows: l.rows.Rows, Bytes: l.rows.Bytes(), Messages: f.sent})
 	s.addParts(n, s.model.CostOf(algebra.Ship))
 }
 

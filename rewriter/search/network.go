@@ -15,33 +15,57 @@ const none = -1
 type network struct {
 	sites   []*catalog.Site
 	numbers map[string]int
-	via     int
+	// everySite has all their numbers.
+	everySite []int
+	via       int
 	// twin gives for each site the first one of its kind.
-	twin  []int
-	links []catalog.Link
-	// linkKind has a position in links for each pair of sites.
-	linkKind [][]int
+	twin []int
+	// hopKind has a position in hops for each pair of sites.
+	hops    []hopKind
+	hopKind [][]int
+	// unusual has for each site its neighbours: all if rows go by way of one site, else those with a link of their own.
+	unusual [][]int
+	// uneven says that some site has such a neighbour.
+	uneven bool
 }
 
-func newNetwork(cat *catalog.Catalog) network {
+// hopKind is a link and, where that counts, the first site of the kind at its end.
+type hopKind struct {
+	link catalog.Link
+	to   int
+}
+
+func newNetwork(cat *catalog.Catalog, receiverCounts bool) network {
 	n := network{sites: cat.Sites, numbers: map[string]int{}, via: none}
-	kinds := map[catalog.Link]int{}
 	for i, site := range cat.Sites {
 		if n.numbers[site.Name] = i; site.Name == cat.Network.Via {
 			n.via = i
 		}
+		n.everySite = append(n.everySite, i)
 		n.twin = append(n.twin, slices.IndexFunc(cat.Sites, func(other *catalog.Site) bool {
 			return other == site || other.Speed == site.Speed && maps.Equal(other.Custom, site.Custom)
 		}))
-		row := make([]int, len(cat.Sites))
-		for j, other := range cat.Sites {
-			link := cat.Link(site.Name, other.Name)
-			if _, seen := kinds[link]; !seen && i != j {
-				kinds[link], n.links = len(n.links), append(n.links, link)
+	}
+	n.hopKind, n.unusual = make([][]int, len(n.sites)), make([][]int, len(n.sites))
+	kinds := map[hopKind]int{}
+	for from, site := range n.sites {
+		n.hopKind[from] = make([]int, len(n.sites))
+		for to, other := range n.sites {
+			if from == to {
+				continue
 			}
-			row[j] = kinds[link]
+			kind := hopKind{link: cat.Link(site.Name, other.Name)}
+			if receiverCounts {
+				kind.to = n.twin[to]
+			}
+			if _, seen := kinds[kind]; !seen {
+				kinds[kind], n.hops = len(n.hops), append(n.hops, kind)
+			}
+			n.hopKind[from][to] = kinds[kind]
+			if n.adjacent(from, to) && (kind.link != cat.Network.Default || n.via != none) {
+				n.unusual[from], n.uneven = append(n.unusual[from], to), true
+			}
 		}
-		n.linkKind = append(n.linkKind, row)
 	}
 	return n
 }

@@ -94,23 +94,22 @@ func (s *search) offer(want *goal, rule *rules.Rule, node *algebra.Rel, stable b
 		}
 		s.inputCosts(node, want.order, true, total)
 	}
-	var trips fetchTrips
+	fetches := fetchedInput(node) != none
+	if fetches {
+		s.fetch(want, node, total, own)
+	}
 	for site := range want.table {
-		c, from := total[site], none
-		if fetchedInput(node) != none {
-			if s.fetchless || s.bans(node.Inputs[1], site, true) ||
-				!c.then(own[site]).then(s.leastHop).then(s.leastHop).less(want.table[site].cost) {
-				continue
-			}
-			c, from = s.fetch(node, want.out, c, site, &trips)
-		}
-		if c = c.then(own[site]); !c.less(want.table[site].cost) {
+		c, from := total[site].then(own[site]), int32(none)
+		if !c.less(want.table[site].cost) {
 			continue
+		}
+		if fetches {
+			from = s.sources[site]
 		}
 		if !stable && want.member != nil {
 			node, stable = s.keep(node), true
 		}
-		want.table[site], want.improved = choice{cost: c, member: want.member, rule: rule, from: int32(from), split: want.split}, true
+		want.table[site], want.improved = choice{cost: c, member: want.member, rule: rule, from: from, split: want.split}, true
 		if want.member != nil {
 			want.table[site].node = node
 		}

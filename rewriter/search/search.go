@@ -104,19 +104,24 @@ type search struct {
 	leastHop    cost
 	spare       [][]cost
 	spareTables []table
-	settled     []bool
+	open        []int  // the sites that shipments have yet to start from
+	settled     []bool // the others
+	tariffs     [2]tariff
+	// fetched has the keys that a fetch sends and the rows that it finds, and sources where each site fetches from.
+	fetched [2]costfns.Estimate
+	sources []int32
 }
 
 func (sp *Space) newSearch(ctx context.Context, q *algebra.Query, options Options) *search {
 	s := &search{
 		Space: sp, effort: usualEffort, ctx: ctx, options: options, estimator: sp.model.NewEstimator().Trust(options.Counts),
 		memo:  &memo{byHash: map[uint64]*group{}, members: map[memberKey]*member{}, narrows: sp.projective},
-		epoch: 1,
+		epoch: 1, sources: make([]int32, len(sp.sites)),
 	}
 	s.machine, s.noPlan = sp.rules.NewMachine(q.Columns, s.estimator), s.newTable()
 	s.watch()
 	s.env = s.machine.Env()
-	s.env.Products = options.Products
+	s.env.Products, s.env.Scans = options.Products, q.Root.Scans()
 	for _, site := range sp.sites {
 		s.limits = append(s.limits, site.Cannot)
 	}

@@ -33,7 +33,7 @@ type Space struct {
 // NewSpace prepares for searches.
 func NewSpace(cat *catalog.Catalog, set *rules.Set, model *costfns.Model) *Space {
 	s := &Space{
-		catalog: cat, rules: set, model: model, network: newNetwork(cat),
+		catalog: cat, rules: set, model: model, network: newNetwork(cat, model.CostOf(algebra.Ship).ReadsSite),
 		implement: set.Index(set.Pipeline.Implement), projective: set.Holds(rules.Projective, algebra.Join),
 	}
 	for _, phase := range set.Pipeline.Explore {

@@ -186,8 +186,7 @@ func (b *Block) Gain(after []Semijoin, next Semijoin) (benefit, price float64, o
 	}
 	ship := func(r *algebra.Rel, from, to int) (sum float64) {
 		for _, stop := range b.s.route(from, to) {
-			c, _, _ := b.s.hop(b.s.estimator.Of(r), from, stop, 0)
-			sum, from = sum+c.score(), stop
+			sum, from = sum+b.s.hop(b.s.tariff(0, b.s.estimator.Of(r), 0), from, stop).score(), stop
 		}
 		return sum
 	}
