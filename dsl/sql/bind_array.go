@@ -101,6 +101,19 @@ func (b *binder) literalElements(text string, at int32) (items []*ast.Node) {
 	return items
 }
 
+// elementValues binds the elements of an array that is read as a list.
+func (b *binder) elementValues(items []*ast.Node, s *scope, at int32) algebra.List {
+	values := b.exprs(items, s)
+	if slices.ContainsFunc(values, func(x *algebra.Scalar) bool { return isArray(x.Type) }) {
+		b.refuse(at, "reading an array of several dimensions as a list")
+	}
+	return values
+}
+
+func mayEndInBlank(x *algebra.Scalar) bool {
+	return x.Op != algebra.Const || strings.HasSuffix(x.Value.Text, " ")
+}
+
 // overArray binds x op ANY (array), and the same with ALL.
 func (b *binder) overArray(n *ast.A_Expr, s *scope) *algebra.Scalar {
 	symbol, at, all := builtinName(n.Name), n.Location, n.Kind == ast.A_Expr_Kind_AEXPR_OP_ALL
@@ -116,18 +129,23 @@ func (b *binder) overArray(n *ast.A_Expr, s *scope) *algebra.Scalar {
 	if !ok {
 		return b.overUnknownArray(x, symbol, all, b.expr(n.Rexpr, s), at)
 	}
+	values := b.elementValues(items, s, at)
+	// Unlike the items of IN, those of ARRAY[…] find their type without x, which decides whether trailing blanks count.
+	if x.Type.IsText() && n.Rexpr.GetAArrayExpr() != nil && slices.ContainsFunc(values, mayEndInBlank) {
+		b.unify(values, "ARRAY", at)
+	}
 	// IN would round the items to a real, which an array's are not.
 	if listable := len(items) > 0 && (x.Type.Kind != algebra.KindFloat || x.Type.Size != 4); listable {
 		switch {
 		case symbol == "=" && !all:
-			return b.inList(algebra.List{x}, items, s, at)
+			return b.inValues(slices.Insert(values, 0, x), items, at)
 		case symbol == "<>" && all:
-			return not(b.inList(algebra.List{x}, items, s, at))
+			return not(b.inValues(slices.Insert(values, 0, x), items, at))
 		}
 	}
 	b.repeatable(at, "ANY or ALL", x)
-	tests := b.exprs(items, s)
-	for i, item := range tests {
+	tests := make(algebra.List, len(values))
+	for i, item := range values {
 		tests[i] = b.test(symbol, algebra.List{x}, algebra.List{item}, at)
 	}
 	if all {

@@ -247,7 +247,11 @@ func (b *binder) inList(left algebra.List, items []*ast.Node, s *scope, at int32
 		}
 		return algebra.NewScalar(algebra.Or, tests...)
 	}
-	args := append(left, b.exprs(items, s)...)
+	return b.inValues(append(left, b.exprs(items, s)...), items, at)
+}
+
+// inValues tests whether the first of args is among the others, which were bound from items.
+func (b *binder) inValues(args algebra.List, items []*ast.Node, at int32) *algebra.Scalar {
 	t := b.commonType(args, "IN", func(i int) int32 { return locate(items[max(i-1, 0)]) })
 	if args[0].Type.IsText() {
 		t = args[0].Type

@@ -30,7 +30,7 @@ func (b *binder) tableFunction(n *ast.RangeFunction, outer *scope) fromItem {
 		if len(call.Args) == 1 && call.Args[0].GetAConst() == nil {
 			items, _ = b.elements(call.Args[0])
 		}
-		if values = b.exprs(items, s); len(values) == 0 || !values.Reads().IsEmpty() {
+		if values = b.elementValues(items, s, at); len(values) == 0 || !values.Reads().IsEmpty() {
 			b.refuse(at, "unnest of anything but one array of constants")
 		}
 		t = b.unify(values, "ARRAY", at)
