@@ -2,6 +2,7 @@ package sqlgen
 
 import (
 	"fmt"
+	"time"
 
 	"github.com/planwright/planwright/dsl/algebra"
 )
@@ -15,6 +16,9 @@ type Options struct {
 	CollateC bool
 	// FixedOrder writes joins so that they run in the tree's order. PostgreSQL also needs join_collapse_limit = 1.
 	FixedOrder bool
+	// Now, unless it is zero, is written for now(), current_date and their kin, so that several statements agree on them.
+	// It is read in UTC.
+	Now time.Time
 	// Stored is asked about each subtree, from the top. If it gives a table, that is read in the subtree's place.
 	Stored func(*algebra.Rel) *Table
 	// IndexName gives the name that an index has at an SQLite site, or "". With FixedOrder, it is used where the

@@ -19,6 +19,10 @@ func (p *printer) scalar(x *algebra.Scalar) expr {
 		return p.column(x.Column)
 	case algebra.Const:
 		return p.literal(x)
+	case algebra.Call:
+		if fixed := atInstant(x, p.Now); fixed != nil {
+			return p.scalar(fixed)
+		}
 	}
 	before := p.seen
 	p.seen = 0

@@ -268,6 +268,7 @@ func (x *Execution) eachBatch(step *Step, ask func(keys []algebra.List) error) e
 // statement prints a step for its site. The site is asked about its collation only if that could matter.
 func (x *Execution) statement(ctx context.Context, s *session, step *Step, keys []algebra.List) (string, error) {
 	options := s.options()
+	options.Now = x.started
 	printed := func(collate bool) (string, error) {
 		x.printing.Lock()
 		defer x.printing.Unlock()

@@ -136,3 +136,12 @@ func TestASiteThatIsDownIsPlannedAround(t *testing.T) {
 		t.Errorf("the site was tried %d times", tries)
 	}
 }
+
+func TestAllStepsSeeOneClock(t *testing.T) {
+	const clock = "now() AS a, localtimestamp AS b, current_date AS c, localtime AS d, age(DATE '2000-01-01') AS e"
+	got, _ := newWorld(t, nil).answer(t, "aggregate[; count(*) AS n](distinct(union_all(project["+clock+"](scan[_1]), "+
+		"ship[hq](project["+clock+"](scan[l])), ship[hq](project["+clock+"](scan[r])))))")
+	if got != "1|" {
+		t.Errorf("got %q readings", got)
+	}
+}
