@@ -55,19 +55,22 @@ func (d Dialect) TypeName(t algebra.Type) string {
 		return "INTEGER"
 	case algebra.KindFloat:
 		return "REAL"
-	case algebra.KindNumeric, algebra.KindInterval:
-		return "TEXT COLLATE " + sqliteCollation(t)
+	}
+	if name := sqliteCollation(t); name != "" {
+		return "TEXT COLLATE " + name
 	}
 	return "TEXT"
 }
 
 // sqliteCollation names the collation under which a type's texts compare as its values do, if it needs one.
 func sqliteCollation(t algebra.Type) string {
-	switch t.Kind {
-	case algebra.KindNumeric:
+	switch {
+	case t.Kind == algebra.KindNumeric:
 		return "decimal"
-	case algebra.KindInterval:
+	case t.Kind == algebra.KindInterval:
 		return "interval"
+	case isJSONB(t):
+		return "jsonb"
 	}
 	return ""
 }

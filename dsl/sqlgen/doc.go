@@ -19,7 +19,7 @@
 //
 // SQL for SQLite gives PostgreSQL's answers on a connection that has the functions and collations of package
 // catalog/site/sqlitefn. Booleans are 0 and 1. Numerics, dates, timestamps and intervals are texts as PostgreSQL
-// prints them, and char(n) is unpadded. Numerics and intervals compare under a collation, which keeps indexes
+// prints them, and char(n) is unpadded. Numerics, intervals and jsonb compare under a collation, which keeps indexes
 // usable, and compute through functions. What has no emulation is refused by name.
 //
 // Two differences remain. Integer arithmetic that overflows on the way to a result is an error in PostgreSQL and goes

@@ -121,9 +121,9 @@ func (p *printer) sqliteCast(x *algebra.Scalar, to algebra.Type) expr {
 	switch {
 	case from.IsText() && isRespelled(to):
 		return p.respelled(p.scalar(x), to)
-	case isRespelled(from) && to == algebra.Text:
+	case isRespelled(from) && to == algebra.Text && !isJSONB(from):
 		return p.scalar(x)
-	case isRespelled(from) && to.IsText():
+	case isRespelled(from) && to.IsText() && to != algebra.Text:
 		return p.sqliteCast(algebra.NewCast(x, algebra.Text), to)
 	case from == to,
 		from.Kind == to.Kind && (unlimited && to.Kind != algebra.KindOther || numberSize(to) >= from.Size && numberSize(to) > 0),
@@ -154,7 +154,7 @@ func isPreciseTimestamp(t algebra.Type) bool {
 	return len(t.Name) == len("timestamp(0)") && strings.HasPrefix(t.Name, "timestamp(")
 }
 
-// isRespelled reports whether a type is carried by name, but stored with one spelling for each value.
+// isRespelled reports whether a type is carried by name, but stored as PostgreSQL prints it.
 func isRespelled(t algebra.Type) bool {
 	return t == algebra.Timestamptz || t == algebra.TimeOfDay || t == algebra.UUID || isJSONB(t)
 }
@@ -176,7 +176,7 @@ func (p *printer) sqliteOperand(x, other *algebra.Scalar, t algebra.Type) expr {
 		if other.Type.Kind != algebra.KindUnknown && other.Type != x.Type && (!isMoment(x.Type) || !isMoment(other.Type)) {
 			return p.refuse("a comparison of " + x.Type.String() + " with " + other.Type.String())
 		}
-		if x.Op == algebra.Const && !ordersAsText(x.Type) && (strings.HasPrefix(x.Type.Name, "time") || isJSONB(x.Type)) {
+		if x.Op == algebra.Const && !ordersAsText(x.Type) && strings.HasPrefix(x.Type.Name, "time") {
 			return p.refuse("a comparison with a constant of type " + x.Type.String())
 		}
 	}

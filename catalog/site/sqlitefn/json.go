@@ -6,8 +6,10 @@ import (
 	"encoding/json"
 	"fmt"
 	"maps"
+	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/planwright/planwright/dsl/algebra"
 )
@@ -90,6 +92,20 @@ func quoteJSON(s string) string {
 		}
 	}
 	return string(quoted) + `"`
+}
+
+// stringOrFraction matches a string, or the fraction of a number, in a jsonb as it is stored.
+var stringOrFraction = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`"(?:\\.|[^"\\])*"|\.\d+`) })
+
+// compareJSON takes 1.0 for 1, as jsonb does. Only equality follows PostgreSQL's; the order is arbitrary.
+func compareJSON(a, b string) int {
+	trimmed := func(s string) string {
+		if !strings.Contains(s, ".") {
+			return s
+		}
+		return stringOrFraction().ReplaceAllStringFunc(s, func(token string) string { return strings.TrimRight(token, "0.") })
+	}
+	return strings.Compare(trimmed(a), trimmed(b))
 }
 
 // member gives what a key or a position finds in a jsonb, or nil.

@@ -23,6 +23,7 @@ var register = sync.OnceValue(func() error {
 	errs := []error{
 		sqlite.RegisterCollationUtf8("decimal", compareDecimals),
 		sqlite.RegisterCollationUtf8("interval", compareIntervals),
+		sqlite.RegisterCollationUtf8("jsonb", compareJSON),
 		sqlite.RegisterDeterministicScalarFunction("pg_eval", -1, evaluate),
 		sqlite.RegisterDeterministicScalarFunction("pg_format", -1, format),
 		sqlite.RegisterScalarFunction("pg_random", 0, func(*sqlite.FunctionContext, []driver.Value) (driver.Value, error) {
