@@ -71,6 +71,8 @@ func sqliteCollation(t algebra.Type) string {
 		return "interval"
 	case isJSONB(t):
 		return "jsonb"
+	case t.Name == "citext" || strings.HasSuffix(t.Name, ".citext"):
+		return "NOCASE"
 	}
 	return ""
 }

@@ -1,6 +1,7 @@
 package sqlgen
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/planwright/planwright/dsl/algebra"
@@ -107,13 +108,16 @@ func (p *printer) aggregation(x *algebra.Scalar, anchor string) expr {
 	if anchor != "" && x.Name != "grouping" {
 		filters = append(filters, atom(anchor))
 	}
-	if p.CollateC && p.Dialect == PostgreSQL && x.Name == "string_agg" && x.Flags&algebra.DistinctArgs != 0 {
+	collates := p.CollateC && p.Dialect == PostgreSQL && x.Flags&algebra.DistinctArgs != 0 && x.Args[0].Type.IsText()
+	if collates && x.Name == "string_agg" {
 		x = overPlainText(x)
 	}
 	values := x.Args.Filter(func(arg *algebra.Scalar) bool { return arg.Op != algebra.SortKey })
+	if collates || p.Dialect == SQLite {
+		x = withDistinctOrder(x, values)
+	}
 	name, args := functionName(x.Name), []expr(nil)
 	if p.Dialect == SQLite {
-		x = sortedForSQLite(x, values)
 		name, args = p.sqliteAggregate(x, values)
 	} else {
 		args = p.arguments(x, values)
@@ -149,6 +153,14 @@ func (p *printer) aggregation(x *algebra.Scalar, anchor string) expr {
 		p.seen |= hasAggregate
 	}
 	return expr{text: text, prec: precAtom, name: name}
+}
+
+// withDistinctOrder states the order that DISTINCT gives an aggregate in PostgreSQL, where its result shows it.
+func withDistinctOrder(x *algebra.Scalar, values algebra.List) *algebra.Scalar {
+	if x.Flags&algebra.DistinctArgs == 0 || len(values) < len(x.Args) || x.Name != "string_agg" && x.Name != "array_agg" {
+		return x
+	}
+	return x.WithArgs(slices.Concat(values, algebra.List{algebra.NewSortKey(values[0], 0)}))
 }
 
 func isWithinGroup(x *algebra.Scalar) bool {

@@ -97,7 +97,7 @@ func (p *printer) operation(x *algebra.Scalar) expr {
 		}
 		return arithmetic(x.Op, p.beside(x.Args[0], x.Args[1]), p.beside(x.Args[1], x.Args[0]))
 	case algebra.Neg:
-		if p.Dialect == SQLite && sqliteCollation(x.Type) != "" {
+		if p.Dialect == SQLite && (sqliteCollation(x.Type) != "" || x.Args[0].Type.Kind == algebra.KindOther) {
 			return p.evaluated(x)
 		}
 		return expr{text: "-" + p.scalar(x.Args[0]).at(precAtom), prec: precSign}

@@ -169,6 +169,11 @@ func isOpaque(x *algebra.Scalar) bool {
 // ordersAsText reports whether the values of a type that is carried by name are in the order of their texts.
 func ordersAsText(t algebra.Type) bool { return isRespelled(t) && !isJSONB(t) || isPreciseTimestamp(t) }
 
+// isSpelledFreely reports whether people seldom write a type's constants as its values are stored.
+func isSpelledFreely(t algebra.Type) bool {
+	return strings.HasPrefix(t.Name, "time") || strings.HasSuffix(t.Name, "[]") || t.Name == "money"
+}
+
 // sqliteOperand prints x for a comparison with other in type t. A type that is carried by name compares as text, which
 // is refused where two spellings may mean one value.
 func (p *printer) sqliteOperand(x, other *algebra.Scalar, t algebra.Type) expr {
@@ -176,7 +181,7 @@ func (p *printer) sqliteOperand(x, other *algebra.Scalar, t algebra.Type) expr {
 		if other.Type.Kind != algebra.KindUnknown && other.Type != x.Type && (!isMoment(x.Type) || !isMoment(other.Type)) {
 			return p.refuse("a comparison of " + x.Type.String() + " with " + other.Type.String())
 		}
-		if x.Op == algebra.Const && !ordersAsText(x.Type) && strings.HasPrefix(x.Type.Name, "time") {
+		if x.Op == algebra.Const && !ordersAsText(x.Type) && isSpelledFreely(x.Type) {
 			return p.refuse("a comparison with a constant of type " + x.Type.String())
 		}
 	}
@@ -201,6 +206,7 @@ func (p *printer) padded(x *algebra.Scalar) expr {
 
 // sqliteLike prints LIKE as GLOB, which heeds letter case.
 func (p *printer) sqliteLike(x *algebra.Scalar, not string) expr {
+	p.mustKnowArguments(x)
 	subject, pattern := p.padded(x.Args[0]), call("pg_glob", p.scalar(x.Args[1]))
 	if written := x.Args[1]; written.Op == algebra.Const && !written.Value.Null {
 		if glob, ok := Glob(written.Value.Text); ok {

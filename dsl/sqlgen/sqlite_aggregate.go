@@ -1,25 +1,14 @@
 package sqlgen
 
-import (
-	"slices"
-
-	"github.com/planwright/planwright/dsl/algebra"
-)
+import "github.com/planwright/planwright/dsl/algebra"
 
 // distinctStringAgg drops repeats itself: SQLite allows DISTINCT only before a single argument.
 const distinctStringAgg = "pg_string_agg_distinct"
 
-// sortedForSQLite gives an aggregate the order that DISTINCT has in PostgreSQL, where its result shows it.
-func sortedForSQLite(x *algebra.Scalar, values algebra.List) *algebra.Scalar {
-	if x.Flags&algebra.DistinctArgs == 0 || len(values) < len(x.Args) || x.Name != "string_agg" && x.Name != "array_agg" {
-		return x
-	}
-	return x.WithArgs(slices.Concat(values, algebra.List{algebra.NewSortKey(values[0], 0)}))
-}
-
 // sqliteAggregate gives the name and the arguments of an aggregate or window function.
 func (p *printer) sqliteAggregate(x *algebra.Scalar, values algebra.List) (string, []expr) {
 	name, kind := x.Name, x.Type.Kind
+	p.mustKnowArguments(x)
 	switch name {
 	case "count", "min", "max", "row_number", "rank", "dense_rank", "percent_rank", "cume_dist", "ntile",
 		"first_value", "last_value", "nth_value":

@@ -1,6 +1,7 @@
 package sqlgen
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/planwright/planwright/dsl/algebra"
@@ -11,6 +12,7 @@ func (p *printer) sqliteCall(x *algebra.Scalar) expr {
 	if alias, ok := functionAlias(name); ok {
 		name = alias
 	}
+	p.mustKnowArguments(x)
 	switch name {
 	case "upper", "lower", "length", "trim", "ltrim", "rtrim", "replace", "instr", "pi":
 		return call(name, p.scalars(args)...)
@@ -80,6 +82,21 @@ func (p *printer) sqliteCall(x *algebra.Scalar) expr {
 		return p.sqliteMath(x, name)
 	}
 	return p.refuse("the function " + x.Name)
+}
+
+// mustKnowArguments refuses an operation that would compute with the mere spelling of a value that is carried by name.
+func (p *printer) mustKnowArguments(x *algebra.Scalar) {
+	switch x.Name {
+	case "count", "min", "max", "lag", "lead", "first_value", "last_value", "nth_value", "array_agg", "percentile_disc", "mode",
+		"row", "nullif", "greatest", "least", "concat", "concat_ws", "format", "->", "->>", "array", "[]", "= ANY", "<> ANY", "= ALL", "<> ALL",
+		"extract", "date_part", "date_trunc", "date_bin", "age", "to_char", "timezone":
+		return // each passes values on, or looks at their types itself
+	}
+	for _, arg := range x.Args {
+		if arg.Type.Kind == algebra.KindOther && arg.Op != algebra.SortKey {
+			p.refuse(cmp.Or(x.Name, x.Op.Name) + " of " + arg.Type.String())
+		}
+	}
 }
 
 // functionAlias gives the name under which SQLite has a function.
