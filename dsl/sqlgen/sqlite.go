@@ -201,7 +201,26 @@ func (p *printer) padded(x *algebra.Scalar) expr {
 	if x.Type.Kind == algebra.KindChar && x.Type.Size > 0 {
 		return call("pg_rpad", p.scalar(x), atom(strconv.Itoa(int(x.Type.Size))))
 	}
+	if x.Type.Kind == algebra.KindChar && (x.Op == algebra.Case || x.Op == algebra.Coalesce) {
+		return p.scalar(withBlanks(x))
+	}
 	return p.scalar(x)
+}
+
+// withBlanks gives a char as a text with its blanks. Each arm of a choice has its own number of them.
+func withBlanks(x *algebra.Scalar) *algebra.Scalar {
+	switch {
+	case x.Type.Kind != algebra.KindChar:
+		return x
+	case x.Type.Size > 0:
+		return algebra.NewCall("rpad", algebra.NewCast(x, algebra.Text), algebra.Int(int64(x.Type.Size)))
+	case x.Op == algebra.Const:
+		return algebra.NewConst(algebra.Text, x.Value)
+	case x.Op == algebra.Case || x.Op == algebra.Coalesce:
+		args, _ := x.Args.Map(withBlanks)
+		return algebra.NewScalar(x.Op, args...)
+	}
+	return algebra.NewCast(x, algebra.Text)
 }
 
 // sqliteLike prints LIKE as GLOB, which heeds letter case.
