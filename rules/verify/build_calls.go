@@ -49,6 +49,11 @@ func (b *builder) aggregateOver(g *gene, pattern *dsl.Tree, own algebra.List, in
 	if variable(pattern) != "" {
 		pattern = nil
 	}
+	if !inWindow && g.oneIn(2) && (slices.Contains(names, "string_agg") || len(inputPatterns(pattern, 0)) > 2 || g.oneIn(12)) {
+		if call := b.orderedAggregate(g.part(2), pattern, own); call != nil {
+			return call
+		}
+	}
 	depth := among(g, 0, 0, 0, 1)
 	if pattern != nil {
 		depth++
@@ -67,6 +72,29 @@ func (b *builder) aggregateOver(g *gene, pattern *dsl.Tree, own algebra.List, in
 	return call
 }
 
+// orderedAggregate builds a string_agg that has one result, since its last sort key is its value. It gives nil if the
+// pattern asks for more than names.
+func (b *builder) orderedAggregate(g *gene, pattern *dsl.Tree, own algebra.List) *algebra.Scalar {
+	patterns := inputPatterns(pattern, among(g, 3, 4))
+	values := slices.Concat(ofKind(own, algebra.Text), ofKind(own, algebra.Integer))
+	isTaken := func(p *dsl.Tree) bool { return variable(p) == "" || b.scalars[variable(p)] != nil }
+	if len(patterns) < 3 || len(values) == 0 || slices.ContainsFunc(patterns, isTaken) {
+		return nil
+	}
+	value := exactly(among(g, values...), algebra.Text)
+	args := algebra.List{value, algebra.String(",")}
+	for range len(patterns) - 3 {
+		args = append(args, sortKeys(g, own, false)[0])
+	}
+	args = append(args, sortKeys(g, algebra.List{value}, true)...)
+	for i, p := range patterns {
+		if name := variable(p); name != "_" {
+			b.scalars[name] = args[i]
+		}
+	}
+	return algebra.NewAgg("string_agg", 0, args...)
+}
+
 // aggregates builds the items of an aggregate.
 func (b *builder) aggregates(g *gene, n int, own, outer algebra.List) (items algebra.List) {
 	for i := range n {
@@ -74,6 +102,8 @@ func (b *builder) aggregates(g *gene, n int, own, outer algebra.List) (items alg
 		call := b.aggregateOver(part.part(0), nil, own, false)
 		if part.oneIn(8) && len(outer) > 0 && len(call.Args) == 1 && call.Args[0].Type.Kind == algebra.KindInt {
 			call = call.WithArgs(algebra.List{algebra.NewScalar(algebra.Add, call.Args[0], b.leaf(part, algebra.Integer, outer))})
+		} else if part.oneIn(8) && len(call.Args) == 1 {
+			call = call.WithArgs(algebra.List{b.blurred(part, call.Args[0])})
 		}
 		if part.oneIn(10) && len(own) > 0 {
 			call = algebra.NewScalar(algebra.Filtered, call, b.comparison(part.part(1), own))

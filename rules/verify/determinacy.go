@@ -43,6 +43,9 @@ func chosenSpellings(r *algebra.Rel, outer algebra.ColSet) (chosen algebra.ColSe
 		chosen, shows = chosen.Union(below), shows || showsBelow
 	}
 	read := chosen
+	if r.Op == algebra.Window { // which of two equal numbers is in the row before is a choice too
+		read = read.Union(r.Inputs[0].Columns().Filter(hasSpellings).Reads())
+	}
 	for _, x := range slices.Concat(r.Subs[:]...) {
 		if shows = shows || showsSpelling(x, read); x.Op == algebra.As && x.Reads().Intersects(read) {
 			chosen.Add(x.Column.ID)

@@ -22,6 +22,9 @@ const shrinkTries = 600
 
 // shrink makes the tree plainer, and then takes rows away, for as long as the rule stays wrong.
 func (v *verifier) shrink(ctx context.Context, r refutation) refutation {
+	if v.rough {
+		return r
+	}
 	// A plainer tree may need other rows to go wrong.
 	spares := make([]filling, 16)
 	for i := range spares {

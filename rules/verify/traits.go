@@ -31,6 +31,9 @@ func (ts *traits) rel(r *algebra.Rel, at uint64, depth int) {
 		ts.add(algebra.MixText(at, r.Source.Table.Name))
 	}
 	if ts.add(at, 0, r.Op.ID()); depth == 0 {
+		if _, shows := chosenSpellings(r, r.Outer()); shows {
+			ts.add(at, 7)
+		}
 		return
 	}
 	var notNull algebra.ColSet
@@ -87,6 +90,7 @@ func (ts *traits) scalar(x *algebra.Scalar, at uint64, depth int) {
 	ts.add(algebra.MixText(at, x.Name), 1, x.Op.ID(), int(x.Flags))
 	if x.Op == algebra.Const && !x.Value.Null {
 		ts.add(at, 2, cmp.Compare(x.Value.Number, 0))
+		ts.add(algebra.MixText(at, x.Value.Text), 3)
 	}
 	for i := 0; i < len(x.Args) && depth > 0; i++ {
 		ts.scalar(x.Args[i], algebra.Mix(at, uint64(min(i, 4)+1)), depth-1)

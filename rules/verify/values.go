@@ -23,7 +23,7 @@ var spellings = map[algebra.Kind][]string{
 	algebra.KindFloat:     {"0.1", "0.2", "1", "0.3", "0", "-0.1", "0.7", "2.5", "3", "-1"},
 	algebra.KindText:      {"a", "b", "ab", "", "A", "Ab", "a ", " a", "aa", "ba", "10", "9", "%"},
 	algebra.KindChar:      {"a", "b", "ab", "", "A", " a"},
-	algebra.KindDate:      {"2024-01-31", "2024-02-29", "2024-01-30", "2024-03-01", "2023-12-31", "2024-01-01", "2023-02-28", "2024-03-31"},
+	algebra.KindDate:      {"2024-01-31", "2024-02-29", "2024-03-31", "2024-03-01", "2023-12-31", "2024-01-01", "2023-02-28", "2024-01-30"},
 	algebra.KindTimestamp: {"2024-01-31 00:00", "2024-01-31 12:00", "2024-02-29 00:00", "2024-01-30 23:59:59.5", "2023-12-31 12:00", "2024-01-01 00:00"},
 	algebra.KindInterval:  {"1 day", "1 month", "12 hours", "1 year", "-1 day", "30 days"},
 }
@@ -73,7 +73,7 @@ func (b *builder) constant(g *gene, t algebra.Type) *algebra.Scalar {
 	switch shape := g.pick(8); {
 	case shape >= 5 && len(d.hinted) > 0:
 		return among(g, d.hinted...)
-	case shape == 4:
+	case shape == 4 || shape == 3 && t.IsText(): // the usual texts have no capital, blank or wildcard
 		return among(g, d.common...)
 	}
 	return among(g, d.common[:usual]...)

@@ -45,6 +45,9 @@ type Options struct {
 	Trials int
 	// DSN names the database that runs the queries, in temporary tables. Without it, that is an embedded SQLite.
 	DSN string
+
+	// rough leaves a counterexample as it was found, for tests of the verdict alone.
+	rough bool
 }
 
 // Result is the verdict on one rule.
@@ -60,7 +63,8 @@ type Result struct {
 
 type verifier struct {
 	hunt
-	db *database
+	db    *database
+	rough bool
 	// compared has the trees of the trials so far.
 	compared map[uint64]bool
 	trials   int
@@ -81,7 +85,10 @@ func Rule(ctx context.Context, set *rules.Set, rule *rules.Rule, options Options
 	}
 	defer func() { err = errors.Join(err, db.conn.Close()) }()
 	random := rand.New(rand.NewPCG(options.Seed, algebra.MixText(0, rule.Name)))
-	v := &verifier{hunt: hunt{subject: newSubject(set, rule), random: random, seen: map[uint64]bool{}, had: tally{}}, db: db, compared: map[uint64]bool{}}
+	v := &verifier{
+		hunt: hunt{subject: newSubject(set, rule), random: random, seen: map[uint64]bool{}, had: tally{}},
+		db:   db, rough: options.rough, compared: map[uint64]bool{},
+	}
 	example, err := v.search(ctx, cmp.Or(options.Trials, DefaultTrials))
 	if err = cmp.Or(context.Cause(ctx), err); err != nil {
 		return result, err
@@ -124,6 +131,8 @@ func (v *verifier) search(ctx context.Context, wanted int) (*Counterexample, err
 		}
 		if example, err := v.play(ctx, round); example != nil || err != nil {
 			return example, err
+		} else if (v.failing != nil || v.mistyped != nil) && v.trials >= 2*MinTrials {
+			break
 		}
 	}
 	switch {
@@ -138,7 +147,11 @@ func (v *verifier) search(ctx context.Context, wanted int) (*Counterexample, err
 
 // play runs a round, and counts the trials that could be compared on some filling.
 func (v *verifier) play(ctx context.Context, round []*trial) (*Counterexample, error) {
-	for range roundFillings {
+	fillings := roundFillings
+	if v.rule.IsScalar() {
+		fillings *= 2 // its queries are quick, and its faults lie in rare values
+	}
+	for range fillings {
 		if example, err := v.compare(ctx, v.values.randomFilling(v.random), round...); example != nil || err != nil {
 			return example, err
 		}

@@ -87,7 +87,8 @@ func TestRightRulesPass(t *testing.T) {
 }
 
 func TestWrongRulesAreRefuted(t *testing.T) {
-	each(t, "wrong.rules", verify.Options{}, func(t *testing.T, result verify.Result) {
+	// More trials than by default cost nothing here, and keep the test from turning on the luck of one seed.
+	each(t, "wrong.rules", verify.Rough(5*verify.DefaultTrials), func(t *testing.T, result verify.Result) {
 		if result.Verdict != verify.Refuted {
 			t.Fatalf("%+v", result)
 		}
@@ -114,15 +115,27 @@ func TestCounterexampleIsSmallAndRepeats(t *testing.T) {
 }
 
 func TestPostgreSQL(t *testing.T) {
+	t.Parallel()
 	options := verify.Options{DSN: pgtest.Start(t).Database(t), Trials: verify.MinTrials}
 	if result := check(t, ruleOf("full_join[on](l, r) => full_join[on](r, l)"), options); result.Verdict != verify.Passed {
 		t.Errorf("%+v", result)
 	}
-	result := check(t, ruleOf(commuteLeft), options)
-	if result.Verdict != verify.Refuted {
-		t.Fatalf("%+v", result)
+	// Each script runs, whichever database found it, and leaves nothing in the way of the next.
+	var scripts string
+	for body, dsn := range map[string]string{
+		commuteLeft:              options.DSN,
+		"like(x, p) => eq(x, p)": "",
+		"sub(add(a, b), b) => a": "",
+		"distinct(r) => r":       "",
+		"limit[n; _](r)\nif len(n) == 1 && number(n[0]) > 50\n=> r": "",
+	} {
+		result := check(t, ruleOf(body), verify.Options{DSN: dsn})
+		if result.Verdict != verify.Refuted {
+			t.Fatalf("%s: %+v", body, result)
+		}
+		scripts += result.Counterexample.String()
 	}
-	pgtest.Exec(t, options.DSN, result.Counterexample.String())
+	pgtest.Exec(t, options.DSN, scripts)
 }
 
 func TestCancelledSearchHasNoVerdict(t *testing.T) {
