@@ -146,6 +146,9 @@ func weight(x *algebra.Scalar) int {
 	if x.Flags != 0 || x.Op == algebra.Param || x.Op == algebra.Over && x.Name != "" || x.Op == algebra.Const && x.Type.Kind > algebra.KindInt {
 		n++
 	}
+	if x.IsNullConst() {
+		n += 3 // a NULL in a row is what queries meet
+	}
 	for _, arg := range x.Args {
 		n += weight(arg)
 	}
