@@ -1,6 +1,7 @@
 package report
 
 import (
+	"slices"
 	"strings"
 	"testing"
 
@@ -53,6 +54,24 @@ cost 250 ms under standard: 3,000 rows at hq, ships 6 kB (1,500 rows, 1 message)
 	}
 	if got := planTree(Style{Colour: true}, shippedTwice("east")); !strings.Contains(got, "\x1b[1;33mSHIP east") {
 		t.Errorf("the shipment does not stand out: %q", got)
+	}
+}
+
+func TestAWideUnionIsFolded(t *testing.T) {
+	const want = `site    rows  bytes    cost   total  operator
+hq     3,000  12 kB     0 s  250 ms  union_all
+hq     1,500   6 kB  250 ms  250 ms  ├─ SHIP east ══▶ hq
+east   1,500   6 kB     0 s     0 s  │  └─ empty[a integer]
+hq     1,500   6 kB  250 ms  250 ms  ├─ SHIP east ══▶ hq
+east   1,500   6 kB     0 s     0 s  │  └─ empty[a integer]
+east   1,500   6 kB     0 s     0 s  ├─ empty[a integer]
+hq    12,000  48 kB     2 s     2 s  └─ … 8 more alike: SHIP ══▶ hq
+`
+	p := shippedTwice("east")
+	ship := p.Root.Inputs[0]
+	p.Root.Inputs = append(slices.Repeat([]*plan.Node{ship}, 10), ship.Inputs[0])
+	if got := planTree(Style{}, p); !strings.HasPrefix(got, want) {
+		t.Errorf("got\n%swant\n%s", got, want)
 	}
 }
 

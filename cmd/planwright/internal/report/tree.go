@@ -77,10 +77,7 @@ func planTree(style Style, p *plan.Plan) string {
 
 // add draws n after branch, and its inputs after indent.
 func (d *treeDrawing) add(n *plan.Node, branch, indent string, depth int) {
-	row := treeRow{
-		figures: figures{printable(n.Site), number(n.Rows), size(n.Bytes), Cost(n.Own, d.unit), Cost(n.Cost, d.unit)},
-		branch:  branch, label: d.labels.Operator(n.Rel),
-	}
+	row := treeRow{figures: d.figures(n), branch: branch, label: d.labels.Operator(n.Rel)}
 	switch {
 	case n.Shared && n.Rel.Is(algebra.Ship):
 		row.label, row.ink = route(n)+" (shared: sent once)", faint
@@ -96,16 +93,38 @@ func (d *treeDrawing) add(n *plan.Node, branch, indent string, depth int) {
 	if n.Shared {
 		return
 	}
-	for i, input := range n.Inputs {
+	drawn, folded := fold(n.Inputs)
+	for i := range len(drawn) + len(folded) {
 		fork, stem := "├─ ", "│  "
-		if i == len(n.Inputs)-1 {
+		if i == len(drawn)+len(folded)-1 {
 			fork, stem = "└─ ", "   "
 		}
 		if depth >= deepestBranch {
 			fork, stem = fmt.Sprintf("(depth %d) ", depth+1), ""
 		}
-		d.add(input, indent+fork, indent+stem, depth+1)
+		if i < len(drawn) {
+			d.add(drawn[i], indent+fork, indent+stem, depth+1)
+		} else {
+			d.addFolded(folded[i-len(drawn)], indent+fork)
+		}
 	}
+}
+
+// addFolded draws inputs that are alike as one line, with their figures added up.
+func (d *treeDrawing) addFolded(alike []*plan.Node, branch string) {
+	sum := plan.Node{Site: alike[0].Site}
+	for _, n := range alike {
+		sum.Rows, sum.Bytes, sum.Own, sum.Cost = sum.Rows+n.Rows, sum.Bytes+n.Bytes, sum.Own+n.Own, sum.Cost+n.Cost
+	}
+	row := treeRow{d.figures(&sum), branch, fmt.Sprintf("… %s more alike: %s", number(float64(len(alike))), alike[0].Rel.Op.Name), faint}
+	if alike[0].Rel.Is(algebra.Ship) {
+		row.label, row.ink = strings.TrimSuffix(row.label, "ship")+"SHIP ══▶ "+printable(sum.Site), shipping
+	}
+	d.rows = append(d.rows, row)
+}
+
+func (d *treeDrawing) figures(n *plan.Node) figures {
+	return figures{printable(n.Site), number(n.Rows), size(n.Bytes), Cost(n.Own, d.unit), Cost(n.Cost, d.unit)}
 }
 
 func route(ship *plan.Node) string { return "SHIP " + ship.Inputs[0].Site + " ══▶ " + ship.Site }
