@@ -11,7 +11,7 @@ type Estimate struct {
 	Rows, Width float64
 
 	// home has the sites that store all that the tree reads.
-	home     siteSet
+	home     home
 	profiles []*profile
 	counts   []valueCount
 	id       rowsID // set only if the estimator has Counts
@@ -19,9 +19,6 @@ type Estimate struct {
 
 // Bytes is the size of all rows.
 func (e *Estimate) Bytes() float64 { return e.Rows * e.Width }
-
-// siteSet holds sites by their number. Beyond 256 several share a bit, which costs precision in [Estimator.Together].
-type siteSet [4]uint64
 
 // Estimator applies a model to the trees of one query. It belongs to one goroutine.
 //
@@ -31,7 +28,7 @@ type Estimator struct {
 	model       *Model
 	ship        *Formula
 	defaultLink catalog.Link
-	siteNumbers map[string]int
+	homes       homes
 	env         formula.Env
 	trusted     *Counts
 
@@ -52,7 +49,7 @@ type Estimator struct {
 
 // NewEstimator gives an estimator for one query.
 func (m *Model) NewEstimator() *Estimator {
-	e := &Estimator{model: m, ship: m.CostOf(algebra.Ship), siteNumbers: map[string]int{}, shares: map[shareKey]float64{}}
+	e := &Estimator{model: m, ship: m.CostOf(algebra.Ship), shares: map[shareKey]float64{}}
 	e.env = formula.Env{Slots: make([]formula.Slot, m.slots), Host: e}
 	e.Forget()
 	e.defaultLink = catalog.Link{Latency: e.estimate("latency"), Bandwidth: e.estimate("bandwidth")}
@@ -105,36 +102,8 @@ func (e *Estimator) derive(r *algebra.Rel) *Estimate {
 	if e.trusted != nil {
 		e.correct(node, estimate)
 	}
-	estimate.home = e.home(node)
+	estimate.home = e.deriveHome(node)
 	return estimate
-}
-
-func (e *Estimator) home(node *algebra.Rel) (home siteSet) {
-	if node.Fragment == nil {
-		home = siteSet{^uint64(0), ^uint64(0), ^uint64(0), ^uint64(0)}
-		for _, input := range node.Inputs {
-			home = home.shared(e.Of(input).home)
-		}
-		return home
-	}
-	for _, site := range node.Fragment.Sites {
-		n, seen := e.siteNumbers[site]
-		if !seen {
-			n = len(e.siteNumbers)
-			e.siteNumbers[site] = n
-		}
-		home[n/64%len(home)] |= 1 << (n % 64)
-	}
-	return home
-}
-
-func (s siteSet) shared(t siteSet) siteSet {
-	return siteSet{s[0] & t[0], s[1] & t[1], s[2] & t[2], s[3] & t[3]}
-}
-
-// Together reports whether some one site stores all that two relations read.
-func (e *Estimator) Together(a, b *algebra.Rel) bool {
-	return e.Of(a).home.shared(e.Of(b).home) != siteSet{}
 }
 
 // Rows estimates how many rows a relation has.

@@ -121,8 +121,23 @@ func partners(_ env, ls, rs rels, on list) rels {
 	if len(rs) == 0 {
 		return nil
 	}
-	unions := make(rels, len(ls))
-	for i, found := range logic.Overlaps(factsOf(ls), factsOf(rs), on) {
+	// Little is known of a union as a whole, so its parts are asked one by one.
+	var pieces rels
+	var owners []int
+	for i, l := range ls {
+		parts := rels{l}
+		if union := l.Representative(); union.Op == algebra.UnionAll {
+			parts = union.Inputs
+		}
+		pieces, owners = append(pieces, parts...), append(owners, slices.Repeat([]int{i}, len(parts))...)
+	}
+	positions, unions := make([][]int, len(ls)), make(rels, len(ls))
+	for i, found := range logic.Overlaps(factsOf(pieces), factsOf(rs), on) {
+		positions[owners[i]] = append(positions[owners[i]], found...)
+	}
+	for i, found := range positions {
+		slices.Sort(found)
+		found = slices.Compact(found)
 		mates := make(rels, len(found))
 		for j, position := range found {
 			mates[j] = rs[position]

@@ -34,6 +34,7 @@ func storageFunctions() []formula.Function {
 		}),
 		formula.Func3("seeks(index, p, r)", "The index of r can look up some conjunct of p.", seeks),
 		formula.Func2("together(l, r)", "Some one site stores all that l and r read.", func(e env, l, r rel) bool { return e.Host.Together(l, r) }),
+		formula.Func1("by_site(parts)", "The parts, with those that are stored at the same sites made one union.", bySite),
 		formula.Func1("scattered_rows(r)", "The rows of the largest table under r that is cut into fragments, or of the tables under a union; else 0.",
 			func(_ env, r rel) float64 { return scatteredRows(r, false) }),
 		formula.Func1("branches(r)", "How many relations like r it takes to cover the fragments that the query reads: 1, unless r is over a part of a union.", branches),
@@ -98,6 +99,24 @@ func seeks(_ env, index scalar, p list, r rel) bool {
 		}
 	}
 	return false
+}
+
+func bySite(e env, parts rels) rels {
+	var groups []rels
+	positions := map[int]int{}
+	for _, part := range parts {
+		home := e.Host.Home(part)
+		if at, seen := positions[home]; seen && home != 0 {
+			groups[at] = append(groups[at], part)
+		} else {
+			positions[home], groups = len(groups), append(groups, rels{part})
+		}
+	}
+	unions := make(rels, len(groups))
+	for i, group := range groups {
+		unions[i] = algebra.New(algebra.UnionAll, algebra.Subs{}, group...)
+	}
+	return unions
 }
 
 func scatteredRows(r rel, underUnion bool) (rows float64) {

@@ -36,6 +36,8 @@ type Host interface {
 	Distinct(*algebra.Rel, algebra.List) float64
 	// Together reports whether some one site stores all that two relations read.
 	Together(a, b *algebra.Rel) bool
+	// Home is the same for relations that the same sites store whole, and 0 if no site does.
+	Home(*algebra.Rel) int
 }
 
 // Env is where expressions run. It belongs to one goroutine.

@@ -225,3 +225,4 @@ func (w whim) Rows(r *algebra.Rel) float64                      { return w.size(
 func (w whim) Width(r *algebra.Rel, xs algebra.List) float64    { return w.size(r.Hash(), xs.Hash(), 1) }
 func (w whim) Distinct(r *algebra.Rel, xs algebra.List) float64 { return w.size(r.Hash(), xs.Hash()) }
 func (w whim) Together(a, b *algebra.Rel) bool                  { return w.roll(3, a.Hash()+b.Hash()) == 0 }
+func (w whim) Home(r *algebra.Rel) int                          { return w.roll(3, r.Hash()) }
