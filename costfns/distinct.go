@@ -1,6 +1,10 @@
 package costfns
 
-import "github.com/planwright/planwright/dsl/algebra"
+import (
+	"math"
+
+	"github.com/planwright/planwright/dsl/algebra"
+)
 
 // valueCount is how many different values some columns have together.
 type valueCount struct {
@@ -67,11 +71,7 @@ func (e *Estimator) deriveCount(r *algebra.Rel, columns algebra.ColSet, rows flo
 	}
 	switch node.Op.Logical() {
 	case algebra.UnionAll:
-		sum := 0.0
-		for _, part := range node.Inputs {
-			sum += e.countValues(part, columns)
-		}
-		return min(sum, bound)
+		return e.unionCount(node, columns, refs, bound)
 	case algebra.Project, algebra.Aggregate, algebra.GroupingSets, algebra.Distinct:
 		return min(e.countValues(node.Inputs[0], columns), bound)
 	case algebra.Join, algebra.SemiJoin:
@@ -105,4 +105,19 @@ func (e *Estimator) partnerCount(join *algebra.Rel, c *algebra.Column) float64 {
 		}
 	}
 	return bound
+}
+
+// unionCount counts the values that the parts of a union have between them, of the bound that there may be. Where the
+// parts draw on the same values of a column, some of those that they have are the same.
+func (e *Estimator) unionCount(union *algebra.Rel, columns algebra.ColSet, refs algebra.List, bound float64) float64 {
+	var drawn, domains float64
+	for _, part := range union.Inputs {
+		if drawn += e.countValues(part, columns); len(refs) == 1 {
+			domains += e.profile(part, refs[0].Column).distinct
+		}
+	}
+	if domains <= bound || drawn >= domains {
+		return min(drawn, bound)
+	}
+	return bound * (1 - math.Pow(1-drawn/domains, domains/bound))
 }
