@@ -58,14 +58,24 @@ func logicFunctions() []formula.Function {
 
 func disjointOn(_ env, parts rels, columns list) bool {
 	columns = outputs(columns)
-	facts := make([]list, len(parts))
-	for i, part := range parts {
-		if !columns.Reads().SubsetOf(part.ColumnSet()) {
-			return false
-		}
-		facts[i] = algebra.New(algebra.Project, algebra.Subs{columns}, part).Facts()
+	if slices.ContainsFunc(parts, func(part rel) bool { return !columns.Reads().SubsetOf(part.ColumnSet()) }) {
+		return false
 	}
-	return logic.Disjoint(facts)
+	disjoint := func(parts rels) bool {
+		facts := make([]list, len(parts))
+		for i, part := range parts {
+			facts[i] = algebra.New(algebra.Project, algebra.Subs{columns}, part).Facts()
+		}
+		return logic.Disjoint(facts)
+	}
+	if disjoint(parts) {
+		return true
+	}
+	var cases rels
+	for _, part := range parts {
+		cases = append(cases, part.Cases()...)
+	}
+	return len(cases) > len(parts) && disjoint(cases)
 }
 
 // respectsEquality looks for a place where a value that has several spellings is used for more than its worth.
@@ -121,18 +131,14 @@ func partners(_ env, ls, rs rels, on list) rels {
 	if len(rs) == 0 {
 		return nil
 	}
-	// Little is known of a union as a whole, so its parts are asked one by one.
-	var pieces rels
+	var cases rels
 	var owners []int
 	for i, l := range ls {
-		parts := rels{l}
-		if union := l.Representative(); union.Op == algebra.UnionAll {
-			parts = union.Inputs
-		}
-		pieces, owners = append(pieces, parts...), append(owners, slices.Repeat([]int{i}, len(parts))...)
+		own := l.Cases()
+		cases, owners = append(cases, own...), append(owners, slices.Repeat([]int{i}, len(own))...)
 	}
 	positions, unions := make([][]int, len(ls)), make(rels, len(ls))
-	for i, found := range logic.Overlaps(factsOf(pieces), factsOf(rs), on) {
+	for i, found := range logic.Overlaps(factsOf(cases), factsOf(rs), on) {
 		positions[owners[i]] = append(positions[owners[i]], found...)
 	}
 	for i, found := range positions {

@@ -101,7 +101,7 @@ func (s *search) fire(rule *rules.Rule, g *group, from *member) {
 		}
 		s.machine.Validate(rule, &g.ref, replacement)
 		members, all := len(g.members), len(s.members)
-		if added := s.insertInto(g, replacement); len(g.members) > members && added.node.Op.IsJoin() {
+		if added := s.insertInto(g, replacement); added != nil && len(g.members) > members && added.node.Op.IsJoin() {
 			added.enumerated = from.enumerated && rule.States(rules.Commutative)
 			g.foreign = g.foreign || !added.enumerated
 		}

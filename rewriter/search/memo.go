@@ -162,7 +162,8 @@ func (m *memo) insertWith(r *algebra.Rel, needed algebra.ColSet, below inserter)
 	return g
 }
 
-// insertInto adds a rule's replacement to the group whose member it was made from.
+// insertInto adds a rule's replacement to the group whose member it was made from. It gives nil if that has the group
+// itself as an input.
 func (m *memo) insertInto(g *group, r *algebra.Rel) *member {
 	needed := g.ref.ColumnSet()
 	for r.Class == nil && m.absorbs(r, needed) {

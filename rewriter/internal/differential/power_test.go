@@ -12,7 +12,7 @@ import (
 
 func TestAnUnsoundRuleIsCaughtAndNamed(t *testing.T) {
 	wrong := diag.Source{Name: "wrong.rules", Text: "rule forget_distinct in normalize { distinct(r) => r }"}
-	world := random.NewWorld(1)
+	world := random.NewWorld(2)
 	judge, err := site.Open(t.Context(), "", site.Write)
 	must(t, err)
 	defer judge.Close()

@@ -127,8 +127,12 @@ func (w *World) horizontal(t *table, by []column) (parts []fragment) {
 			conditions = append(conditions, "("+second+") AND ("+finer+")")
 		}
 	}
-	for _, condition := range conditions {
-		parts = append(parts, fragment{at: w.replicas(), rows: `where: "` + condition + `", `})
+	places := []string{w.replicas(), w.replicas(), w.replicas(), w.replicas()}
+	if len(conditions) > len(places) {
+		places = places[:2] // many fragments at few sites
+	}
+	for i, condition := range conditions {
+		parts = append(parts, fragment{at: places[i%len(places)], rows: `where: "` + condition + `", `})
 	}
 	return parts
 }
@@ -138,7 +142,12 @@ func (w *World) cut(c column) []string {
 	domain := values[c.kind]
 	i := 1 + w.IntN(len(domain)-2)
 	low, high, list := domain[i], w.word(domain[i+1:]...), strings.Join(some(w.dice, domain, 1+w.IntN(3)), ", ")
+	fine := []string{"@ < " + domain[1]}
+	for i := 2; i < len(domain); i++ {
+		fine = append(fine, "@ >= "+domain[i-1]+" AND @ < "+domain[i])
+	}
 	conditions := pick(w.dice, [][]string{
+		append(fine, "@ >= "+domain[len(domain)-1]),
 		{"@ < " + low, "@ >= " + low},
 		{"@ <= " + low, "@ > " + low + " AND @ <= " + high, "@ > " + high},
 		{"@ BETWEEN " + low + " AND " + high, "@ < " + low + " OR @ > " + high},
