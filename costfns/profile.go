@@ -2,6 +2,7 @@ package costfns
 
 import (
 	"cmp"
+	"math"
 	"slices"
 
 	"github.com/planwright/planwright/dsl/algebra"
@@ -107,6 +108,8 @@ func (e *Estimator) deriveProfile(node *algebra.Rel, c *algebra.Column, rows flo
 		return profile{distinct: min(among.distinct, rows), stats: noStatistics, stored: among.stored}
 	case body != nil && node.Is(algebra.Project):
 		return profile{distinct: min(e.countValues(node.Inputs[0], body.Reads()), resultsOf(body, e.operand(body, node.Inputs), rows)), stats: noStatistics}
+	case body != nil && isRanking(body):
+		return rankProfile(rows / max(e.countValues(node.Inputs[0], body.Args[1].Reads()), 1))
 	case input == nil || body != nil:
 		return profile{distinct: rows, stats: noStatistics}
 	case node.Is(algebra.UnionAll):
@@ -135,6 +138,17 @@ func (e *Estimator) deriveProfile(node *algebra.Rel, c *algebra.Column, rows flo
 // isExtreme reports whether x is an aggregate that gives one of its arguments.
 func isExtreme(x *algebra.Scalar) bool {
 	return x.Op == algebra.Agg && (x.Name == "min" || x.Name == "max")
+}
+
+func isRanking(x *algebra.Scalar) bool {
+	return x.Op == algebra.Over && slices.Contains([]string{"row_number", "rank", "dense_rank"}, x.Args[0].Name)
+}
+
+// rankProfile describes the places in partitions of some size.
+func rankProfile(size float64) profile {
+	stats := *noStatistics
+	stats.Min, stats.Max = &algebra.Int(0).Value, &algebra.Int(int64(min(math.Ceil(size), 1e18))).Value
+	return profile{distinct: max(size, 1), stats: &stats}
 }
 
 // resultsOf counts the values of an expression over one column by trying it on the histogram's bounds. Unless each
