@@ -73,12 +73,18 @@ func columnFunctions() []formula.Function {
 			}
 			return slices.ContainsFunc(r.Class.Members, func(member rel) bool { return member.Op.Name == name })
 		}),
+		formula.Func2("includes(r, operator)", "Some node of r has this operator.", includes),
 		formula.Func2("correlated_through(r, operator)", "Some node of r that reads an outer query has this operator.", correlatedNodeIs),
 		formula.Func2("reduced_by(l, r)", "l is, or is built over, a semijoin with columns of r.", func(_ env, l, r rel) bool { return reducedBy(l, r.ColumnSet()) }),
 		formula.Func1("reducers(r)", "How many semijoins with lists of distinct keys there are within r.", func(_ env, r rel) float64 { return float64(r.Census().Reducers) }),
 		formula.Func1("leaves(r)", "How many tables, fragments and lists of values r reads.", func(_ env, r rel) float64 { return float64(r.Census().Leaves) }),
 		formula.Func1("inputs(r)", "The inputs of r.", func(_ env, r rel) rels { return r.Representative().Inputs }),
 	}
+}
+
+func includes(e env, r rel, name string) bool {
+	r = r.Representative()
+	return r.Op.Name == name || slices.ContainsFunc(r.Inputs, func(input rel) bool { return includes(e, input, name) })
 }
 
 func covers(e env, r rel, x scalar) bool {

@@ -61,21 +61,36 @@ func disjointOn(_ env, parts rels, columns list) bool {
 	if slices.ContainsFunc(parts, func(part rel) bool { return !columns.Reads().SubsetOf(part.ColumnSet()) }) {
 		return false
 	}
-	disjoint := func(parts rels) bool {
+	factsOn := func(parts rels) []list {
 		facts := make([]list, len(parts))
 		for i, part := range parts {
 			facts[i] = algebra.New(algebra.Project, algebra.Subs{columns}, part).Facts()
 		}
-		return logic.Disjoint(facts)
+		return facts
 	}
-	if disjoint(parts) {
+	if logic.Disjoint(factsOn(parts)) {
 		return true
 	}
-	var cases rels
-	for _, part := range parts {
-		cases = append(cases, part.Cases()...)
+	cases, owners := casesOf(parts)
+	if len(cases) == len(parts) {
+		return false
 	}
-	return len(cases) > len(parts) && disjoint(cases)
+	facts := factsOn(cases)
+	for i, found := range logic.Overlaps(facts, facts, nil) {
+		if slices.ContainsFunc(found, func(j int) bool { return owners[j] != owners[i] }) {
+			return false
+		}
+	}
+	return true
+}
+
+// casesOf lists the cases of all parts, and for each the position of its part.
+func casesOf(parts rels) (cases rels, owners []int) {
+	for i, part := range parts {
+		own := part.Cases()
+		cases, owners = append(cases, own...), append(owners, slices.Repeat([]int{i}, len(own))...)
+	}
+	return cases, owners
 }
 
 // respectsEquality looks for a place where a value that has several spellings is used for more than its worth.
@@ -131,12 +146,7 @@ func partners(_ env, ls, rs rels, on list) rels {
 	if len(rs) == 0 {
 		return nil
 	}
-	var cases rels
-	var owners []int
-	for i, l := range ls {
-		own := l.Cases()
-		cases, owners = append(cases, own...), append(owners, slices.Repeat([]int{i}, len(own))...)
-	}
+	cases, owners := casesOf(ls)
 	positions, unions := make([][]int, len(ls)), make(rels, len(ls))
 	for i, found := range logic.Overlaps(factsOf(cases), factsOf(rs), on) {
 		positions[owners[i]] = append(positions[owners[i]], found...)

@@ -11,6 +11,9 @@ import (
 func scalarFunctions() []formula.Function {
 	all := []formula.Function{
 		formula.Func2("without(xs, ys)", "The items of xs that are not in ys.", without),
+		formula.Func2("without(rs, others)", "The relations of rs that are not among the others.", func(_ env, rs, others rels) rels {
+			return slices.DeleteFunc(slices.Clone(rs), func(r rel) bool { return slices.Contains(others, r) })
+		}),
 		formula.Func2("common(xs, ys)", "The items of xs that are in ys.",
 			func(_ env, xs, ys list) list { return xs.Filter(lookup(ys)) }),
 		formula.Func1("unique(xs)", "xs without repeats; volatile items all stay.", func(_ env, xs list) list { return unique(xs) }),
@@ -63,6 +66,8 @@ func scalarFunctions() []formula.Function {
 		}),
 		formula.Func1("is_distinct(x)", "x is an aggregate of DISTINCT arguments.",
 			func(_ env, x scalar) bool { return x.Flags&algebra.DistinctArgs != 0 }),
+		formula.Func1("with_repeats(item)", "The item, with DISTINCT taken off the arguments of its aggregate.", withRepeats),
+		formula.Func2("numbering(columns, keys)", "An item that defines a new column as the row's number among those that agree on the columns, in the order of the sort keys.", numbering),
 		formula.Func1("number(x)", "The value of a numeric literal; -1 for anything else.", func(_ env, x scalar) float64 {
 			if x.Op != algebra.Const || x.Value.Null || !x.Type.IsNumber() {
 				return -1
@@ -80,6 +85,22 @@ func scalarFunctions() []formula.Function {
 		}
 	}
 	return all
+}
+
+func withRepeats(_ env, item scalar) scalar {
+	call, filter := unfiltered(item)
+	if item.Column == nil || call.Op != algebra.Agg {
+		return item
+	}
+	if call = algebra.NewAgg(call.Name, 0, call.Args...); filter != nil {
+		call = algebra.NewScalar(algebra.Filtered, call, filter)
+	}
+	return algebra.Define(item.Column, call)
+}
+
+func numbering(e env, columns, keys list) scalar {
+	over := algebra.NewOver(algebra.NewAgg("row_number", 0), own(columns), own(keys), "")
+	return algebra.Define(e.Columns.Derived(over.Hash(), "", "row_number", over.Type), over)
 }
 
 // constructors give an operator to expressions as sql.NAME, since expr has its own and, or and not.

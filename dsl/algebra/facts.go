@@ -65,7 +65,7 @@ func (r *Rel) Cases() []*Rel {
 		return cases
 	case Join:
 		inputs = node.Inputs
-	case Select, Project, LeftJoin, SemiJoin, AntiJoin, Distinct, Aggregate:
+	case Select, Project, LeftJoin, SemiJoin, AntiJoin, Distinct, Aggregate, Window:
 		inputs = node.Inputs[:1]
 	}
 	cases, at := []*Rel{r}, 0

@@ -69,6 +69,11 @@ func NewScalar(op *Op, args ...*Scalar) *Scalar {
 	return Make(Scalar{Op: op, Args: args, Type: resultType(op, args)})
 }
 
+// NewOver makes a window function. The frame is a clause in SQL, or "" for the default.
+func NewOver(function *Scalar, partition, order List, frame string) *Scalar {
+	return Make(Scalar{Op: Over, Name: frame, Type: function.Type, Args: List{function, NewScalar(Tuple, partition...), NewScalar(Tuple, order...)}})
+}
+
 // NewCast converts x to a type.
 func NewCast(x *Scalar, to Type) *Scalar { return Make(Scalar{Op: Cast, Args: List{x}, Type: to}) }
 

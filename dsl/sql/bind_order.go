@@ -132,7 +132,7 @@ func (b *binder) firstOfEach(project *algebra.Rel, o ordering) *algebra.Rel {
 	}
 	order := sortKeys(o.keys[min(len(o.keys), len(partition)):], items)
 	number := b.newColumn("", "row_number", algebra.Bigint)
-	numbering := algebra.Define(number, newOver(algebra.NewAgg("row_number", 0), partition, order, ""))
+	numbering := algebra.Define(number, algebra.NewOver(algebra.NewAgg("row_number", 0), partition, order, ""))
 	first := algebra.NewScalar(algebra.Eq, number.Ref(), algebra.Int(1))
 	numbered := unary(algebra.Window, algebra.List{numbering}, project)
 	return unary(algebra.Project, items, unary(algebra.Select, algebra.List{first}, numbered))
@@ -168,7 +168,7 @@ func (b *binder) withTies(sorted *algebra.Rel, counts algebra.List) *algebra.Rel
 		last = algebra.NewScalar(algebra.Add, algebra.NewCast(last, algebra.Bigint), counts[1])
 	}
 	rank := b.newColumn("", "rank", algebra.Bigint)
-	ranking := algebra.Define(rank, newOver(algebra.NewAgg("rank", 0), nil, sorted.Subs[0], ""))
+	ranking := algebra.Define(rank, algebra.NewOver(algebra.NewAgg("rank", 0), nil, sorted.Subs[0], ""))
 	ranked := unary(algebra.Window, algebra.List{ranking}, sorted.Inputs[0])
 	kept := unary(algebra.Select, algebra.List{algebra.NewScalar(algebra.Le, rank.Ref(), last)}, ranked)
 	return sorted.With(sorted.Subs, unary(algebra.Project, sorted.Columns(), kept))

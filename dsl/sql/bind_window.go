@@ -87,17 +87,11 @@ func (b *binder) windowCall(name string, n *ast.FuncCall, s *scope) *algebra.Sca
 	for _, node := range def.OrderClause {
 		order = append(order, b.sortKey(node, s))
 	}
-	over := newOver(function, partition, order, b.frame(def, order))
+	over := algebra.NewOver(function, partition, order, b.frame(def, order))
 	if s.clause = outside; s.block == nil {
 		return over
 	}
 	return w.functions.column(b, name, over).Ref()
-}
-
-func newOver(function *algebra.Scalar, partition, order algebra.List, frame string) *algebra.Scalar {
-	return algebra.Make(algebra.Scalar{Op: algebra.Over, Name: frame, Type: function.Type, Args: algebra.List{
-		function, algebra.NewScalar(algebra.Tuple, partition...), algebra.NewScalar(algebra.Tuple, order...),
-	}})
 }
 
 // The bits of PostgreSQL's frame options. Those for the end of a frame are those for its start, shifted by one.
@@ -206,7 +200,7 @@ func (b *binder) addWindows(r *algebra.Rel, k *block) *algebra.Rel {
 		order, _ := over.Args[2].Args.Map(func(key *algebra.Scalar) *algebra.Scalar {
 			return algebra.NewSortKey(plain(key.Args[0]), key.Flags)
 		})
-		items[i] = algebra.Define(item.Column, newOver(over.Args[0], partition, order, over.Name))
+		items[i] = algebra.Define(item.Column, algebra.NewOver(over.Args[0], partition, order, over.Name))
 	}
 	return unary(algebra.Window, items, keys.extend(r))
 }

@@ -61,3 +61,28 @@ func TestMoreFragmentsAtTheSameSitesShipNoMore(t *testing.T) {
 		}
 	}
 }
+
+// A table has 1,200,000 rows, and these answers need few of them to travel.
+func TestWorkStaysWithTheFragments(t *testing.T) {
+	o, err := rewriter.New(rewriter.Config{Catalog: dealt(t, 6), Model: "bytes"})
+	if err != nil {
+		t.Fatal(err)
+	}
+	for query, most := range map[string]float64{
+		"SELECT max(d) FROM (SELECT price - lag(price) OVER (PARTITION BY buyer ORDER BY item) AS d FROM sale) s":         10,
+		"SELECT * FROM (SELECT *, rank() OVER (PARTITION BY item ORDER BY price) AS r FROM sale) s WHERE r = 1":           6000,
+		"SELECT (SELECT price FROM sale WHERE sale.item = item.id ORDER BY buyer LIMIT 1) FROM item WHERE kind = 1":       200,
+		"SELECT (SELECT price FROM sale WHERE sale.item = item.id LIMIT 1) FROM item WHERE kind = 1":                      200,
+		"SELECT count(DISTINCT buyer), sum(price) FROM sale":                                                              10,
+		"SELECT count(DISTINCT buyer), count(DISTINCT item) FROM sale":                                                    3000,
+		"SELECT count(*) FROM (SELECT buyer FROM sale WHERE item = 1 EXCEPT ALL SELECT buyer FROM sale WHERE item = 2) s": 10,
+		"SELECT count(*) FROM sale a FULL JOIN sale b ON a.buyer = b.buyer AND a.item = b.item + 1":                       10,
+		"SELECT DISTINCT item FROM sale LIMIT 5":                                                                          50,
+	} {
+		if p, err := o.Optimize(t.Context(), query); err != nil {
+			t.Error(err)
+		} else if p.Shipped.Rows > most {
+			t.Errorf("%s\nships %g rows, want at most %g", query, p.Shipped.Rows, most)
+		}
+	}
+}
