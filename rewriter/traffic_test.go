@@ -24,6 +24,11 @@ result: hq
 sites: {hq: {}, a0: {}, a1: {}, b0: {}, b1: {}}
 tables:
   item: {at: hq, rows: 1000, key: id, columns: {id: int, kind: {type: int, distinct: 50}}}
+  page:
+    rows: 50000
+    key: id
+    columns: {id: int, title: text, body: text}
+    fragments: {titles: {columns: [id, title], at: a0}, bodies: {columns: [id, body], at: b0}}
   buyer: {rows: 12000, key: id, columns: {id: int, rank: {type: int, distinct: 10}}, fragments: {%s}}
   sale:
     rows: 1200000
@@ -62,7 +67,7 @@ func TestMoreFragmentsAtTheSameSitesShipNoMore(t *testing.T) {
 	}
 }
 
-// A table has 1,200,000 rows, and these answers need few of them to travel.
+// The tables are large, and these answers need few of their rows to travel.
 func TestWorkStaysWithTheFragments(t *testing.T) {
 	o, err := rewriter.New(rewriter.Config{Catalog: dealt(t, 6), Model: "bytes"})
 	if err != nil {
@@ -77,7 +82,10 @@ func TestWorkStaysWithTheFragments(t *testing.T) {
 		"SELECT count(DISTINCT buyer), count(DISTINCT item) FROM sale":                                                    3000,
 		"SELECT count(*) FROM (SELECT buyer FROM sale WHERE item = 1 EXCEPT ALL SELECT buyer FROM sale WHERE item = 2) s": 10,
 		"SELECT count(*) FROM sale a FULL JOIN sale b ON a.buyer = b.buyer AND a.item = b.item + 1":                       10,
-		"SELECT DISTINCT item FROM sale LIMIT 5":                                                                          50,
+		"SELECT * FROM page ORDER BY title LIMIT 5":                                                                       20,
+		"SELECT * FROM page LIMIT 5": 20,
+		"SELECT title, (SELECT count(*) FROM sale WHERE item = page.id) FROM page ORDER BY title LIMIT 5": 50,
+		"SELECT DISTINCT item FROM sale LIMIT 5":                                                          50,
 	} {
 		if p, err := o.Optimize(t.Context(), query); err != nil {
 			t.Error(err)

@@ -29,7 +29,7 @@ func equalityFunctions() []formula.Function {
 			}
 			return nil
 		}),
-		formula.Func3("references(l, r, on)", "`on` is a foreign key of l, and r has every row of its target once: a left row matches one right row, unless its key is NULL.",
+		formula.Func3("references(l, r, on)", "`on` is a foreign key of l, or a table's key on both sides, and r has every row of its target once: a left row matches one right row, unless its key is NULL.",
 			func(_ env, l, r rel, on list) bool { return references(l, r, on) }),
 		formula.Func1("padded(r)", "The columns of r that an outer join within it fills with NULL.",
 			func(_ env, r rel) list {
@@ -173,6 +173,10 @@ func references(l, r rel, on list) bool {
 	child, parent := origin(l, from[0]), origin(r, to[0])
 	if child == nil || parent == nil || !hasAllRows(r, parent) || !r.HasKey(algebra.Refs(to).Defined()) {
 		return false
+	}
+	itself := func(a, b *algebra.Column) bool { return child.Position(a) >= 0 && child.Position(a) == parent.Position(b) }
+	if child.Table == parent.Table && slices.EqualFunc(from, to, itself) {
+		return true
 	}
 	return slices.ContainsFunc(child.Table.ForeignKeys, func(key algebra.ForeignKey) bool {
 		found := 0
