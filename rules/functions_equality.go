@@ -174,7 +174,9 @@ func references(l, r rel, on list) bool {
 	if child == nil || parent == nil || !hasAllRows(r, parent) || !r.HasKey(algebra.Refs(to).Defined()) {
 		return false
 	}
-	itself := func(a, b *algebra.Column) bool { return child.Position(a) >= 0 && child.Position(a) == parent.Position(b) }
+	itself := func(a, b *algebra.Column) bool {
+		return child.Position(a) >= 0 && child.Position(a) == parent.Position(b)
+	}
 	if child.Table == parent.Table && slices.EqualFunc(from, to, itself) {
 		return true
 	}

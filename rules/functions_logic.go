@@ -64,7 +64,8 @@ func disjointOn(_ env, parts rels, columns list) bool {
 	factsOn := func(parts rels) []list {
 		facts := make([]list, len(parts))
 		for i, part := range parts {
-			facts[i] = algebra.New(algebra.Project, algebra.Subs{columns}, part).Facts()
+			// A fact that tells 1.0 from 1.00 does not keep equal values apart.
+			facts[i] = algebra.New(algebra.Project, algebra.Subs{columns}, part).Facts().Filter(respectsEquality)
 		}
 		return facts
 	}
@@ -98,7 +99,7 @@ func respectsEquality(x scalar) bool {
 	for _, arg := range x.Args {
 		oneSpelling := arg.Type.Interchangeable(arg.Type) || arg.Op == algebra.Const
 		byWorth := x.Op.IsComparison() || x.Op == algebra.In || x.Op == algebra.IsNull || x.Op == algebra.NotDistinct ||
-			x.Op == algebra.Add || x.Op == algebra.Sub || x.Op == algebra.Mul || x.Op == algebra.Neg
+			x.Op == algebra.Add || x.Op == algebra.Sub || x.Op == algebra.Mul || x.Op == algebra.Mod || x.Op == algebra.Neg || x.Op == algebra.Owner
 		if !oneSpelling && !byWorth || !respectsEquality(arg) {
 			return false
 		}

@@ -29,6 +29,7 @@ func scalarFunctions() []formula.Function {
 		}),
 		formula.Func1("is_volatile(xs)", "Two evaluations of some of xs may differ.", func(_ env, xs list) bool { return xs.IsVolatile() }),
 		formula.Func1("may_fail(xs)", "Some of xs is an error for some rows, as a division by a column is.", func(_ env, xs list) bool { return xs.MayFail() }),
+		formula.Func1("may_fail(r)", "Some expression within r is an error for some rows.", func(_ env, r rel) bool { return r.MayFail() }),
 		formula.Func1("may_overflow(x)", "x is out of its type's range for some rows, as a product of integers is.", func(_ env, x scalar) bool { return x.MayOverflow() }),
 		formula.Func1("is_constant(x)", "x reads no column and is not volatile.",
 			func(_ env, x scalar) bool { return x.Reads().IsEmpty() && !x.IsVolatile() }),

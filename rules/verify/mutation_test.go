@@ -53,7 +53,7 @@ func TestMutants(t *testing.T) {
 	if os.Getenv("PLANWRIGHT_MUTANTS") == "" {
 		t.Skip("set PLANWRIGHT_MUTANTS=1 to run it; it takes minutes")
 	}
-	estimate := regexp.MustCompile(`^!?(together|rows|scattered_rows|distinct_values)\(|products_allowed`)
+	estimate := regexp.MustCompile(`^!?(together|splits|rows|scattered_rows|distinct_values)\(|products_allowed`)
 	for _, rule := range load(t, "").Rules {
 		for guard, text := range mutants(rule) {
 			t.Run(rule.Name, func(t *testing.T) {
