@@ -2,12 +2,13 @@ package sql
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/planwright/planwright/dsl/algebra"
 )
 
 // SQL gives a derived table no order, but PostgreSQL keeps that of its ORDER BY through filters and select lists, and
-// queries rely on it: for their result, for a LIMIT, and for aggregates such as string_agg.
+// queries rely on it: for their result, for a LIMIT, for aggregates such as string_agg, and for row_number() OVER ().
 
 // exposingOrder gives r with the columns that a derived table under it is sorted by, or nil if there is none.
 func exposingOrder(r *algebra.Rel) *algebra.Rel {
@@ -49,4 +50,27 @@ func sortedInput(aggregates algebra.List, r *algebra.Rel) (algebra.List, *algebr
 	}
 	aggregates, _ = aggregates.Map(func(item *algebra.Scalar) *algebra.Scalar { return inOrder(item, sorted.Order()) })
 	return aggregates, sorted
+}
+
+// countsRows reports whether a window function without keys goes by the places of rows, and not by their peers.
+func countsRows(item *algebra.Scalar) bool {
+	over := item.Body()
+	byPlace := slices.Contains([]string{"row_number", "ntile", "lag", "lead"}, over.Args[0].Name) ||
+		strings.HasPrefix(over.Name, "ROWS") && !slices.Contains([]string{"rank", "dense_rank", "percent_rank", "cume_dist"}, over.Args[0].Name)
+	return byPlace && len(over.Args[1].Args)+len(over.Args[2].Args) == 0 && !strings.Contains(over.Name, "EXCLUDE")
+}
+
+// sortedWindows passes the order of r, if it has one, to the window functions that count rows in it.
+func sortedWindows(items algebra.List, r *algebra.Rel) (algebra.List, *algebra.Rel) {
+	sorted := exposingOrder(r)
+	if sorted == nil || !slices.ContainsFunc(items, countsRows) {
+		return items, r
+	}
+	items, _ = items.Map(func(item *algebra.Scalar) *algebra.Scalar {
+		if over := item.Body(); countsRows(item) {
+			return algebra.Define(item.Column, algebra.NewOver(over.Args[0], nil, sorted.Order(), over.Name))
+		}
+		return item
+	})
+	return items, sorted
 }

@@ -186,6 +186,7 @@ func (b *binder) addWindows(r *algebra.Rel, k *block) *algebra.Rel {
 	if len(items) == 0 {
 		return r
 	}
+	items, r = sortedWindows(items, r)
 	r = applyAll(r, k.windowing.subqueries)
 	var keys definitions
 	plain := func(x *algebra.Scalar) *algebra.Scalar {
