@@ -56,7 +56,7 @@ func logicFunctions() []formula.Function {
 	}
 }
 
-func disjointOn(_ env, parts rels, columns list) bool {
+func disjointOn(e env, parts rels, columns list) bool {
 	columns = outputs(columns)
 	if slices.ContainsFunc(parts, func(part rel) bool { return !columns.Reads().SubsetOf(part.ColumnSet()) }) {
 		return false
@@ -72,7 +72,7 @@ func disjointOn(_ env, parts rels, columns list) bool {
 	if logic.Disjoint(factsOn(parts)) {
 		return true
 	}
-	cases, owners := casesOf(parts)
+	cases, owners := casesOf(e, parts)
 	if len(cases) == len(parts) {
 		return false
 	}
@@ -83,15 +83,6 @@ func disjointOn(_ env, parts rels, columns list) bool {
 		}
 	}
 	return true
-}
-
-// casesOf lists the cases of all parts, and for each the position of its part.
-func casesOf(parts rels) (cases rels, owners []int) {
-	for i, part := range parts {
-		own := part.Cases()
-		cases, owners = append(cases, own...), append(owners, slices.Repeat([]int{i}, len(own))...)
-	}
-	return cases, owners
 }
 
 // respectsEquality looks for a place where a value that has several spellings is used for more than its worth.
@@ -143,11 +134,11 @@ func matching(_ env, parts rels, r rel, on list) (live rels) {
 	return live
 }
 
-func partners(_ env, ls, rs rels, on list) rels {
+func partners(e env, ls, rs rels, on list) rels {
 	if len(rs) == 0 {
 		return nil
 	}
-	cases, owners := casesOf(ls)
+	cases, owners := casesOf(e, ls)
 	positions, unions := make([][]int, len(ls)), make(rels, len(ls))
 	for i, found := range logic.Overlaps(factsOf(cases), factsOf(rs), on) {
 		positions[owners[i]] = append(positions[owners[i]], found...)

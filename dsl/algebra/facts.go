@@ -51,40 +51,6 @@ func (r *Rel) deriveFacts() List {
 	return r.Inputs[0].Facts()
 }
 
-// Cases gives trees such that each row of r has the facts of one of them. Little is known of a union as a whole, so
-// these are r with each part of its widest union in that union's place.
-func (r *Rel) Cases() []*Rel {
-	node := r.Representative()
-	var inputs []*Rel
-	switch node.Op.Logical() {
-	case UnionAll:
-		var cases []*Rel
-		for _, part := range node.Inputs {
-			cases = append(cases, part.Cases()...)
-		}
-		return cases
-	case Join:
-		inputs = node.Inputs
-	case Select, Project, LeftJoin, SemiJoin, AntiJoin, Distinct, Aggregate, Window:
-		inputs = node.Inputs[:1]
-	}
-	cases, at := []*Rel{r}, 0
-	for i, input := range inputs {
-		if below := input.Cases(); len(below) > len(cases) {
-			cases, at = below, i
-		}
-	}
-	if len(cases) == 1 {
-		return cases
-	}
-	for i, below := range cases {
-		inputs = slices.Clone(node.Inputs)
-		inputs[at] = below
-		cases[i] = &Rel{Op: node.Op, Subs: node.Subs, Inputs: inputs}
-	}
-	return cases
-}
-
 func stable(conjuncts List) List {
 	return conjuncts.Filter(func(c *Scalar) bool { return !c.volatile })
 }

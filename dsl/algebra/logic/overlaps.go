@@ -8,7 +8,7 @@ import (
 )
 
 // Overlaps gives, for each left list, the rising indexes of the right lists that are satisfiable together with it
-// and with on. A pair is kept when unsure.
+// and with on. A pair is kept when unsure. The lists of indexes may share memory.
 func Overlaps(left, right []algebra.List, on algebra.List) [][]int {
 	const maxConfirmed = 1 << 15 // pairs; past that little would be pruned, and slowly
 	partners, count := candidates(survey(left, on), survey(right, on), on)
@@ -17,7 +17,7 @@ func Overlaps(left, right []algebra.List, on algebra.List) [][]int {
 	}
 	var all algebra.List
 	for i := range partners {
-		partners[i] = slices.DeleteFunc(partners[i], func(j int) bool {
+		partners[i] = slices.DeleteFunc(slices.Clone(partners[i]), func(j int) bool {
 			all = append(append(append(all[:0], on...), left[i]...), right[j]...)
 			return !Satisfiable(all)
 		})
@@ -115,7 +115,7 @@ func candidates(left, right side, on algebra.List) (partners [][]int, count int)
 	if partners == nil {
 		partners = make([][]int, left.size)
 		for _, i := range left.live {
-			partners[i] = slices.Clone(right.live)
+			partners[i] = right.live
 		}
 	}
 	return partners, count
