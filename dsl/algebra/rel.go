@@ -63,6 +63,18 @@ func (r *Rel) Restrict(columns List) *Rel {
 	return &Rel{Op: Global, Source: r.Source, Subs: Subs{columns}}
 }
 
+// Unrestricted turns each table that has only some of its columns, which the notation cannot say, into a projection.
+func (r *Rel) Unrestricted() *Rel {
+	if r.Op == Global && len(r.Columns()) < len(r.Source.Columns) {
+		return New(Project, Subs{r.Columns()}, NewGlobal(r.Source))
+	}
+	inputs := make([]*Rel, len(r.Inputs))
+	for i, input := range r.Inputs {
+		inputs[i] = input.Unrestricted()
+	}
+	return r.With(r.Subs, inputs...)
+}
+
 // NewScan reads one fragment, and exposes the columns that it stores.
 func NewScan(source *Source, fragment *Fragment) *Rel {
 	return &Rel{Op: Scan, Source: source, Fragment: fragment}

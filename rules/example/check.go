@@ -51,13 +51,13 @@ func check(set *rules.Set, rule *rules.Rule, e *dsl.Example, cat *catalog.Catalo
 		}
 		shapes := newShapes(before.Root)
 		want := shapes.ofResult(after.Root)
-		isAfter = func(result *algebra.Rel) bool { return shapes.ofResult(writable(result)) == want }
+		isAfter = func(result *algebra.Rel) bool { return shapes.ofResult(result.Unrestricted()) == want }
 	}
 	if slices.ContainsFunc(results, isAfter) {
 		return nil
 	}
 	differs := rule.Source.Errorf(e.After.Pos, "%s gives something else than its example says", rule.Name)
-	differs.Hint = "it gives `" + r.print(writable(results[0])) + "`"
+	differs.Hint = "it gives `" + r.print(results[0].Unrestricted()) + "`"
 	return differs
 }
 
@@ -72,18 +72,6 @@ func (r *reader) print(result *algebra.Rel) string {
 		}
 		return sqlgen.QuoteName(c.Name)
 	})
-}
-
-// writable turns each table that is restricted to some columns, for which the notation has no word, into a projection.
-func writable(r *algebra.Rel) *algebra.Rel {
-	if r.Op == algebra.Global && len(r.Columns()) < len(r.Source.Columns) {
-		return algebra.New(algebra.Project, algebra.Subs{r.Columns()}, algebra.NewGlobal(r.Source))
-	}
-	inputs := make([]*algebra.Rel, len(r.Inputs))
-	for i, input := range r.Inputs {
-		inputs[i] = writable(input)
-	}
-	return r.With(r.Subs, inputs...)
 }
 
 // applier finds all that one firing of a rule can make of a tree.

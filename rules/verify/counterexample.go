@@ -87,19 +87,7 @@ func (t *trial) side(tree *algebra.Rel) Side {
 	if err != nil {
 		sql = "-- " + err.Error()
 	}
-	return Side{Tree: notation.Tree(unrestricted(tree)), SQL: sql}
-}
-
-// unrestricted turns each table that has only some of its columns, which the notation cannot say, into a projection.
-func unrestricted(r *algebra.Rel) *algebra.Rel {
-	if r.Op == algebra.Global && len(r.Columns()) < len(r.Source.Columns) {
-		return algebra.New(algebra.Project, algebra.Subs{r.Columns()}, algebra.NewGlobal(r.Source))
-	}
-	inputs := make([]*algebra.Rel, len(r.Inputs))
-	for i, input := range r.Inputs {
-		inputs[i] = unrestricted(input)
-	}
-	return r.With(r.Subs, inputs...)
+	return Side{Tree: notation.Tree(tree.Unrestricted()), SQL: sql}
 }
 
 func (t *trial) names() []string {
