@@ -50,6 +50,20 @@ type Explainer interface {
 	EstimateRows(ctx context.Context, selects []string) ([]float64, error)
 }
 
+// Zoned is a [Conn] whose session has a time zone, which is UTC unless it is set.
+type Zoned interface {
+	// TimeZone gives the zone in which the server starts this role's sessions.
+	TimeZone() string
+	// SetTimeZone holds from the next request on, which fails if the server does not know the zone.
+	SetTimeZone(name string)
+}
+
+// Adapter is a [Conn] whose database may hold values in other forms than those that our SQL expects.
+type Adapter interface {
+	// Foreign says for each column of a stored table whether it must be read through the dialect's `read` line.
+	Foreign(ctx context.Context, t Table) ([]bool, error)
+}
+
 // Mode says what a session is for.
 type Mode uint8
 

@@ -32,16 +32,15 @@ type postgresDriver struct{}
 type postgres struct {
 	conn   *pgconn.PgConn
 	queued []string
+	// styles has the statements that make this server spell values as we read them.
+	styles        []string
+	ownZone, zone string
 }
 
 func (postgresDriver) Open(ctx context.Context, dsn string, _ Mode) (Conn, error) {
-	config, err := pgconn.ParseConfig(dsn)
-	if err != nil || splitsPassword(dsn) {
-		return nil, fmt.Errorf("%w: expected postgres://USER:PASSWORD@HOST:PORT/DATABASE?OPTION=VALUE, with signs such as @ and / "+
-			"in a password written as %%40 and %%2F, or host=HOST dbname=DATABASE; any file that it names must exist", ErrBadDSN)
-	}
-	if config.ConnectTimeout == 0 {
-		config.ConnectTimeout = connectTimeout
+	config, err := parsePostgresDSN(dsn)
+	if err != nil {
+		return nil, err
 	}
 	config.BuildContextWatcherHandler = func(conn *pgconn.PgConn) ctxwatch.Handler {
 		return &pgconn.CancelRequestContextWatcherHandler{Conn: conn, DeadlineDelay: patience}
@@ -51,36 +50,8 @@ func (postgresDriver) Open(ctx context.Context, dsn string, _ Mode) (Conn, error
 		return nil, connectError(err, config.Password)
 	}
 	p := &postgres{conn: conn}
-	// A server announces these, so only one that spells values in another way costs a statement.
-	for _, setting := range []struct{ name, value string }{
-		{"client_encoding", "UTF8"}, {"DateStyle", "ISO"}, {"IntervalStyle", "postgres"}, {"TimeZone", "UTC"},
-	} {
-		if have, _, _ := strings.Cut(conn.ParameterStatus(setting.name), ","); strings.TrimPrefix(have, "Etc/") != setting.value {
-			p.Queue(fmt.Sprintf("SET %s='%s'", setting.name, setting.value))
-		}
-	}
-	// Settings made in a transaction that fails would be undone, so they go first and alone.
-	if len(p.queued) > 0 {
-		if err := p.Exec(ctx, ""); err != nil {
-			return nil, errors.Join(err, p.Close())
-		}
-	}
+	p.noteSettings()
 	return p, nil
-}
-
-// splitsPassword reports whether a URL has signs in its password that would make part of it pass for a host or a
-// database, which errors name.
-func splitsPassword(dsn string) bool {
-	_, rest, isURL := strings.Cut(dsn, "://")
-	end := strings.LastIndexByte(rest, '@')
-	if !isURL || end < 0 {
-		return false
-	}
-	before := rest[:end]
-	if _, query, found := strings.Cut(before, "?"); found && strings.Contains(query, "=") {
-		return false
-	}
-	return strings.Contains(before, ":") && strings.ContainsAny(before, "/?#@")
 }
 
 // connectError gives the first cause on one line. A password may be the name of its user or database too.
@@ -103,15 +74,16 @@ func (p *postgres) Dialect() sqlgen.Dialect { return sqlgen.PostgreSQL }
 
 func (p *postgres) Queue(sql string) { p.queued = append(p.queued, sql) }
 
-// request puts the queued statements before one more.
-func (p *postgres) request(sql string) string {
-	text := strings.Join(append(p.queued, sql), ";")
-	p.queued = nil
-	return text
-}
-
 func (p *postgres) Exec(ctx context.Context, sql string) error {
-	return p.explain(ctx, p.conn.Exec(ctx, p.request(sql)).Close())
+	alone := p.queued == nil && p.conn.TxStatus() == idle && !strings.Contains(strings.TrimRight(sql, "; \n"), ";")
+	request := p.request(sql)
+	err := p.conn.Exec(ctx, request).Close()
+	// A statement such as CREATE DATABASE cannot share a transaction with the settings.
+	const activeTransaction = "25001"
+	if refusal := (*pgconn.PgError)(nil); alone && request != sql && errors.As(err, &refusal) && refusal.Code == activeTransaction {
+		err = p.conn.Exec(ctx, sql).Close()
+	}
+	return p.explain(ctx, err)
 }
 
 // lineWriter takes the messages of COPY TO, each of which is one row.
@@ -121,6 +93,7 @@ func (w lineWriter) Write(message []byte) (int, error) { return len(message), w(
 
 func (p *postgres) Query(ctx context.Context, sql string, types []algebra.Type, emit Emit) error {
 	row := make([]algebra.Datum, len(types))
+	p.queueOutputSettings(types)
 	var own error
 	_, err := p.conn.CopyTo(ctx, lineWriter(func(line string) error {
 		if own = ParseRow(line, types, row); own == nil {

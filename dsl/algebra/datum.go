@@ -2,6 +2,7 @@ package algebra
 
 import (
 	"cmp"
+	"math"
 	"strconv"
 	"strings"
 
@@ -24,19 +25,19 @@ func CompareData(kind Kind, a, b Datum) int {
 	if kind == KindText || kind == KindChar || kind == KindOther || kind == KindUnknown {
 		return strings.Compare(a.Text, b.Text)
 	}
+	// Within a day, a Number may have lost microseconds.
+	if (kind == KindDate || kind == KindTimestamp) && math.Abs(a.Number-b.Number) < 1 {
+		return compareMoments(a.Text, b.Text)
+	}
 	if order := cmp.Compare(a.Number, b.Number); order != 0 || a.Text == b.Text {
 		return order
 	}
-	switch kind {
-	case KindInt, KindNumeric:
+	if kind == KindInt || kind == KindNumeric {
 		x, errX := decimal.NewFromString(a.Text)
 		y, errY := decimal.NewFromString(b.Text)
 		if errX == nil && errY == nil {
 			return x.Cmp(y)
 		}
-	case KindDate, KindTimestamp:
-		const midnight = " 00:00:00"
-		return strings.Compare(strings.TrimSuffix(a.Text, midnight), strings.TrimSuffix(b.Text, midnight))
 	}
 	return 0
 }

@@ -32,6 +32,9 @@ func ParseDatum(t Type, text string) (Datum, error) {
 	case KindDate, KindTimestamp:
 		return parseMoment(t, text)
 	case KindInterval:
+		if d, ok := parseEndless(text); ok {
+			return d, nil
+		}
 		span, err := ParseSpan(text)
 		return span.Datum(), err
 	default:

@@ -114,8 +114,8 @@ func wholeDays(x *algebra.Scalar) (days int64, ok bool) {
 	if !hasValue(x) {
 		return 0, false
 	}
-	span, _ := algebra.ParseSpan(x.Value.Text)
-	return int64(x.Value.Number), x.Type == algebra.Integer || x.Type == algebra.Interval && span == algebra.Span{Days: span.Days}
+	span, err := algebra.ParseSpan(x.Value.Text)
+	return int64(x.Value.Number), x.Type == algebra.Integer || x.Type == algebra.Interval && err == nil && span == algebra.Span{Days: span.Days}
 }
 
 // seriesInFrom gives SELECT generate_series(…), perhaps cast, as a SELECT from that series. Any other stays as it is.

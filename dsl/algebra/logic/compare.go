@@ -46,9 +46,6 @@ func compareValues(kind algebra.Kind, a, b *algebra.Datum) int {
 		if a.Text == "NaN" || b.Text == "NaN" {
 			return cmp.Compare(boolean(a.Text == "NaN").Number, boolean(b.Text == "NaN").Number)
 		}
-	case algebra.KindDate, algebra.KindTimestamp: // -infinity and infinity fall in place as text too
-		const midnight = " 00:00:00"
-		return strings.Compare(strings.TrimSuffix(a.Text, midnight), strings.TrimSuffix(b.Text, midnight))
 	case algebra.KindInterval:
 		if a.Number == b.Number && a.Text != b.Text { // Number may have lost microseconds
 			x, _ := algebra.ParseSpan(a.Text)
