@@ -37,6 +37,7 @@ func checkDriver(t *testing.T, dsn string) {
 		"a\tb\\N\r\né": algebra.Text, "": algebra.Text, "-9223372036854775808": algebra.Bigint, "true": algebra.Boolean,
 		"12345678901234567890.10": algebra.Numeric, "0.1": algebra.Double, "2024-02-29": algebra.Date,
 		"2024-02-29 01:02:03.5": algebra.Timestamp, "1 year 2 days": algebra.Interval, "ab": {Kind: algebra.KindChar, Size: 5},
+		`\x00ff`: algebra.Bytea, `\x`: algebra.Bytea,
 	} {
 		value, err := algebra.ParseDatum(typ, text)
 		check(t, err)

@@ -12,6 +12,7 @@ import (
 	"path/filepath"
 	"regexp"
 	"strings"
+	"time"
 
 	"github.com/planwright/planwright/catalog/site/sqlitefn"
 	"github.com/planwright/planwright/dsl/algebra"
@@ -29,7 +30,15 @@ type sqliteSession interface {
 
 // sqliteConn holds the driver's connection itself: a pool would throw away one that was interrupted, and with it a
 // private database.
-type sqliteConn struct{ session sqliteSession }
+type sqliteConn struct {
+	session sqliteSession
+	// shared says that others may lock the database, and wait is how long we now wait for them.
+	shared bool
+	wait   time.Duration
+}
+
+// lockWait is the longest wait for another's lock.
+const lockWait = 10 * time.Second
 
 func (sqliteDriver) Open(ctx context.Context, dsn string, mode Mode) (Conn, error) {
 	uri, err := sqliteURI(dsn, mode)
@@ -53,9 +62,9 @@ func (sqliteDriver) Open(ctx context.Context, dsn string, mode Mode) (Conn, erro
 	if !ok {
 		return nil, errors.Join(errors.New("the SQLite driver cannot be interrupted"), opened.Close())
 	}
-	c := &sqliteConn{session}
+	c := &sqliteConn{session: session, shared: dsn != ""}
 	// Past the cache, in KiB, tables go to files that have no name. Reading the schema shows that this is a database.
-	const settings = `PRAGMA busy_timeout=10000; PRAGMA cache_size=-32000; PRAGMA analysis_limit=1000; SELECT count(*) FROM sqlite_schema`
+	const settings = `PRAGMA cache_size=-32000; PRAGMA analysis_limit=1000; SELECT count(*) FROM sqlite_schema`
 	if err := c.Exec(ctx, settings); err != nil {
 		return nil, errors.Join(err, c.Close())
 	}
@@ -84,12 +93,33 @@ func sqliteURI(dsn string, mode Mode) (string, error) {
 
 func (c *sqliteConn) Dialect() sqlgen.Dialect { return sqlgen.SQLite }
 
+// limitWait ends any wait for a lock at the context's deadline, since SQLite cannot be interrupted while it waits.
+func (c *sqliteConn) limitWait(ctx context.Context) error {
+	wait := lockWait
+	if deadline, ok := ctx.Deadline(); ok {
+		// A little longer, so that the error is the deadline's.
+		wait = min(wait, max(time.Until(deadline), 0)+20*time.Millisecond)
+	}
+	if !c.shared || wait == c.wait {
+		return nil
+	}
+	c.wait = wait
+	_, err := c.session.ExecContext(context.WithoutCancel(ctx), fmt.Sprint("PRAGMA busy_timeout=", wait.Milliseconds()), nil)
+	return sqliteError(ctx, err)
+}
+
 func (c *sqliteConn) Exec(ctx context.Context, sql string) error {
+	if err := c.limitWait(ctx); err != nil {
+		return err
+	}
 	_, err := c.session.ExecContext(ctx, sql, nil)
 	return sqliteError(ctx, err)
 }
 
 func (c *sqliteConn) Query(ctx context.Context, sql string, types []algebra.Type, emit Emit) error {
+	if err := c.limitWait(ctx); err != nil {
+		return err
+	}
 	// The driver can interrupt a query only until its first row, so all the work is done before that.
 	if ctx.Done() != nil {
 		sql = `WITH "all rows" AS MATERIALIZED (` + sql + "\n" + `) SELECT * FROM "all rows"`

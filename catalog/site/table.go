@@ -63,6 +63,9 @@ func Create(ctx context.Context, c Conn, f *algebra.Fragment) error {
 			return err
 		}
 	}
+	if d == sqlgen.SQLite {
+		return c.Exec(ctx, strings.TrimSuffix(t.Definition(d), ")")+ownMark+")")
+	}
 	return c.Exec(ctx, t.Definition(d))
 }
 

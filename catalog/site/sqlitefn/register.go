@@ -25,6 +25,7 @@ var register = sync.OnceValue(func() error {
 		sqlite.RegisterCollationUtf8("interval", compareIntervals),
 		sqlite.RegisterCollationUtf8("jsonb", compareJSON),
 		sqlite.RegisterDeterministicScalarFunction("pg_eval", -1, evaluate),
+		sqlite.RegisterDeterministicScalarFunction("pg_read", 2, read),
 		sqlite.RegisterDeterministicScalarFunction("pg_format", -1, format),
 		sqlite.RegisterScalarFunction("pg_random", 0, func(*sqlite.FunctionContext, []driver.Value) (driver.Value, error) {
 			return rand.Float64(), nil

@@ -2,9 +2,11 @@ package sqlitefn
 
 import (
 	"database/sql/driver"
+	"encoding/hex"
 	"fmt"
 	"math"
 	"strconv"
+	"strings"
 	"time"
 
 	"github.com/planwright/planwright/dsl/algebra"
@@ -21,8 +23,12 @@ func Value(t algebra.Type, d algebra.Datum) (driver.Value, error) {
 		return strconv.ParseInt(d.Text, 10, 64)
 	case t.Name == "jsonb":
 		return respellJSON(d.Text)
+	case t == algebra.Bytea:
+		return blob(d.Text)
 	case t.Kind == algebra.KindOther:
 		return algebra.Respell(t, d.Text)
+	case isMisordered(t, d):
+		return nil, fmt.Errorf("an SQLite site cannot hold the %s %q: it would not keep its order", t, d.Text)
 	case t.Kind != algebra.KindFloat:
 		return d.Text, nil
 	case d.Text == "NaN":
@@ -31,6 +37,25 @@ func Value(t algebra.Type, d algebra.Datum) (driver.Value, error) {
 		return float64(float32(d.Number)), nil
 	}
 	return d.Number, nil
+}
+
+// isMisordered reports whether a value's text would sort elsewhere than the value does.
+func isMisordered(t algebra.Type, d algebra.Datum) bool {
+	if t.Kind == algebra.KindDate || t.Kind == algebra.KindTimestamp {
+		return strings.HasSuffix(d.Text, " BC") || strings.IndexByte(d.Text, '-') > len("9999")
+	}
+	return t.Kind == algebra.KindInterval && math.IsInf(d.Number, 0)
+}
+
+func blob(text string) (driver.Value, error) {
+	d, err := algebra.ParseDatum(algebra.Bytea, text)
+	digits, isHex := strings.CutPrefix(d.Text, `\x`)
+	// A nil slice would be NULL.
+	bytes, invalid := hex.AppendDecode([]byte{}, []byte(digits))
+	if err != nil || !isHex || invalid != nil {
+		return nil, fmt.Errorf("%.60q is not a valid bytea", text)
+	}
+	return bytes, nil
 }
 
 // stored gives what SQLite stores for a text in PostgreSQL's input syntax.
@@ -50,6 +75,10 @@ func Datum(t algebra.Type, v driver.Value) (algebra.Datum, error) {
 	case float64:
 		if t.Kind == algebra.KindInt && v == math.Trunc(v) {
 			return algebra.ParseDatum(t, strconv.FormatFloat(v, 'f', 0, 64))
+		}
+	case []byte:
+		if t == algebra.Bytea {
+			return algebra.Datum{Text: `\x` + hex.EncodeToString(v)}, nil
 		}
 	case time.Time: // the driver's reading of a column that was declared as a date
 		return algebra.ParseDatum(t, timestamp(v))
