@@ -72,6 +72,12 @@ func (a *analyzer) close() {
 	}
 }
 
+// abandon closes a session whose query failed, as that may have left it unfit for the next table.
+func (a *analyzer) abandon(s session, err error) error {
+	delete(a.sessions, s.site)
+	return errors.Join(fmt.Errorf("site %s: %w", s.site, err), s.conn.Close())
+}
+
 func (a *analyzer) isLive(f *algebra.Fragment) bool {
 	return slices.ContainsFunc(f.Sites, func(name string) bool { return a.catalog.Site(name).DSN != "" })
 }
@@ -106,7 +112,7 @@ func (a *analyzer) atSites(ctx context.Context, t *algebra.Table) error {
 		}
 		if !a.Scan && s.conn.Dialect() == sqlgen.PostgreSQL {
 			if err := readPGStats(ctx, s.conn, f); err != nil {
-				return fmt.Errorf("site %s: %w", s.site, err)
+				return a.abandon(s, err)
 			}
 		}
 		if f.Statistics.Rows == algebra.Unstated {
@@ -160,9 +166,7 @@ func (a *analyzer) scan(ctx context.Context, fragments ...*algebra.Fragment) fun
 				return visit(row)
 			})
 			if err != nil {
-				// A query that broke off may have taken the session with it.
-				delete(a.sessions, s.site)
-				return errors.Join(fmt.Errorf("site %s: %w", s.site, err), s.conn.Close())
+				return a.abandon(s, err)
 			}
 		}
 		return nil

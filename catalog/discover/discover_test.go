@@ -162,22 +162,26 @@ func TestSQLite(t *testing.T) {
 		CREATE TABLE Artist (Id INTEGER PRIMARY KEY AUTOINCREMENT, Name NVARCHAR(9) COLLATE NOCASE, born DATE, died DATE, fee DECIMAL(5,2), odd);
 		CREATE TABLE album (code TEXT PRIMARY KEY, artist INT REFERENCES Artist, other INT REFERENCES Artist (Id), live BOOLEAN,
 			price TEXT COLLATE decimal, length TEXT COLLATE interval, cover BLOB);
+		CREATE TABLE gig (at DATETIME NOT NULL PRIMARY KEY, paid TIMESTAMP, fee DECIMAL(3,1), sold BOOL);
+		INSERT INTO gig VALUES ('2024-03-01T09:00', '2024-03-01 10:00:00-08:00', 1.25, 'true'), ('2024-03-01 09:00:00', NULL, 1, 0);
 		CREATE INDEX by_artist ON album (artist DESC);
 		CREATE VIEW named AS SELECT Name FROM Artist;
 		CREATE VIEW bracketed AS SELECT [Name] FROM Artist;
 		INSERT INTO Artist VALUES (1, 'Ann', '1990-01-02', '2/3/2020', 1.5, 'x'), (2, 'Bo', NULL, NULL, 2, 3);
 		INSERT INTO album VALUES (NULL, 1, 9, 1, '1.50', '1 day', x'ff00')`)
 	c := importing(t, nil, path)
-	artist, album := c.Table("", "artist"), c.Table("", "album")
+	artist, album, gig := c.Table("", "artist"), c.Table("", "album"), c.Table("", "gig")
 	var types []algebra.Type
-	for _, column := range slices.Concat(artist.Columns, album.Columns) {
+	for _, column := range slices.Concat(artist.Columns, album.Columns, gig.Columns) {
 		types = append(types, column.Type)
 	}
-	want(t, "types", types, "[bigint text date text double precision text text bigint bigint boolean numeric interval bytea]")
-	want(t, "keys", [][][]int{artist.Keys, album.Keys}, "[[[0]] []]")
-	want(t, "foreign keys that hold", len(album.ForeignKeys), "1")
+	want(t, "types", types, "[bigint text date text numeric(5,2) text text bigint bigint boolean numeric interval bytea "+
+		"timestamp timestamptz numeric boolean]")
+	want(t, "keys", [][][]int{artist.Keys, gig.Keys}, "[[[0]] []]")
+	want(t, "a primary key that lets NULL in", album.NotNull.Has(album.Columns[0]), "false")
+	want(t, "foreign keys", len(album.ForeignKeys), "0")
 	want(t, "rows", []float64{artist.Statistics.Rows, album.Statistics.Rows}, "[2 1]")
-	want(t, "names", c.Names(), "[album artist named]")
+	want(t, "names", c.Names(), "[album artist gig named]")
 	has(t, c.files[discover.SchemaFile], "by_artist ON album (artist DESC)")
-	has(t, c.notes, "artist.name is compared there", "view bracketed is left out", "from album to artist is left out")
+	has(t, c.notes, "artist.name is compared by its bytes", "view bracketed is left out", "foreign keys of album are left out")
 }

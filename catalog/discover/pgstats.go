@@ -5,7 +5,6 @@ import (
 	"encoding/json"
 	"fmt"
 	"math"
-	"slices"
 
 	"github.com/planwright/planwright/catalog"
 	"github.com/planwright/planwright/catalog/site"
@@ -15,7 +14,9 @@ import (
 
 // pgStats is a row of PostgreSQL's view of that name.
 type pgStats struct {
-	Name  string
+	Name string
+	// Rows are the relation's.
+	Rows  float64
 	Nulls float64
 	Width float64
 	// Distinct is a count, or minus a fraction of the rows, or 0 if unknown.
@@ -39,29 +40,60 @@ func readPGStats(ctx context.Context, conn site.Conn, f *algebra.Fragment) error
 		rows, kind = row[0].Number, row[1].Text[0]
 		return nil
 	})
-	if err != nil || rows <= 0 {
-		return err
+	if err == nil && rows > 0 {
+		err = readColumnStats(ctx, conn, f.StoredAs, kind, f.Table, rows, f.Statistics)
 	}
-	return readColumnStats(ctx, conn, f.StoredAs, kind, f.Table, rows, f.Statistics)
+	switch {
+	case err != nil || f.Statistics.Rows != algebra.Unstated:
+		return err
+	case kind == 'p':
+		return readPartitionStats(ctx, conn, f)
+	case kind == 'v':
+		return estimateView(ctx, conn, f)
+	}
+	return nil
+}
+
+// estimateView asks the server's planner, since reading a view may take any time.
+func estimateView(ctx context.Context, conn site.Conn, f *algebra.Fragment) error {
+	explainer, ok := conn.(site.Explainer)
+	if !ok {
+		return nil
+	}
+	rows, err := explainer.EstimateRows(ctx, []string{"SELECT FROM " + conn.Dialect().TableName(f.StoredAs...)})
+	if err == nil {
+		f.Statistics.Rows = rows[0]
+	}
+	return err
 }
 
 // readColumnStats reads the figures of a relation, if it is of that relkind.
 func readColumnStats(ctx context.Context, conn site.Conn, name []string, kind byte, t *algebra.Table, rows float64, into *algebra.Statistics) error {
-	found, err := texts(ctx, conn, 1, fmt.Sprintf(`SELECT json_build_object('Name', attname, 'Nulls', null_frac, 'Width', avg_width,
-			'Distinct', n_distinct, 'Common', most_common_vals::text::text[], 'Fractions', most_common_freqs,
-			'Histogram', histogram_bounds::text::text[])
-		FROM pg_class c JOIN pg_namespace n ON n.oid = c.relnamespace JOIN pg_stats ON schemaname = nspname AND tablename = relname
-		WHERE c.oid = %s AND relkind = '%c' AND inherited = (relkind = 'p')`, regclass(name), kind))
-	for _, row := range found {
-		var stats pgStats
-		if err := json.Unmarshal([]byte(row[0]), &stats); err != nil {
-			return err
-		}
-		if i := slices.IndexFunc(t.Columns, func(c *algebra.Column) bool { return c.Name == stats.Name }); i >= 0 {
-			into.Rows, into.Columns[i] = rows, stats.convert(t.Columns[i].Type, rows)
+	found, err := askPGStats(ctx, conn, fmt.Sprintf("c.oid = %s AND relkind = '%c'", regclass(name), kind))
+	for i, c := range t.Columns {
+		for _, stats := range found[c.Name] {
+			into.Rows, into.Columns[i] = rows, stats.convert(c.Type, rows)
 		}
 	}
 	return err
+}
+
+// askPGStats gives, by column, the figures that the role may see of the relations c that meet a condition.
+func askPGStats(ctx context.Context, conn site.Conn, condition string) (map[string][]pgStats, error) {
+	rows, err := texts(ctx, conn, 1, `SELECT json_build_object('Name', attname, 'Rows', reltuples, 'Nulls', null_frac, 'Width', avg_width,
+			'Distinct', n_distinct, 'Common', most_common_vals::text::text[], 'Fractions', most_common_freqs,
+			'Histogram', histogram_bounds::text::text[])
+		FROM pg_class c JOIN pg_namespace n ON n.oid = c.relnamespace JOIN pg_stats ON schemaname = nspname AND tablename = relname
+		WHERE inherited = (relkind = 'p') AND `+condition+` ORDER BY c.oid`)
+	found := map[string][]pgStats{}
+	for _, row := range rows {
+		var stats pgStats
+		if err := json.Unmarshal([]byte(row[0]), &stats); err != nil {
+			return nil, err
+		}
+		found[stats.Name] = append(found[stats.Name], stats)
+	}
+	return found, err
 }
 
 func (s pgStats) convert(t algebra.Type, rows float64) algebra.ColumnStatistics {

@@ -109,8 +109,8 @@ func (im *importer) describe(ctx context.Context, s Source) (description, error)
 	}
 	defer conn.Close()
 	d := description{script: diag.Source{Name: "site " + s.Site}, ordersByBytes: true}
-	if conn.Dialect() == sqlgen.SQLite {
-		d.script.Text, err = describeSQLite(ctx, conn, func(note string) { im.notef("site %s: %s", s.Site, note) })
+	if describer, ok := conn.(site.Describer); ok {
+		d.script.Text, err = describer.Describe(ctx, func(note string) { im.notef("site %s: %s", s.Site, note) })
 	} else {
 		d.script.Text, d.ordersByBytes, err = describePostgres(ctx, conn)
 	}
