@@ -71,7 +71,7 @@ func columnFunctions() []formula.Function {
 			if r.Class == nil {
 				return r.Op.Name == name
 			}
-			return slices.ContainsFunc(r.Class.Members, func(member rel) bool { return member.Op.Name == name })
+			return slices.ContainsFunc(r.Class.Members, func(member rel) bool { return member.Op.Name == name && keepsMeaning(member, r) })
 		}),
 		formula.Func2("includes(r, operator)", "Some node of r has this operator.", includes),
 		formula.Func2("correlated_through(r, operator)", "Some node of r that reads an outer query has this operator.", correlatedNodeIs),
@@ -80,6 +80,18 @@ func columnFunctions() []formula.Function {
 		formula.Func1("leaves(r)", "How many tables, fragments and lists of values r reads.", func(_ env, r rel) float64 { return float64(r.Census().Leaves) }),
 		formula.Func1("inputs(r)", "The inputs of r.", func(_ env, r rel) rels { return r.Representative().Inputs }),
 	}
+}
+
+// keepsMeaning reports whether a member is still its operator once cut down to its group's columns. A `distinct` that
+// loses a column has repeats again, as has an aggregate that loses a key.
+func keepsMeaning(member, group rel) bool {
+	switch op := member.Op; {
+	case op == algebra.Aggregate || op == algebra.GroupingSets:
+		return member.Subs[0].Reads().SubsetOf(group.ColumnSet())
+	case op != algebra.UnionAll && comparesWholeRows(op):
+		return member.ColumnSet().SubsetOf(group.ColumnSet())
+	}
+	return true
 }
 
 func includes(e env, r rel, name string) bool {
