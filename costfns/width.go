@@ -33,7 +33,7 @@ func (e *Estimator) columnWidth(r *algebra.Rel, c *algebra.Column) float64 {
 		if e.givenType = kind.String(); c.Type.Kind == algebra.KindOther {
 			e.givenType = "other"
 		}
-		width = e.estimate("width", float64(c.Type.Size))
+		width = e.estimate("width", float64(max(c.Type.Size, 0)))
 	}
 	if missing := c.ID + 1 - len(e.widths); missing > 0 {
 		e.widths = append(e.widths, make([]float64, missing)...)

@@ -93,7 +93,7 @@ func withRepeats(_ env, item scalar) scalar {
 	if item.Column == nil || call.Op != algebra.Agg {
 		return item
 	}
-	if call = algebra.NewAgg(call.Name, 0, call.Args...); filter != nil {
+	if call = call.WithFlags(0, call.Args); filter != nil {
 		call = algebra.NewScalar(algebra.Filtered, call, filter)
 	}
 	return algebra.Define(item.Column, call)

@@ -102,6 +102,9 @@ func (s splits) find(item scalar) *dsl.Split {
 	if call.Op != algebra.Agg || call.Flags != 0 || item.IsVolatile() || call.Contains(algebra.SortKey) || roundsEarly {
 		return nil
 	}
+	if called := call.Signature(); called == nil || called.Declared {
+		return nil
+	}
 	return s[splitKey(call.Name, len(call.Args))]
 }
 

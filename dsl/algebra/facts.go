@@ -73,7 +73,7 @@ func (r *Rel) factsThrough(items List) List {
 		facts = append(facts, fact)
 	}
 	for _, item := range items {
-		if body := item.Body(); body.Op == Const && !body.Value.Null && body.Type.Kind == item.Type.Kind && body.Type.Kind != KindOther {
+		if body := item.Body(); body.Op == Const && !body.Value.Null && body.Type.Kind == item.Type.Kind && body.Type.Kind != KindOther && !item.Type.isCollated() {
 			facts = append(facts, NewScalar(Eq, item.Column.Ref(), body))
 		}
 	}

@@ -1,6 +1,10 @@
 package algebra
 
-import "slices"
+import (
+	"slices"
+
+	"github.com/planwright/planwright/dsl/internal/signature"
+)
 
 // MayFail reports whether some values of its columns make the expression an error, as a divisor of 0 does. Such an
 // expression must not be evaluated on rows that the query leaves out. Overflow does not count.
@@ -23,18 +27,28 @@ func (s *Scalar) isPartial() bool {
 	case Div, Mod:
 		return s.Args[1].mayBeZero()
 	case Cast:
-		return s.Args[0].Type.IsText() && !s.Type.IsText()
-	case Call:
-		switch s.Name {
-		case "mod", "div":
-			return len(s.Args) != 2 || s.Args[1].mayBeZero()
-		case "sqrt", "ln", "log", "log10", "power", "pow", "asin", "acos", "chr", "make_date", "make_timestamp", "to_date", "to_number":
-			return true
-		case "substring", "substr":
-			return len(s.Args) == 3 && (s.Args[2].Op != Const || s.Args[2].Value.Number < 0)
+		from, to := s.Args[0].Type, s.Type
+		return !to.IsText() && (from.IsText() || to.Entry().Form == signature.Domain ||
+			from.Kind != to.Kind && from.Kind == KindUnknown ||
+			max(from.Kind, to.Kind) == KindOther && (*signature.Table)(nil).Cast(from.Entry(), to.Entry()) <= signature.Explicit)
+	case Add, Sub, Mul, Neg:
+		if !slices.ContainsFunc(s.Args, func(arg *Scalar) bool { return arg.Type.Kind == KindOther }) {
+			return false
 		}
+	case Call, Agg:
+	default:
+		return false
 	}
-	return false
+	call := s.resolution()
+	if call == nil || len(s.Args) == 0 {
+		return call == nil
+	}
+	first, last := s.Args[0], s.Args[len(s.Args)-1]
+	return !call.Facts.Has(signature.Total) &&
+		(!call.Facts.Has(signature.ChecksFirst) || !first.reads.IsEmpty()) &&
+		(!call.Facts.Has(signature.ChecksLast) || !last.reads.IsEmpty()) &&
+		(!call.Facts.Has(signature.Divides) || last.mayBeZero()) &&
+		(!call.Facts.Has(signature.TakesLength) || last.Type.Kind != KindInt || len(s.Args) == 3 && (last.Op != Const || last.Value.Number < 0))
 }
 
 // MayOverflow reports whether some values of its columns take the expression out of the range of a type.
@@ -48,7 +62,7 @@ func (s *Scalar) MayOverflow() bool {
 	case Cast:
 		bounded = bounded || s.Type.Kind == KindNumeric && s.Type.Size > 0
 	case Call:
-		bounded = s.Name == "exp" || s.Name == "abs" && bounded
+		bounded = s.facts().Has(signature.Overflows)
 	default:
 		bounded = false
 	}

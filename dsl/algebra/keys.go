@@ -39,6 +39,10 @@ func containsKey(keys []ColSet, columns ColSet) bool {
 
 // comparesExactly reports whether values that differ in type a cannot both equal one value of type b.
 func comparesExactly(a, b Type) bool {
+	if a.collation != b.collation && (a.Collation().Nondeterministic || b.Collation().Nondeterministic) ||
+		a.Kind == KindOther && a.Entry() != b.Entry() {
+		return false
+	}
 	return a.Kind == b.Kind && a.Kind != KindUnknown || a.IsNumber() && b.IsNumber() && max(a.Kind, b.Kind) < KindFloat
 }
 

@@ -1,6 +1,10 @@
 package algebra
 
-import "slices"
+import (
+	"slices"
+
+	"github.com/planwright/planwright/dsl/internal/signature"
+)
 
 // NotNull gives the columns of r that are never NULL.
 func (r *Rel) NotNull() ColSet {
@@ -75,10 +79,9 @@ func (r *Rel) notNullOfGroups() ColSet {
 	set := r.Subs[1].Filter(func(item *Scalar) bool {
 		agg := item.Body()
 		if agg.Op == Filtered {
-			return agg.Args[0].Name == "count"
+			return agg.Args[0].facts().Has(signature.NeverNull)
 		}
-		keepsValue := agg.Name == "min" || agg.Name == "max" || agg.Name == "sum" || agg.Name == "avg"
-		return agg.Name == "count" || keepsValue && groupsHaveRows && agg.Args[0].NeverNull(input)
+		return agg.facts().Has(signature.NeverNull) || agg.facts().Has(signature.NullIfEmpty) && groupsHaveRows && agg.Args[0].NeverNull(input)
 	}).Defined()
 	if r.Is(GroupingSets) {
 		return set
@@ -106,19 +109,21 @@ func (s *Scalar) NeverNull(notNull ColSet) bool {
 		}
 		return has(s.Args[len(s.Args)-1])
 	}
-	return (s.isStrict() && s.Op != Call || s.Op == And || s.Op == Or || s.Op == In) &&
+	// A function may give NULL for any arguments, and so may a cast between types that are carried by name.
+	total := s.Op != Call && (s.Op != Cast || s.Args[0].Type.Kind != KindOther || s.Type.IsText())
+	return (s.IsStrict() && total || s.Op == And || s.Op == Or || s.Op == In) &&
 		!slices.ContainsFunc(s.Args, func(x *Scalar) bool { return !has(x) })
 }
 
-// isStrict reports whether the node is NULL whenever an argument is.
-func (s *Scalar) isStrict() bool {
+// IsStrict reports whether the node is NULL whenever an argument is.
+func (s *Scalar) IsStrict() bool {
 	switch s.Op {
 	case Not, Like, ILike, Add, Sub, Mul, Div, Mod, Neg, Cast, As:
 		return true
 	case Concat:
 		return s.Args[0].Type.IsText() && s.Args[1].Type.IsText()
 	case Call:
-		return isStrictFunction(s.Name)
+		return s.call != nil && s.call.Strict && !s.call.Variadic // the array of its arguments is never NULL
 	}
 	return s.Op.IsComparison()
 }
@@ -136,7 +141,7 @@ func (s *Scalar) NullWhen(null ColSet) bool {
 	case And, Or, Coalesce:
 		return !slices.ContainsFunc(s.Args, func(x *Scalar) bool { return !is(x) })
 	}
-	return s.isStrict() && slices.ContainsFunc(s.Args, is)
+	return s.IsStrict() && slices.ContainsFunc(s.Args, is)
 }
 
 // RejectsNulls reports whether the condition cannot be true when all of some columns are NULL.

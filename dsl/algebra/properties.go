@@ -185,6 +185,9 @@ func (r *Rel) choosesFreely() bool {
 	case Group:
 		return r.Representative().Nondeterministic()
 	case Limit:
+		if len(r.Subs[0]) == 0 && r.Subs[1].Equal(List{Int(0)}) {
+			return false
+		}
 		return !r.Inputs[0].orderedTotally(r.Inputs[0].Order().Reads())
 	case Window:
 		return slices.ContainsFunc(r.Subs[0], func(item *Scalar) bool {

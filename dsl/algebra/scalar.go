@@ -1,6 +1,10 @@
 package algebra
 
-import "slices"
+import (
+	"slices"
+
+	"github.com/planwright/planwright/dsl/internal/signature"
+)
 
 // Flags vary the meaning of a scalar node.
 type Flags uint8
@@ -27,9 +31,11 @@ type Scalar struct {
 	Flags Flags
 
 	volatile bool
+	depends  Dependence
 	size     int32
 	hash     uint64
 	reads    ColSet
+	call     *signature.Call // of a [Call] or an [Agg] that is not opaque
 }
 
 // Make finishes a node whose exported fields are given in full.
@@ -41,12 +47,18 @@ func Make(node Scalar) *Scalar {
 	case Const:
 		s.hash = MixText(Mix(s.hash, uint64(s.Type.Kind)), s.Value.Text)
 	case Cast:
-		s.hash = MixText(s.hash, s.Type.String())
+		s.hash = MixText(s.hash, s.Type.String()+s.Type.Collation().Name)
+	case Call, Agg:
+		s.resolveAgain()
 	case As:
 		s.hash = Mix(s.hash, s.Column.hash)
 	}
+	if s.Type.IsText() && !s.Type.isCollated() && s.Op != As {
+		s.Type = s.Type.Collated(s.Args.collation())
+	}
+	s.depends = s.OwnDependence()
 	for _, arg := range s.Args {
-		s.hash = Mix(s.hash, arg.hash)
+		s.hash, s.depends = Mix(s.hash, arg.hash), s.depends|arg.depends
 		s.volatile = s.volatile || arg.volatile
 		s.size = min(s.size+arg.size, 1<<29)
 	}

@@ -118,7 +118,7 @@ func (s *Shapes) label(r *Rel, c *Column) uint64 {
 
 func (s *Shapes) deriveLabel(r *Rel, c *Column) uint64 {
 	op := r.Op.Logical()
-	typed := MixText(uint64(op.id), c.Type.String())
+	typed := MixText(uint64(op.id), c.Type.String()+c.Type.Collation().Name)
 	if r.Source != nil {
 		return Mix(1, uint64(r.Source.Position(c)))
 	}
@@ -182,7 +182,7 @@ func (s *Shapes) scalar(r *Rel, x *Scalar) uint64 {
 	if x.Op == Ref {
 		return s.inputLabel(r, x.Column)
 	}
-	hash := MixText(MixText(Mix(uint64(x.Op.id), uint64(x.Flags)), x.Name), x.Type.String())
+	hash := MixText(MixText(Mix(uint64(x.Op.id), uint64(x.Flags)), x.Name), x.Type.String()+x.Type.Collation().Name)
 	if hash = MixText(hash, x.Value.Text); x.Value.Null {
 		hash = Mix(hash, 1)
 	}

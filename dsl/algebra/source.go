@@ -6,6 +6,8 @@ import "slices"
 type Source struct {
 	Table *Table
 	Alias string
+	// Schema is the one that the query wrote before the table's name, or "".
+	Schema string
 	// Columns has the query's column for each column of the table.
 	Columns []*Column
 }

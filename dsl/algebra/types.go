@@ -1,6 +1,11 @@
 package algebra
 
-import "fmt"
+import (
+	"fmt"
+	"unique"
+
+	"github.com/planwright/planwright/dsl/internal/signature"
+)
 
 // Kind is a family of SQL types.
 type Kind uint8
@@ -29,6 +34,9 @@ type Type struct {
 	Scale int32
 	// Name is how SQL spells a type of KindOther.
 	Name string
+
+	collation unique.Handle[Collation]
+	declared  *signature.Type // set for a type of the schema's own
 }
 
 // The types that need no parameters.
@@ -39,6 +47,7 @@ var (
 	Numeric   = Type{Kind: KindNumeric}
 	Double    = Type{Kind: KindFloat, Size: 8}
 	Text      = Type{Kind: KindText}
+	Varchar   = Type{Kind: KindText, Size: -1} // with no length
 	Date      = Type{Kind: KindDate}
 	Timestamp = Type{Kind: KindTimestamp}
 	Interval  = Type{Kind: KindInterval}
@@ -53,7 +62,7 @@ func (t Type) IsText() bool { return t.Kind == KindText || t.Kind == KindChar }
 // Unbounded gives t without the length or the scale that would cut or round a value. A char(n) keeps its padding.
 func (t Type) Unbounded() Type {
 	if t.Kind == KindText || t.Kind == KindNumeric {
-		return Type{Kind: t.Kind}
+		return Type{Kind: t.Kind, collation: t.collation}
 	}
 	return t
 }
@@ -61,6 +70,9 @@ func (t Type) Unbounded() Type {
 // Interchangeable reports whether equal values of t and u are the same value, so that either may stand for the
 // other. It is false for 1.0 and 1.00, which are equal but print differently.
 func (t Type) Interchangeable(u Type) bool {
+	if t.collation != u.collation || t.Collation().Nondeterministic {
+		return false
+	}
 	switch t.Kind {
 	case KindBool, KindText, KindDate, KindTimestamp:
 		return t.Kind == u.Kind
@@ -73,7 +85,7 @@ func (t Type) Interchangeable(u Type) bool {
 	}
 }
 
-// String spells the type as PostgreSQL does.
+// String spells the type as PostgreSQL does, without its collation.
 func (t Type) String() string {
 	switch {
 	case t.Kind == KindInt && t.Size == 2:
@@ -86,6 +98,8 @@ func (t Type) String() string {
 		return fmt.Sprintf("numeric(%d,%d)", t.Size, t.Scale)
 	case t.Kind == KindText && t.Size > 0:
 		return fmt.Sprintf("varchar(%d)", t.Size)
+	case t.Kind == KindText && t.Size < 0:
+		return "varchar"
 	case t.Kind == KindChar && t.Size > 0:
 		return fmt.Sprintf("char(%d)", t.Size)
 	case t.Kind == KindOther:

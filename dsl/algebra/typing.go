@@ -1,10 +1,15 @@
 package algebra
 
+import "cmp"
+
 // resultType gives the type of an operator's result, the arguments being well typed.
 func resultType(op *Op, args List) Type {
 	switch op {
 	case Add, Sub, Mul, Div, Mod:
-		return arithmeticType(op, args[0].Type, args[1].Type)
+		if call := resolve(nil, op.Symbol(), false, args); call != nil {
+			return resultOf(call, args)
+		}
+		return Type{}
 	case Neg, Filtered, Over:
 		return args[0].Type
 	case Concat:
@@ -27,31 +32,6 @@ func resultType(op *Op, args List) Type {
 	return Boolean
 }
 
-func arithmeticType(op *Op, a, b Type) Type {
-	switch {
-	case a.IsNumber() && b.IsNumber():
-		if a.Kind != b.Kind && max(a.Kind, b.Kind) == KindFloat {
-			return Double
-		}
-		t, _ := CommonType(a, b)
-		if t.Kind == KindNumeric {
-			return Numeric
-		}
-		return t
-	case a.Kind == KindUnknown || b.Kind == KindUnknown:
-		return Type{}
-	case op == Sub && a.Kind == KindDate && b.Kind == KindDate:
-		return Integer
-	case a.Kind == KindDate && b.Kind == KindInt, a.Kind == KindInt && b.Kind == KindDate:
-		return Date
-	case a.Kind == KindOther:
-		return a
-	case isMoment(a) != isMoment(b):
-		return Timestamp
-	}
-	return Interval
-}
-
 func isMoment(t Type) bool { return t.Kind == KindDate || t.Kind == KindTimestamp }
 
 // CommonType gives the type that values of a and of b both convert to, as in the arms of a CASE or a UNION.
@@ -61,6 +41,9 @@ func CommonType(a, b Type) (Type, bool) {
 		return a, true
 	case a.Kind == KindUnknown:
 		return b, true
+	case a.isCollated() || b.isCollated():
+		t, ok := CommonType(a.Plain(), b.Plain())
+		return t.Collated(cmp.Or(a.Collation(), b.Collation())), ok
 	case a.Kind == b.Kind && (a.Kind == KindInt || a.Kind == KindFloat):
 		return Type{Kind: a.Kind, Size: max(a.Size, b.Size)}, true
 	case a.IsNumber() && b.IsNumber():

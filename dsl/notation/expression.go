@@ -77,13 +77,13 @@ func (b *binder) bindSQL(ph phrase, suffix string, kind sql.ListKind, s scope) (
 			bare[t.name()] = bare[t.name()] || i == 0 || !ph[i-1].is(".")
 		}
 	}
-	env := s.environment(b.query.Params, func(c *algebra.Column) bool {
+	env := b.environment(s, func(c *algebra.Column) bool {
 		return mentioned[c.Name] && (bare[c.Name] || mentioned[c.Qualifier])
 	})
 	items, err := sql.BindList(src, kind, env)
 	if err != nil {
 		// With every column on offer, the message can suggest one.
-		env = s.environment(b.query.Params, func(*algebra.Column) bool { return true })
+		env = b.environment(s, func(*algebra.Column) bool { return true })
 		if items, err = sql.BindList(src, kind, env); err != nil {
 			return nil, b.relocate(err, src.Text, ph.start())
 		}
@@ -106,8 +106,8 @@ func (b *binder) keepParams(ph phrase, inferred []algebra.Type) {
 	b.query.Params = params
 }
 
-func (s scope) environment(params []algebra.Type, wanted func(*algebra.Column) bool) *sql.Environment {
-	env := &sql.Environment{Params: slices.Clone(params)}
+func (b *binder) environment(s scope, wanted func(*algebra.Column) bool) *sql.Environment {
+	env := &sql.Environment{Params: slices.Clone(b.query.Params), Declarations: sql.DeclarationsOf(b.schema)}
 	var seen algebra.ColSet
 	for depth, columns := range s {
 		into := &env.Outer

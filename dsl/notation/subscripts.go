@@ -121,7 +121,7 @@ func (n *node) declaration(ph phrase) (*algebra.Scalar, error) {
 	if len(rest) == 1 && rest[0].is(algebra.Type{}.String()) {
 		t = algebra.Type{}
 	} else if len(rest) > 0 {
-		if t, err = sql.ParseType(n.text(rest)); err != nil {
+		if t, err = sql.DeclarationsOf(n.schema).ParseType(n.text(rest)); err != nil {
 			return nil, n.relocate(err, n.text(rest), rest.start())
 		}
 	}

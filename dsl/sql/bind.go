@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"strconv"
 
 	"github.com/sqlc-dev/oliphant/ast"
 
@@ -27,7 +28,7 @@ func Bind(src diag.Source, schema Schema) (*algebra.Query, error) {
 		return nil, err
 	}
 	query := &algebra.Query{}
-	query.Params, err = bindWithParameters(binder{src: src, schema: schema}, func(b *binder) {
+	query.Params, err = bindWithParameters(binder{src: src, schema: schema, declared: DeclarationsOf(schema)}, func(b *binder) {
 		b.columns = &algebra.Columns{}
 		r := b.query(node, nil, placement{root: true})
 		query.Root, query.Columns, query.Output = cmp.Or(exposingOrder(r.rel), r.rel), b.columns, make([]algebra.Output, len(r.outputs))
@@ -45,13 +46,15 @@ func Bind(src diag.Source, schema Schema) (*algebra.Query, error) {
 type binder struct {
 	src diag.Source
 	// shift is the length of what was put before src's text to parse it.
-	shift  int32
-	schema Schema
+	shift    int32
+	schema   Schema
+	declared *Declarations
 	// columns is nil where expressions are bound outside any query.
 	columns *algebra.Columns
 	// made counts the columns so far. IDs rise, so a range of them tells a block's own columns from outer ones.
 	made       int
 	params     []algebra.Type
+	untypable  []string // the parameters that an opaque function takes
 	noParams   bool
 	literals   []literal
 	views      []*View // those being expanded
@@ -89,7 +92,7 @@ func bindWithParameters(start binder, bind func(*binder)) ([]algebra.Type, error
 		return nil, err
 	}
 	for i, t := range first.params {
-		if t.Kind == algebra.KindUnknown {
+		if t.Kind == algebra.KindUnknown && !slices.Contains(first.untypable, strconv.Itoa(i+1)) {
 			first.params[i] = algebra.Text
 		}
 	}

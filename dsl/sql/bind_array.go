@@ -9,34 +9,20 @@ import (
 	"github.com/sqlc-dev/oliphant/ast"
 
 	"github.com/planwright/planwright/dsl/algebra"
+	"github.com/planwright/planwright/dsl/internal/signature"
 )
 
 // The algebra knows nothing of arrays. Under ANY and ALL, one that is written out is read as the list of its elements.
 // Their other uses are calls that only a PostgreSQL site can run.
 
-func arrayOf(t algebra.Type) algebra.Type {
-	if t.Kind == algebra.KindUnknown || isArray(t) {
-		return t
-	}
-	return algebra.Type{Kind: algebra.KindOther, Name: unsized(t).String() + "[]"}
-}
-
-func isArray(t algebra.Type) bool { return strings.HasSuffix(t.Name, "[]") }
+func isArray(t algebra.Type) bool { return t.Entry().Form == signature.Array }
 
 // elementType gives the type of the elements of x, which must be an array if its type is known.
 func (b *binder) elementType(x *algebra.Scalar, at int32) algebra.Type {
 	if !isArray(x.Type) && (x.Type.Kind != algebra.KindUnknown || untyped(x)) {
 		b.fail(at, "expected an array, not a value of type %s", settle(x).Type)
 	}
-	var t algebra.Type
-	if isArray(x.Type) {
-		t, _ = ParseType(strings.TrimSuffix(x.Type.Name, "[]"))
-	}
-	return t
-}
-
-func arrayCall(name string, t algebra.Type, args ...*algebra.Scalar) *algebra.Scalar {
-	return algebra.Make(algebra.Scalar{Op: algebra.Call, Name: name, Args: args, Type: t})
+	return b.declared.baseOf(algebra.TypeOfEntry(b.declared.signatures(), x.Type.Entry().Element))
 }
 
 func (b *binder) array(n *ast.A_ArrayExpr, s *scope) *algebra.Scalar {
@@ -44,7 +30,8 @@ func (b *binder) array(n *ast.A_ArrayExpr, s *scope) *algebra.Scalar {
 		b.refuse(n.Location, "ARRAY[] with no elements")
 	}
 	items := b.exprs(n.Elements, s)
-	return arrayCall("array", arrayOf(b.unify(items, "ARRAY", n.Location)), items...)
+	b.unify(items, "ARRAY", n.Location)
+	return b.apply("array", n.Location, items...)
 }
 
 func (b *binder) subscript(n *ast.A_Indirection, s *scope) *algebra.Scalar {
@@ -53,7 +40,12 @@ func (b *binder) subscript(n *ast.A_Indirection, s *scope) *algebra.Scalar {
 		b.refuse(locate(n), "a slice, a field or several subscripts")
 	}
 	x := b.expr(n.Arg, s)
-	return arrayCall("[]", b.elementType(x, locate(n)), x, b.adopt(b.expr(index.Uidx, s), algebra.Integer))
+	b.elementType(x, locate(n))
+	position := b.adopt(b.expr(index.Uidx, s), algebra.Integer)
+	if position.Type != algebra.Integer && position.Type.IsNumber() {
+		position = algebra.NewCast(position, algebra.Integer)
+	}
+	return b.apply("[]", locate(n), x, position)
 }
 
 // elements gives those of ARRAY[…] or of '{…}', either of which may be cast. It is false for any other expression.
@@ -116,7 +108,7 @@ func mayEndInBlank(x *algebra.Scalar) bool {
 
 // overArray binds x op ANY (array), and the same with ALL.
 func (b *binder) overArray(n *ast.A_Expr, s *scope) *algebra.Scalar {
-	symbol, at, all := builtinName(n.Name), n.Location, n.Kind == ast.A_Expr_Kind_AEXPR_OP_ALL
+	symbol, at, all := b.operatorName(n.Name, n.Location), n.Location, n.Kind == ast.A_Expr_Kind_AEXPR_OP_ALL
 	if sub := n.Rexpr.GetSubLink(); sub.GetSubLinkType() == ast.SubLinkType_ARRAY_SUBLINK {
 		link := &ast.SubLink{SubLinkType: ast.SubLinkType_ANY_SUBLINK, Testexpr: n.Lexpr, OperName: n.Name, Subselect: sub.Subselect, Location: at}
 		if all {
@@ -130,8 +122,8 @@ func (b *binder) overArray(n *ast.A_Expr, s *scope) *algebra.Scalar {
 		return b.overUnknownArray(x, symbol, all, b.expr(n.Rexpr, s), at)
 	}
 	values := b.elementValues(items, s, at)
-	// Unlike the items of IN, those of ARRAY[…] find their type without x, which decides whether trailing blanks count.
-	if x.Type.IsText() && n.Rexpr.GetAArrayExpr() != nil && slices.ContainsFunc(values, mayEndInBlank) {
+	// Unlike the items of IN, those of ARRAY[…] find their type without x, which decides whether blanks and case count.
+	if n.Rexpr.GetAArrayExpr() != nil && (x.Type.Kind == algebra.KindOther || x.Type.IsText() && slices.ContainsFunc(values, mayEndInBlank)) {
 		b.unify(values, "ARRAY", at)
 	}
 	// IN would round the items to a real, which an array's are not.
@@ -159,13 +151,17 @@ func (b *binder) overUnknownArray(x *algebra.Scalar, symbol string, all bool, ar
 	if comparison(symbol) != algebra.Eq && comparison(symbol) != algebra.Ne {
 		b.refuse(at, "%s with ANY or ALL over an array that is not written out", symbol)
 	}
-	if untyped(array) {
-		x = settle(x)
-		array = b.adopt(array, arrayOf(x.Type))
+	element := algebra.Null(algebra.Type{})
+	if !untyped(array) {
+		element = algebra.Null(b.elementType(array, at))
 	}
-	x, quantifier := b.adopt(x, b.elementType(array, at)), " ANY"
+	operands := b.compare(comparison(symbol), x, element, at).Args
+	if element = operands[1]; element.Type.Kind != algebra.KindUnknown {
+		array = b.adopt(array, algebra.TypeOfEntry(b.declared.signatures(), element.Type.Entry().Array()))
+	}
+	quantifier := " ANY"
 	if all {
 		quantifier = " ALL"
 	}
-	return arrayCall(symbol+quantifier, algebra.Boolean, x, array)
+	return b.apply(symbol+quantifier, at, operands[0], array)
 }

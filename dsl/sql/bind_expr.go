@@ -33,6 +33,8 @@ func (b *binder) exprByKind(node *ast.Node, s *scope) *algebra.Scalar {
 		return b.parameter(n.ParamRef)
 	case *ast.Node_TypeCast:
 		return b.cast(n.TypeCast, s)
+	case *ast.Node_CollateClause:
+		return b.collate(n.CollateClause, s)
 	case *ast.Node_AExpr:
 		return b.operation(n.AExpr, s)
 	case *ast.Node_BoolExpr:
@@ -49,7 +51,7 @@ func (b *binder) exprByKind(node *ast.Node, s *scope) *algebra.Scalar {
 		name, _ := outputName(node)
 		args := b.exprs(n.MinMaxExpr.Args, s)
 		b.unify(args, strings.ToUpper(name), n.MinMaxExpr.Location)
-		return algebra.NewCall(name, args...)
+		return b.apply(name, n.MinMaxExpr.Location, args...)
 	case *ast.Node_SqlvalueFunction:
 		name, _ := outputName(node)
 		if _, known := algebra.LookupFunction(name); !known {
@@ -186,7 +188,7 @@ func (b *binder) caseExpr(n *ast.CaseExpr, s *scope) *algebra.Scalar {
 }
 
 func (b *binder) operation(n *ast.A_Expr, s *scope) *algebra.Scalar {
-	symbol, at := builtinName(n.Name), n.Location
+	symbol, at := b.operatorName(n.Name, n.Location), n.Location
 	switch n.Kind {
 	case ast.A_Expr_Kind_AEXPR_IN:
 		in := b.inList(b.row(n.Lexpr, s), n.Rexpr.GetList().GetItems(), s, at)
@@ -205,7 +207,7 @@ func (b *binder) operation(n *ast.A_Expr, s *scope) *algebra.Scalar {
 		if args[0].Type.IsNumber() && args[1].Type.IsNumber() && args[0].Type.Kind < args[1].Type.Kind {
 			return algebra.NewCall("nullif", b.convert(args[0], args[1].Type), args[1])
 		}
-		return algebra.NewCall("nullif", args...)
+		return algebra.NewCall("nullif", settle(args[0]), args[1])
 	case ast.A_Expr_Kind_AEXPR_BETWEEN, ast.A_Expr_Kind_AEXPR_BETWEEN_SYM:
 		return b.between(n, s)
 	case ast.A_Expr_Kind_AEXPR_NOT_BETWEEN, ast.A_Expr_Kind_AEXPR_NOT_BETWEEN_SYM:
@@ -256,24 +258,24 @@ func (b *binder) inValues(args algebra.List, items []*ast.Node, at int32) *algeb
 	if args[0].Type.IsText() {
 		t = args[0].Type
 	}
+	if t.Kind == algebra.KindText {
+		t = algebra.Text
+	}
 	x := b.adopt(args[0], t)
 	args[0] = x
-	lefts, uniform := make(algebra.List, len(args)), true
+	tests, uniform := make(algebra.List, len(items)), true
 	for i := 1; i < len(args); i++ {
 		item := b.adopt(args[i], t)
 		// A list of constants is converted to its common type, which for a real loses digits that = would keep.
 		if x.Type.Kind == algebra.KindFloat && x.Type.Size == 4 && len(items) > 1 && item.Op == algebra.Const {
 			item = b.convert(item, t)
 		}
-		lefts[i], args[i] = b.comparable(algebra.Eq, x, item, at)
-		uniform = uniform && lefts[i] == x
+		test := b.compare(algebra.Eq, x, item, at)
+		tests[i-1], args[i], uniform = test, test.Args[1], uniform && test.Op == algebra.Eq && test.Args[0] == x
 	}
 	if uniform {
 		return algebra.NewScalar(algebra.In, args...)
 	}
 	b.repeatable(at, "IN with items of several types", x)
-	for i := 1; i < len(args); i++ {
-		args[i] = algebra.NewScalar(algebra.Eq, lefts[i], args[i])
-	}
-	return algebra.NewScalar(algebra.Or, args[1:]...)
+	return algebra.NewScalar(algebra.Or, tests...)
 }

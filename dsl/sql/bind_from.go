@@ -121,6 +121,7 @@ func (b *binder) namedRelation(n *ast.RangeVar, outer *scope) fromItem {
 	const defaultSchema = "public"
 	if table := b.schema.Table(n.Schemaname, n.Relname); table != nil {
 		source := algebra.NewSource(b.columns, table, alias)
+		source.Schema = n.Schemaname
 		b.made += len(source.Columns)
 		entry.schema, entry.fields = cmp.Or(table.Schema, n.Schemaname, defaultSchema), make([]field, len(source.Columns))
 		for i, c := range source.Columns {
@@ -205,6 +206,11 @@ func (b *binder) using(n *ast.JoinExpr, l, r []field, item *fromItem) (on algebr
 		}
 		on = append(on, b.compare(algebra.Eq, pair[0], pair[1], at))
 		t := b.unify(pair, "USING", at)
+		for side, x := range pair {
+			if x.Type.Kind == t.Kind && x.Type.Size != t.Size && (t.Kind == algebra.KindInt || t.Kind == algebra.KindFloat) {
+				pair[side] = algebra.NewCast(x, t)
+			}
+		}
 		value := pair[0]
 		switch {
 		case n.Jointype == ast.JoinType_JOIN_FULL:

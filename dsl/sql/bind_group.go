@@ -18,6 +18,8 @@ type grouping struct {
 	keyFor   expressionIndex[*algebra.Column]
 	computed definitions // the keys that are not plain columns
 	sets     []algebra.List
+	// named has the select item that each key was first named as. It is nil unless there are grouping sets.
+	named map[*algebra.Column]*target
 	// subqueries are those of the keys and of the aggregates' arguments.
 	subqueries       []subquery
 	aggregates       definitions
@@ -38,6 +40,9 @@ func (b *binder) groupBy(q *ast.SelectStmt, s *scope) {
 	g := &s.block.grouping
 	g.active, g.sets = q.GroupClause != nil || q.HavingClause != nil, []algebra.List{nil}
 	s.clause = clause{name: "GROUP BY", subqueries: &g.subqueries}
+	if slices.ContainsFunc(q.GroupClause, func(node *ast.Node) bool { return node.GetGroupingSet() != nil }) {
+		g.named = map[*algebra.Column]*target{}
+	}
 	for _, node := range q.GroupClause {
 		g.sets = b.crossSets(g.sets, b.groupingSets(node, s), node)
 	}
@@ -115,18 +120,30 @@ func (b *binder) groupKeys(node *ast.Node, s *scope) (keys algebra.List) {
 	if _, count := findField(s.fields, bareName(node)); count == 0 {
 		t = b.targetFor(node, s)
 	}
-	if t == nil {
+	isItem := t != nil
+	if !isItem {
 		t = &target{node: node, name: "key"}
+	} else if t.key != nil {
+		return algebra.List{t.key}
 	}
 	x := settle(b.targetValue(t, s))
 	key, found := g.keyFor.find(x)
-	if !found {
+	switch {
+	case !found:
 		if key = x.Column; !b.owns(k, x) {
 			key = g.computed.column(b, t.name, x)
 		}
 		g.keyFor.add(x, key)
+	case isItem && g.named[key] != nil: // two items with one value are two keys, of which a set may have one
+		key = b.newColumn("", t.name, x.Type)
+		g.computed.items = append(g.computed.items, algebra.Define(key, x))
+	}
+	if !g.keySet.Has(key) {
 		g.keys = append(g.keys, key.Ref())
 		g.keySet.Add(key.ID)
+	}
+	if isItem && g.named != nil {
+		g.named[key] = t
 	}
 	t.key = key.Ref()
 	for i := 0; t.hasSubquery && i < len(k.targets); i++ {

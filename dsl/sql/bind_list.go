@@ -10,11 +10,16 @@ import (
 // BindCondition reads a boolean expression over some columns, which it names by their Qualifier and Name, and gives
 // its conjuncts. Subqueries, aggregates and parameters are refused.
 func BindCondition(src diag.Source, columns []*algebra.Column) (algebra.List, error) {
+	return (*Declarations)(nil).BindCondition(src, columns)
+}
+
+// BindCondition is [BindCondition] for a condition that may name what is declared.
+func (d *Declarations) BindCondition(src diag.Source, columns []*algebra.Column) (algebra.List, error) {
 	q, err := parsePart(conditionPrefix, src)
 	if err != nil {
 		return nil, err
 	}
-	return bindConditionNode(binder{src: src, shift: int32(len(conditionPrefix))}, q.WhereClause, columns)
+	return bindConditionNode(binder{src: src, shift: int32(len(conditionPrefix)), declared: d}, q.WhereClause, columns)
 }
 
 const conditionPrefix = "SELECT WHERE "
@@ -45,6 +50,8 @@ type Environment struct {
 	Columns, Outer []*algebra.Column
 	// Params has the types of $1, $2 and so on. [BindList] adds those that it infers.
 	Params []algebra.Type
+	// Declarations may be nil.
+	Declarations *Declarations
 }
 
 // Item is one expression of a list.
@@ -66,7 +73,7 @@ func BindList(src diag.Source, kind ListKind, env *Environment) ([]Item, error) 
 		return nil, err
 	}
 	var items []Item
-	params, err := bindWithParameters(binder{src: src, shift: int32(len(prefix)), params: env.Params}, func(b *binder) {
+	params, err := bindWithParameters(binder{src: src, shift: int32(len(prefix)), params: env.Params, declared: env.Declarations}, func(b *binder) {
 		s := scopeOver(env.Columns, scopeOver(env.Outer, nil))
 		s.clause = clause{name: "this list", aggregates: kind == SelectItems, windows: kind == SelectItems}
 		items = b.listItems(q, kind, s)

@@ -27,6 +27,8 @@ func outputName(node *ast.Node) (name string, strong bool) {
 			return name, true
 		}
 		return lastName(n.TypeCast.TypeName.Names), false
+	case *ast.Node_CollateClause:
+		return outputName(n.CollateClause.Arg)
 	case *ast.Node_CaseExpr:
 		if name, strong = outputName(n.CaseExpr.Defresult); strong {
 			return name, true
@@ -143,8 +145,6 @@ func describe(node *ast.Node) string {
 	switch {
 	case kind == "RowExpr":
 		return "a row value outside a comparison"
-	case kind == "CollateClause":
-		return "COLLATE"
 	case kind == "NamedArgExpr":
 		return "a named argument"
 	case kind == "SetToDefault":

@@ -1,63 +1,56 @@
 package sql
 
 import (
+	"cmp"
+	"slices"
 	"strings"
 
 	"github.com/sqlc-dev/oliphant/ast"
 
 	"github.com/planwright/planwright/dsl/algebra"
+	"github.com/planwright/planwright/dsl/internal/signature"
 )
 
-func comparison(symbol string) *algebra.Op {
-	switch symbol {
-	case "=":
-		return algebra.Eq
-	case "<>":
-		return algebra.Ne
-	case "<":
-		return algebra.Lt
-	case "<=":
-		return algebra.Le
-	case ">":
-		return algebra.Gt
-	case ">=":
-		return algebra.Ge
+// operatorFor finds among some operators the one that has a symbol, or gives nil.
+func operatorFor(symbol string, ops ...*algebra.Op) *algebra.Op {
+	if i := slices.IndexFunc(ops, func(op *algebra.Op) bool { return op.Symbol() == symbol }); i >= 0 {
+		return ops[i]
 	}
 	return nil
 }
 
-func (b *binder) noOperator(symbol string, l, r *algebra.Scalar, at int32) {
-	err := b.errorAt(at, "operator does not exist: %s %s %s", l.Type, symbol, r.Type)
-	err.Hint = "CAST one side to a type that fits the other"
-	b.raise(err)
+func comparison(symbol string) *algebra.Op {
+	return operatorFor(symbol, algebra.Eq, algebra.Ne, algebra.Lt, algebra.Le, algebra.Gt, algebra.Ge)
 }
 
-// comparable gives two operands as a comparison sees them.
-func (b *binder) comparable(op *algebra.Op, l, r *algebra.Scalar, at int32) (left, right *algebra.Scalar) {
-	l, r = b.adopt(l, r.Type), b.adopt(r, l.Type)
-	if _, ok := algebra.CommonType(l.Type, r.Type); !ok && !opaque(l.Type) && !opaque(r.Type) {
-		symbol := "="
-		for _, candidate := range []string{"<>", "<", "<=", ">", ">="} {
-			if comparison(candidate) == op {
-				symbol = candidate
-			}
-		}
-		b.noOperator(symbol, l, r, at)
+// operatorName leaves off the schema, which pg_dump writes before the operators of extensions.
+func (b *binder) operatorName(parts []*ast.Node, at int32) string {
+	if len(b.declared.signatures().Overloads(builtinName(parts))) == 0 && len(parts) > 1 {
+		b.refuse(at, "an operator that is qualified by a schema, and that nobody declared,")
 	}
-	if !l.Type.IsText() || !r.Type.IsText() || l.Type.Kind == r.Type.Kind {
-		return l, r
-	}
-	// Against char, trailing blanks count in a text and not in a varchar.
-	t := algebra.Type{Kind: algebra.KindChar}
-	if l.Type == algebra.Text || r.Type == algebra.Text {
-		t = algebra.Text
-	}
-	return b.convert(l, t), b.convert(r, t)
+	return lastName(parts)
 }
 
+// compare gives a comparison. One that belongs to no total order is a call, of which rules assume nothing.
 func (b *binder) compare(op *algebra.Op, l, r *algebra.Scalar, at int32) *algebra.Scalar {
-	l, r = b.comparable(op, l, r, at)
-	return algebra.NewScalar(op, l, r)
+	args := algebra.List{l, r}
+	if isUndeclared(l) && l.Type.Kind == algebra.KindOther || isUndeclared(r) && r.Type.Kind == algebra.KindOther {
+		args = algebra.List{b.adopt(l, r.Type), b.adopt(r, l.Type)}
+	}
+	call := b.resolve(op.Symbol(), false, args, at)
+	if call == nil {
+		return algebra.NewScalar(op, args...)
+	}
+	if !call.BTree && op != algebra.NotDistinct {
+		return b.applied(op.Symbol(), call, args, at)
+	}
+	// Numbers and moments of two types compare by value. For the others it matters which type is converted.
+	for i, x := range args {
+		if t := algebra.TypeOfEntry(call.Table, call.Args[i]); !t.IsNumber() && !isMoment(t) || x.Type.Kind == algebra.KindOther {
+			args[i] = b.convert(x, t)
+		}
+	}
+	return algebra.NewScalar(op, args...)
 }
 
 func (b *binder) compareRows(op *algebra.Op, l, r algebra.List, at int32) *algebra.Scalar {
@@ -104,126 +97,55 @@ func (b *binder) test(symbol string, l, r algebra.List, at int32) *algebra.Scala
 	return x
 }
 
+// computes reports whether an operator is the arithmetic of numbers, moments and intervals, which the algebra has.
+func computes(call *signature.Call, args algebra.List) bool {
+	return isBuiltin(call) && !slices.ContainsFunc(args, func(x *algebra.Scalar) bool {
+		return x.Type.Kind == algebra.KindOther && x.Type.Entry().Category != signature.DateCategory
+	})
+}
+
 func (b *binder) prefix(symbol string, x *algebra.Scalar, at int32) *algebra.Scalar {
-	if symbol != "-" && symbol != "+" {
-		b.refuse(at, "the prefix operator %s", symbol)
+	args := algebra.List{x}
+	switch call := b.resolve(symbol, false, args, at); {
+	case symbol == "+" && computes(call, args):
+		return args[0]
+	case symbol == "-" && computes(call, args):
+		return withType(algebra.Neg, cmp.Or(sameEntry(call.Result, args), algebra.TypeOfEntry(call.Table, call.Result)), args...)
+	default:
+		return b.applied(symbol, call, args, at)
 	}
-	x = b.adopt(x, algebra.Double)
-	if !x.Type.IsNumber() && x.Type.Kind != algebra.KindInterval && !opaque(x.Type) {
-		b.fail(at, "operator does not exist: %s %s", symbol, x.Type)
-	}
-	if symbol == "+" {
-		return x
-	}
-	return algebra.NewScalar(algebra.Neg, x)
 }
 
 func (b *binder) infix(symbol string, l, r *algebra.Scalar, at int32) *algebra.Scalar {
 	if op := comparison(symbol); op != nil {
 		return b.compare(op, l, r, at)
 	}
-	switch symbol {
-	case "+":
-		return b.arithmetic(algebra.Add, symbol, l, r, at)
-	case "-":
-		return b.arithmetic(algebra.Sub, symbol, l, r, at)
-	case "*":
-		return b.arithmetic(algebra.Mul, symbol, l, r, at)
-	case "/":
-		return b.arithmetic(algebra.Div, symbol, l, r, at)
-	case "%":
-		return b.arithmetic(algebra.Mod, symbol, l, r, at)
-	case "^":
-		return algebra.NewCall("power", b.arguments("power", algebra.List{l, r}, at)...)
-	case "||":
-		return b.concatenation(l, r, at)
-	case "~~":
-		return b.like(algebra.Like, l, r, at)
-	case "~~*":
-		return b.like(algebra.ILike, l, r, at)
-	case "!~~", "!~~*":
-		return not(b.infix(symbol[1:], l, r, at))
-	}
-	if strings.Contains(symbol, ".") {
-		b.refuse(at, "an operator qualified by a schema")
-	}
-	if opaque(l.Type) && !untyped(l) {
-		return algebra.NewCall(symbol, l, settle(r))
-	}
-	return algebra.NewCall(symbol, b.arguments(symbol, algebra.List{l, r}, at)...)
-}
-
-func (b *binder) arithmetic(op *algebra.Op, symbol string, l, r *algebra.Scalar, at int32) *algebra.Scalar {
-	if untyped(l) && untyped(r) {
-		b.fail(at, "the types on both sides of %s are unknown; CAST one of them", symbol)
-	}
-	l, r = b.adopt(l, partnerType(op, r.Type)), b.adopt(r, partnerType(op, l.Type))
-	lt, rt := l.Type, r.Type
-	additive := op == algebra.Add || op == algebra.Sub
-	shifts := func(moment, by algebra.Type) bool {
-		return isMoment(moment) && by == algebra.Interval || moment == algebra.Date && by.Kind == algebra.KindInt
-	}
+	args := algebra.List{l, r}
+	call := b.resolve(symbol, false, args, at)
+	arithmetic := operatorFor(symbol, algebra.Add, algebra.Sub, algebra.Mul, algebra.Div, algebra.Mod)
+	like := operatorFor(strings.TrimPrefix(symbol, "!"), algebra.Like, algebra.ILike)
 	switch {
-	case lt.IsNumber() && rt.IsNumber():
-		if op == algebra.Mod && max(lt.Kind, rt.Kind) == algebra.KindFloat {
-			b.noOperator(symbol, l, r, at)
+	case !isBuiltin(call):
+	case arithmetic != nil && computes(call, args):
+		return withType(arithmetic, algebra.TypeOfEntry(call.Table, call.Result), args...)
+	case symbol == "^":
+		return algebra.NewCall("power", args...)
+	case symbol == "||" && call.Result == algebra.Text.Entry():
+		for i, x := range args {
+			if !x.Type.IsText() {
+				args[i] = b.convert(x, algebra.Text)
+			}
 		}
-	case op == algebra.Sub && isMoment(lt) && isMoment(rt) && (opaque(lt) || opaque(rt)):
-		return withType(op, algebra.Interval, l, r)
-	case op == algebra.Add && lt == algebra.Interval && rt == algebra.Timestamptz:
-		return withType(op, rt, l, r)
-	case op == algebra.Sub && isMoment(lt) && isMoment(rt),
-		additive && (shifts(lt, rt) || lt == algebra.Interval && rt == lt),
-		op == algebra.Add && shifts(rt, lt),
-		(op == algebra.Mul || op == algebra.Div) && lt == algebra.Interval && rt.IsNumber(),
-		op == algebra.Mul && lt.IsNumber() && rt == algebra.Interval:
-	case opaque(lt) || opaque(rt):
-		return withType(op, algebra.Type{}, l, r)
-	default:
-		b.noOperator(symbol, l, r, at)
+		return algebra.NewScalar(algebra.Concat, args...)
+	case like != nil && args[0].Type.IsText() && args[1].Type.IsText() && symbol[0] == '!':
+		return not(b.like(like, args[0], args[1], at))
+	case like != nil && args[0].Type.IsText() && args[1].Type.IsText():
+		return b.like(like, args[0], args[1], at)
 	}
-	return algebra.NewScalar(op, l, r)
-}
-
-// partnerType gives the type that an untyped operand takes from the other one.
-func partnerType(op *algebra.Op, other algebra.Type) algebra.Type {
-	switch {
-	case op == algebra.Add && (isMoment(other) && other != algebra.Date || other == algebra.TimeOfDay):
-		return algebra.Interval
-	case op == algebra.Sub && other.Name == "jsonb":
-		return algebra.Text
-	case op == algebra.Add && other == algebra.Date:
-		return algebra.Integer
-	case (op == algebra.Mul || op == algebra.Div) && other == algebra.Interval:
-		return algebra.Double
-	}
-	return other
-}
-
-func (b *binder) concatenation(l, r *algebra.Scalar, at int32) *algebra.Scalar {
-	joinsAsText := func(t algebra.Type) bool {
-		return t.Kind != algebra.KindOther || t.Name != "jsonb" && t.Name != "bytea" && t.Name != "tsvector" && !isArray(t)
-	}
-	if !joinsAsText(l.Type) || !joinsAsText(r.Type) {
-		return algebra.NewCall("||", b.adopt(l, r.Type), b.adopt(r, l.Type))
-	}
-	args := algebra.List{b.adopt(l, algebra.Text), b.adopt(r, algebra.Text)}
-	if lt, rt := args[0].Type, args[1].Type; !lt.IsText() && !rt.IsText() && !opaque(lt) && !opaque(rt) {
-		b.noOperator("||", l, r, at)
-	}
-	for i, x := range args {
-		if !x.Type.IsText() {
-			args[i] = b.convert(x, algebra.Text)
-		}
-	}
-	return algebra.NewScalar(algebra.Concat, args...)
+	return b.applied(symbol, call, args, at)
 }
 
 func (b *binder) like(op *algebra.Op, x, pattern *algebra.Scalar, at int32) *algebra.Scalar {
-	x, pattern = b.adopt(x, algebra.Text), b.adopt(pattern, algebra.Text)
-	if !x.Type.IsText() && !opaque(x.Type) || !pattern.Type.IsText() && !opaque(pattern.Type) {
-		b.noOperator(strings.ToUpper(op.Name), x, pattern, at)
-	}
 	if args := pattern.Args; pattern.Op == algebra.Call && pattern.Name == "like_escape" && hasValue(args[0]) && hasValue(args[1]) {
 		pattern = algebra.String(b.withBackslashes(args[0].Value.Text, args[1].Value.Text, at))
 	}

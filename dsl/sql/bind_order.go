@@ -131,6 +131,9 @@ func (b *binder) firstOfEach(project *algebra.Rel, o ordering) *algebra.Rel {
 		partition[i] = items[target]
 	}
 	order := sortKeys(o.keys[min(len(o.keys), len(partition)):], items)
+	if sorted := exposingOrder(project); len(order) == 0 && sorted != nil {
+		project, order = sorted, sorted.Order()
+	}
 	number := b.newColumn("", "row_number", algebra.Bigint)
 	numbering := algebra.Define(number, algebra.NewOver(algebra.NewAgg("row_number", 0), partition, order, ""))
 	first := algebra.NewScalar(algebra.Eq, number.Ref(), algebra.Int(1))

@@ -135,7 +135,7 @@ func seriesInFrom(q *ast.SelectStmt) *ast.SelectStmt {
 	if cast := (*slot).GetTypeCast(); cast != nil {
 		slot = &cast.Arg
 	}
-	name := &ast.Node{Node: &ast.Node_String_{String_: &ast.String{Sval: "generate_series"}}}
+	name := stringNode("generate_series")
 	*slot = &ast.Node{Node: &ast.Node_ColumnRef{ColumnRef: &ast.ColumnRef{Fields: []*ast.Node{name}, Location: startOf(q)}}}
 	call := &ast.Node{Node: &ast.Node_List{List: &ast.List{Items: []*ast.Node{series}}}}
 	moved.FromClause = []*ast.Node{{Node: &ast.Node_RangeFunction{RangeFunction: &ast.RangeFunction{Functions: []*ast.Node{call}}}}}

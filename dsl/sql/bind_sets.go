@@ -90,7 +90,9 @@ func (b *binder) unifyColumn(rows []algebra.List, j int, construct string, at fu
 	}
 	t := b.commonType(column, construct, at)
 	for _, row := range rows {
-		row[j] = b.convert(row[j], t)
+		if row[j] = b.convert(row[j], t); row[j].Type.Collation() != t.Collation() {
+			row[j] = algebra.NewCast(row[j], t)
+		}
 	}
 	return t
 }

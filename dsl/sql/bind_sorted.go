@@ -33,10 +33,10 @@ func inOrder(item *algebra.Scalar, order algebra.List) *algebra.Scalar {
 	if item.Op != algebra.Agg {
 		return item.WithArgs(slices.Concat(algebra.List{inOrder(item.Args[0], order)}, item.Args[1:]))
 	}
-	if _, known := algebra.LookupFunction(item.Name); !known || item.Flags != algebra.Volatile {
+	if called := item.Signature(); called == nil || called.Volatile || item.Flags != algebra.Volatile {
 		return item
 	}
-	return algebra.NewAgg(item.Name, 0, slices.Concat(item.Args, order)...)
+	return item.WithFlags(0, slices.Concat(item.Args, order))
 }
 
 // sortedInput passes the order of r, if it has one, to the aggregates that depend on it.
@@ -55,9 +55,7 @@ func sortedInput(aggregates algebra.List, r *algebra.Rel) (algebra.List, *algebr
 // countsRows reports whether a window function without keys goes by the places of rows, and not by their peers.
 func countsRows(item *algebra.Scalar) bool {
 	over := item.Body()
-	byPlace := slices.Contains([]string{"row_number", "ntile", "lag", "lead"}, over.Args[0].Name) ||
-		strings.HasPrefix(over.Name, "ROWS") && !slices.Contains([]string{"rank", "dense_rank", "percent_rank", "cume_dist"}, over.Args[0].Name)
-	return byPlace && len(over.Args[1].Args)+len(over.Args[2].Args) == 0 && !strings.Contains(over.Name, "EXCLUDE")
+	return over.GoesByPlace() && len(over.Args[1].Args)+len(over.Args[2].Args) == 0 && !strings.Contains(over.Name, "EXCLUDE")
 }
 
 // sortedWindows passes the order of r, if it has one, to the window functions that count rows in it.

@@ -92,7 +92,7 @@ func (b *binder) subquery(n *ast.SubLink, s *scope) *algebra.Scalar {
 	}
 	symbol := "="
 	if n.OperName != nil {
-		symbol = builtinName(n.OperName)
+		symbol = b.operatorName(n.OperName, at)
 	}
 	right := make(algebra.List, len(r.outputs))
 	for i, out := range r.outputs {
@@ -103,7 +103,7 @@ func (b *binder) subquery(n *ast.SubLink, s *scope) *algebra.Scalar {
 		return hoist(algebra.ApplyAny, mark, test)
 	}
 	counterexample := not(test)
-	if op := comparison(symbol); op != nil {
+	if op := comparison(symbol); op != nil && test.Op != algebra.Call {
 		counterexample = b.compareRows(op.Negated(), left, right, at)
 	}
 	return not(hoist(algebra.ApplyAny, mark, counterexample))

@@ -1,8 +1,11 @@
 package sql
 
 import (
+	"cmp"
+	"fmt"
 	"math"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 	"sync"
@@ -10,6 +13,7 @@ import (
 	"github.com/sqlc-dev/oliphant/ast"
 
 	"github.com/planwright/planwright/dsl/algebra"
+	"github.com/planwright/planwright/dsl/internal/signature"
 )
 
 // literal remembers where a string was written, in case it does not fit the type that it is given.
@@ -33,16 +37,16 @@ func settle(x *algebra.Scalar) *algebra.Scalar {
 	return algebra.Make(node)
 }
 
-// unsized drops the length or precision that would cut or round a value.
+// unsized drops the length or precision that would cut or round a value, and the collation.
 func unsized(t algebra.Type) algebra.Type {
-	if t.IsText() || t.Kind == algebra.KindNumeric {
+	switch {
+	case t.Kind == algebra.KindText && t.Size != 0:
+		return algebra.Varchar
+	case t.IsText() || t.Kind == algebra.KindNumeric:
 		return algebra.Type{Kind: t.Kind}
 	}
-	return t
+	return t.Plain()
 }
-
-// opaque reports whether too little is known of a type to say that a use of it is wrong.
-func opaque(t algebra.Type) bool { return t.Kind == algebra.KindUnknown || t.Kind == algebra.KindOther }
 
 func isMoment(t algebra.Type) bool {
 	return t.Kind == algebra.KindDate || t.Kind == algebra.KindTimestamp || t == algebra.Timestamptz
@@ -70,6 +74,9 @@ func (b *binder) parseLiteral(x *algebra.Scalar, text string, t algebra.Type) *a
 		return algebra.Null(t)
 	}
 	value, err := algebra.ParseDatum(t, text)
+	if labels := t.Labels(); labels != nil && !slices.Contains(labels, text) {
+		err = fmt.Errorf("%.60q is not a value of the enum %s", text, t)
+	}
 	if err != nil {
 		at := int32(-1)
 		for _, l := range b.literals {
@@ -84,8 +91,12 @@ func (b *binder) parseLiteral(x *algebra.Scalar, text string, t algebra.Type) *a
 
 // convert gives x the kind of a type, as PostgreSQL does without being asked.
 func (b *binder) convert(x *algebra.Scalar, t algebra.Type) *algebra.Scalar {
+	if untyped(x) && x.Op == algebra.Const && (t.Kind == algebra.KindText || t.Kind == algebra.KindChar && strings.HasSuffix(x.Value.Text, " ")) {
+		x = settle(x) // a constant of type char has no trailing blanks
+	}
 	switch x = b.adopt(x, t); {
-	case x.Type.Kind == t.Kind || x.Type.Kind == algebra.KindUnknown || t.Kind == algebra.KindUnknown:
+	case x.Type.Kind == t.Kind && (t.Kind != algebra.KindOther || x.Type.Entry() == t.Entry()),
+		x.Type.Kind == algebra.KindUnknown || t.Kind == algebra.KindUnknown:
 		return x
 	case x.Op == algebra.Const && x.Type.Kind == algebra.KindInt && t.Kind == algebra.KindNumeric:
 		return algebra.NewConst(algebra.Numeric, x.Value)
@@ -95,32 +106,30 @@ func (b *binder) convert(x *algebra.Scalar, t algebra.Type) *algebra.Scalar {
 
 // commonType gives the type that all of some expressions convert to.
 func (b *binder) commonType(xs algebra.List, construct string, at func(i int) int32) algebra.Type {
-	var common algebra.Type
-	hasUntyped, hasOpaque := false, false
-	for i, x := range xs {
-		hasUntyped = hasUntyped || untyped(x) && !x.IsNullConst()
-		hasOpaque = hasOpaque || !untyped(x) && x.Type.Kind == algebra.KindUnknown
-		next, ok := algebra.CommonType(common, x.Type)
-		switch {
-		case common.Kind == algebra.KindChar && x.Type.Kind == algebra.KindText && x.Type.Size > 0:
-			next = unsized(common) // unlike text, varchar is not preferred to char
-		case ok || common.Kind == algebra.KindOther:
-		case x.Type.Kind == algebra.KindOther:
-			next = x.Type
-		default:
-			b.fail(at(i), "%s types %s and %s cannot be matched", construct, common, x.Type)
+	if i := slices.IndexFunc(xs, isUndeclared); i >= 0 {
+		return xs[i].Type
+	}
+	table := b.declared.signatures()
+	entry, misfit := table.Common(entriesOf(xs))
+	common := cmp.Or(sameEntry(entry, xs), algebra.TypeOfEntry(table, entry))
+	if misfit >= 0 {
+		b.fail(at(misfit), "%s types %s and %s cannot be matched", construct, common, xs[misfit].Type)
+	}
+	var collation algebra.Collation
+	for _, x := range xs {
+		if collation = cmp.Or(collation, x.Type.Collation()); x.Type.Plain() != common && (!untyped(x) || !x.IsNullConst()) {
+			common = unsized(common)
 		}
-		common = next
 	}
-	switch {
-	case hasOpaque:
-		return algebra.Type{}
-	case common.Kind == algebra.KindUnknown:
-		return algebra.Text
-	case hasUntyped:
-		return unsized(common)
+	return common.Collated(collation)
+}
+
+// sameEntry gives the type of the first expression that has an entry's, with its length and its spelling; or none.
+func sameEntry(entry *signature.Type, xs algebra.List) algebra.Type {
+	if i := slices.IndexFunc(xs, func(x *algebra.Scalar) bool { return x.Type.Entry() == entry }); i >= 0 {
+		return xs[i].Type.Plain()
 	}
-	return common
+	return algebra.Type{}
 }
 
 // unify converts expressions, in place, to their common type.
@@ -179,9 +188,12 @@ func (b *binder) parameter(n *ast.ParamRef) *algebra.Scalar {
 
 func (b *binder) cast(n *ast.TypeCast, s *scope) *algebra.Scalar {
 	x, at := b.expr(n.Arg, s), max(n.TypeName.Location, n.Location)
-	t, err := typeNamed(n.TypeName)
+	t, err := b.declared.typeNamed(n.TypeName)
 	if err != nil {
 		b.fail(at, "%v", err)
+	}
+	if base := b.declared.baseOf(t); base != t { // the domain's own cast checks its constraints
+		return algebra.NewCast(algebra.NewCast(b.adopt(x, base), t), base)
 	}
 	isLiteral := untyped(x) && x.Op == algebra.Const
 	switch modifiers := n.TypeName.Typmods; {
@@ -198,7 +210,7 @@ func (b *binder) cast(n *ast.TypeCast, s *scope) *algebra.Scalar {
 			rounded := algebra.Type{Kind: algebra.KindOther, Name: spellType(t.String(), []int32{digits})}
 			return algebra.NewCast(algebra.NewCast(x, rounded), t)
 		}
-	case isLiteral:
+	case isLiteral, x.Op == algebra.Const && x.Type == algebra.Varchar && t == algebra.Text:
 		text := x.Value.Text
 		if runes := []rune(text); t.IsText() && t.Size > 0 && len(runes) > int(t.Size) {
 			text = string(runes[:t.Size])
@@ -208,16 +220,28 @@ func (b *binder) cast(n *ast.TypeCast, s *scope) *algebra.Scalar {
 	if x = b.adopt(x, t); x.Type == t && (x.Op == algebra.Param || x.Op == algebra.Const) {
 		return x
 	}
-	if !castable(x.Type, t) {
+	if !b.castable(x, t) {
 		b.fail(at, "cannot cast type %s to %s", x.Type, t)
 	}
 	return algebra.NewCast(x, t)
 }
 
-func castable(from, to algebra.Type) bool {
-	_, related := algebra.CommonType(from, to)
-	return related || opaque(from) || opaque(to) || from.IsText() || to.IsText() ||
-		from == algebra.Boolean && to == algebra.Integer || from == algebra.Integer && to == algebra.Boolean
+func (b *binder) castable(x *algebra.Scalar, to algebra.Type) bool {
+	table := b.declared.signatures()
+	return untyped(x) || isUndeclared(x) || !to.IsDeclared() || table.IsOpen() || table.Cast(x.Type.Entry(), to.Entry()) != signature.Never
+}
+
+func (b *binder) collate(n *ast.CollateClause, s *scope) *algebra.Scalar {
+	x, collation := settle(b.expr(n.Arg, s)), b.declared.collationNamed(n.Collname)
+	switch {
+	case x.Type.IsDeclared() && !x.Type.Entry().Facts.Has(signature.CollatedType):
+		b.fail(n.Location, "type %s has no collation", x.Type)
+	case collation.Name == "" && x.Type != x.Type.Plain(), x.Type.Kind == algebra.KindUnknown:
+		b.refuse(n.Location, "this COLLATE")
+	case collation.Name == "":
+		return x
+	}
+	return algebra.NewCast(x, x.Type.Collated(collation))
 }
 
 var intervalFields = sync.OnceValue(func() *regexp.Regexp {

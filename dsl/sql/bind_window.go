@@ -6,6 +6,7 @@ import (
 	"github.com/sqlc-dev/oliphant/ast"
 
 	"github.com/planwright/planwright/dsl/algebra"
+	"github.com/planwright/planwright/dsl/internal/signature"
 )
 
 // windowing is the window functions of a block.
@@ -62,13 +63,13 @@ func (b *binder) inherit(def *ast.WindowDef, w *windowing) *ast.WindowDef {
 }
 
 func (b *binder) windowCall(name string, n *ast.FuncCall, s *scope) *algebra.Scalar {
-	f, _ := algebra.LookupFunction(name)
+	class, _ := b.classOf(name, n)
 	switch {
 	case !s.clause.windows:
 		b.fail(n.Location, "window functions are not allowed in %s", s.clauseName())
 	case n.AggDistinct || n.AggOrder != nil:
 		b.refuse(n.Location, "DISTINCT or ORDER BY in the arguments of a window function")
-	case n.AggFilter != nil && f.Class == algebra.WindowFunction:
+	case n.AggFilter != nil && class == signature.Window:
 		b.fail(n.Location, "FILTER needs an aggregate, which %s is not", name)
 	}
 	w, outside := &windowing{}, s.clause
@@ -134,7 +135,7 @@ func (b *binder) frame(def *ast.WindowDef, order algebra.List) string {
 		}
 		t := algebra.Bigint
 		if unit == "RANGE" {
-			if t = order[0].Type; isMoment(t) {
+			if t = order[0].Type; t.Entry().Category == signature.DateCategory {
 				t = algebra.Interval
 			}
 		}
@@ -164,7 +165,7 @@ func (b *binder) frameOffset(node *ast.Node, t algebra.Type) string {
 		b.refuse(locate(node), "a frame offset that is not a literal")
 	case x.Value.Null || x.Value.Number < 0:
 		b.fail(locate(node), "a frame offset must not be NULL or negative")
-	case x.Type == algebra.Interval && (t == algebra.Interval || opaque(t)):
+	case x.Type == algebra.Interval && (t == algebra.Interval || !t.IsDeclared()):
 		return "INTERVAL '" + x.Value.Text + "'"
 	case !x.Type.IsNumber() || !t.IsNumber() || x.Type.Kind > t.Kind || strings.Trim(x.Value.Text, "0123456789.") != "":
 		b.fail(locate(node), "this frame needs an offset of type %s", t)

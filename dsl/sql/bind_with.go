@@ -62,6 +62,9 @@ func (b *binder) expandWith(s *scope, entry *rangeEntry, alias string) *algebra.
 	}
 	entry.fields = r.fields()
 	b.rename(entry, names)
+	if w.node.Ctematerialized == ast.CTEMaterialize_CTEMaterializeAlways { // no condition moves below an OFFSET
+		return algebra.New(algebra.Limit, algebra.Subs{nil, {algebra.Int(0)}}, r.rel)
+	}
 	return r.rel
 }
 

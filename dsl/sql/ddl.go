@@ -14,8 +14,12 @@ import (
 
 // DDL is what some schema scripts define, in their order.
 type DDL struct {
-	Tables []TableDefinition
-	Views  []*View
+	Tables       []TableDefinition
+	Views        []*View
+	Declarations *Declarations
+	// Locale and SearchPath are the database's, as far as CREATE DATABASE and ALTER DATABASE state them.
+	Locale     algebra.Locale
+	SearchPath []string
 }
 
 // TableDefinition is a table with its columns and constraints. It has no fragments or statistics yet.
@@ -25,6 +29,8 @@ type TableDefinition struct {
 	Indexes []*algebra.Index
 	// Partitions is empty unless a condition can say which rows each holds.
 	Partitions []Partition
+	// RowSecurity says that policies may hide some of its rows.
+	RowSecurity bool
 }
 
 // Partition is a table that holds some rows of a partitioned one.
@@ -38,7 +44,10 @@ type Partition struct {
 // ReadDDL reads schema scripts as people and pg_dump write them, and passes over the statements that do not bear on
 // a query. It goes on after a mistake; the findings include warnings.
 func ReadDDL(scripts ...diag.Source) (DDL, diag.List) {
-	r := &ddlReader{relations: map[relationName]*relationDraft{}, indexes: map[relationName]*relationDraft{}, domains: map[string]*columnDraft{}}
+	r := &ddlReader{
+		relations: map[relationName]*relationDraft{}, indexes: map[relationName]*relationDraft{},
+		declared: newDeclarations(), locale: algebra.NewLocale("", "", ""),
+	}
 	for _, script := range scripts {
 		r.schema = ""
 		for _, s := range Split(script) {
@@ -57,13 +66,15 @@ func cut(src diag.Source, from, to int) diag.Source {
 
 // ddlReader applies statements to drafts, which become tables at the end: a later statement may alter an earlier.
 type ddlReader struct {
-	src       diag.Source // the current statement
-	schema    string      // of names that are not qualified
-	created   []*relationDraft
-	relations map[relationName]*relationDraft
-	indexes   map[relationName]*relationDraft // the table of each
-	domains   map[string]*columnDraft
-	findings  diag.List
+	src        diag.Source // the current statement
+	schema     string      // of names that are not qualified
+	created    []*relationDraft
+	relations  map[relationName]*relationDraft
+	indexes    map[relationName]*relationDraft // the table of each
+	declared   *Declarations
+	locale     algebra.Locale
+	searchPath []string
+	findings   diag.List
 	// incomplete keeps quiet about unknown tables, which a statement that did not parse may define.
 	incomplete bool
 }
@@ -96,26 +107,28 @@ func (r *ddlReader) warn(src diag.Source, at int32, format string, args ...any) 
 	r.report(e)
 }
 
-// isPassedOver reports whether a statement surely defines nothing, so that it need not even parse.
-func isPassedOver(text string) bool {
+// importance says whether a statement is read at all, and whether it matters if it does not parse. A function that
+// is not read is opaque, which is safe.
+func importance(text string) (read, needed bool) {
 	first := firstLexeme(text, 0)
 	if first.is("create", "alter", "drop") {
 		second := firstLexeme(text, first.end())
 		if second.is("or") {
 			second = firstLexeme(text, firstLexeme(text, second.end()).end())
 		}
-		return second.is("function", "procedure", "trigger", "sequence", "aggregate", "operator", "extension")
+		return !second.is("procedure", "trigger", "sequence"), !second.is("function", "aggregate", "operator", "extension")
 	}
-	return first.text == "" || first.text == `\` || first.is("copy", "insert", "grant", "revoke", "comment", "do", "select", "pragma")
+	return first.text != "" && first.text != `\` && !first.is("copy", "insert", "revoke", "comment", "do", "select", "pragma"), !first.is("grant")
 }
 
 func (r *ddlReader) statement() {
-	if isPassedOver(r.src.Text) {
+	read, needed := importance(r.src.Text)
+	if !read {
 		return
 	}
 	statements, err := parseAfter("", r.src)
 	var e *diag.Error
-	if errors.As(err, &e) {
+	if errors.As(err, &e) && needed {
 		r.incomplete = true
 		r.report(e)
 	}
@@ -127,17 +140,21 @@ func (r *ddlReader) statement() {
 func (r *ddlReader) apply(statement *ast.Node) {
 	switch s := statement.Node.(type) {
 	case *ast.Node_CreateStmt:
-		r.createTable(s.CreateStmt)
+		r.createTable(s.CreateStmt, false)
 	case *ast.Node_CreateForeignTableStmt:
-		r.createTable(s.CreateForeignTableStmt.BaseStmt)
+		r.createTable(s.CreateForeignTableStmt.BaseStmt, true)
 	case *ast.Node_AlterTableStmt:
 		r.alterTable(s.AlterTableStmt)
 	case *ast.Node_IndexStmt:
 		r.createIndex(s.IndexStmt)
 	case *ast.Node_ViewStmt:
 		r.createView(s.ViewStmt)
-	case *ast.Node_CreateDomainStmt:
-		r.createDomain(s.CreateDomainStmt)
+	case *ast.Node_CreatedbStmt:
+		r.createDatabase(s.CreatedbStmt)
+	case *ast.Node_AlterDatabaseSetStmt:
+		r.setForDatabase(s.AlterDatabaseSetStmt.Setstmt)
+	case *ast.Node_GrantStmt:
+		r.grant(s.GrantStmt)
 	case *ast.Node_DropStmt:
 		r.drop(s.DropStmt)
 	case *ast.Node_ClusterStmt:
@@ -155,12 +172,7 @@ func (r *ddlReader) apply(statement *ast.Node) {
 		r.schema = outer
 	case *ast.Node_VariableSetStmt:
 		if set := s.VariableSetStmt; set.Name == "search_path" {
-			r.schema = ""
-			for _, arg := range slices.Backward(set.Args) {
-				if name := arg.GetAConst().GetSval().GetSval(); name != "$user" && name != "pg_catalog" {
-					r.schema = name
-				}
-			}
+			r.schema = append(settingValues(set), "")[0]
 		}
 	case *ast.Node_CreateTableAsStmt:
 		name := s.CreateTableAsStmt.Into.Rel
@@ -174,6 +186,8 @@ func (r *ddlReader) apply(statement *ast.Node) {
 		if r.find(s.AlterObjectSchemaStmt.Relation) != nil {
 			r.fail(r.src, 0, "SET SCHEMA is not supported in a schema file: write the schema in the CREATE statement")
 		}
+	default:
+		r.declare(statement)
 	}
 }
 
@@ -248,8 +262,10 @@ func (r *ddlReader) createView(s *ast.ViewStmt) {
 	}
 	d := &relationDraft{view: &View{
 		Schema: r.schemaOf(s.View), Name: s.View.Relname, Columns: identifiers(s.Aliases), Source: cut(r.src, start, end),
+		Guarded: isOn(option(s.Options, "security_barrier")),
 	}}
 	if old := r.relations[nameIn(d.view.Schema, d.view.Name)]; old != nil && old.view != nil && s.Replace {
+		d.view.Guarded = d.view.Guarded || old.view.Guarded
 		old.view = d.view
 		return
 	}
@@ -259,6 +275,11 @@ func (r *ddlReader) createView(s *ast.ViewStmt) {
 // drop ignores what does not exist, since a dump may start by dropping all that it then creates.
 func (r *ddlReader) drop(s *ast.DropStmt) {
 	for _, object := range s.Objects {
+		if routine := object.GetObjectWithArgs(); routine != nil && len(r.takeRoutines(routine)) > 0 {
+			r.record("function", builtinName(routine.Objname), &ast.Node{Node: &ast.Node_DropStmt{DropStmt: s}})
+		} else if name := object.GetTypeName(); name != nil {
+			r.dropType(r.nameOf(name.Names))
+		}
 		parts := identifiers(object.GetList().GetItems())
 		if len(parts) == 0 {
 			continue

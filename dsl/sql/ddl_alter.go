@@ -7,6 +7,11 @@ import (
 )
 
 func (r *ddlReader) alterTable(s *ast.AlterTableStmt) {
+	if d := r.find(s.Relation); d != nil && d.view != nil {
+		for _, node := range s.Cmds {
+			d.view.Guarded = d.view.Guarded || isOn(option(node.GetAlterTableCmd().GetDef().GetList().GetItems(), "security_barrier"))
+		}
+	}
 	if s.Objtype != ast.ObjectType_OBJECT_TABLE && s.Objtype != ast.ObjectType_OBJECT_FOREIGN_TABLE {
 		return
 	}
@@ -45,8 +50,7 @@ func (r *ddlReader) alterColumn(t *relationDraft, cmd *ast.AlterTableCmd, at int
 		}
 	case ast.AlterTableType_AT_AlterColumnType:
 		if exists() {
-			old, changed := &t.columns[t.position(cmd.Name)], r.column(cmd.Name, def.TypeName, def.CollClause)
-			old.typ, old.collation = changed.typ, changed.collation
+			t.columns[t.position(cmd.Name)].typ = r.column(cmd.Name, def.TypeName, def.CollClause).typ
 		}
 	case ast.AlterTableType_AT_DropColumn:
 		if exists() {
@@ -75,17 +79,24 @@ func (r *ddlReader) alterRest(t *relationDraft, cmd *ast.AlterTableCmd) {
 	case ast.AlterTableType_AT_ClusterOn, ast.AlterTableType_AT_DropCluster:
 		t.clusteredOn = cmd.Name
 	case ast.AlterTableType_AT_AddInherit:
-		if parent := r.table(cmd.Def.GetRangeVar()); parent != nil {
-			parent.hasHeirs = true
+		if parent := r.table(cmd.Def.GetRangeVar()); parent != nil && !t.some(func(below *relationDraft) bool { return below == parent }) {
+			parent.heirs = append(parent.heirs, t)
 		}
+	case ast.AlterTableType_AT_AlterConstraint:
+		altered := cmd.Def.GetAtalterConstraint()
+		if c := t.constraint(altered.GetConname()); c != nil {
+			c.deferrable, c.doubtful = c.deferrable || altered.Deferrable, c.doubtful || altered.AlterEnforceability
+		}
+	case ast.AlterTableType_AT_EnableRowSecurity, ast.AlterTableType_AT_DisableRowSecurity:
+		t.rowSecurity = cmd.Subtype == ast.AlterTableType_AT_EnableRowSecurity
+	case ast.AlterTableType_AT_DisableTrigAll, ast.AlterTableType_AT_EnableTrigAll:
+		t.triggersOff = cmd.Subtype == ast.AlterTableType_AT_DisableTrigAll
 	case ast.AlterTableType_AT_AttachPartition:
 		attached := cmd.Def.GetPartitionCmd()
 		partition := r.table(attached.Name)
-		for above := t; above != nil && partition != nil; above = above.parent {
-			if above == partition {
-				r.fail(r.src, attached.Name.Location, "%s cannot be a partition of itself", partition.name)
-				return
-			}
+		if partition != nil && partition.some(func(below *relationDraft) bool { return below == t }) {
+			r.fail(r.src, attached.Name.Location, "%s cannot be a partition of itself", partition.name)
+			return
 		}
 		if partition != nil {
 			partition.attach(t, attached.Bound)

@@ -3,6 +3,7 @@ package sql
 import (
 	"errors"
 	"slices"
+	"strings"
 
 	"github.com/planwright/planwright/dsl/algebra"
 	"github.com/planwright/planwright/dsl/diag"
@@ -10,7 +11,7 @@ import (
 
 // finish turns the drafts into tables, keeping only the constraints that every row is sure to meet.
 func (r *ddlReader) finish() DDL {
-	var defined DDL
+	defined := DDL{Declarations: r.declared, Locale: r.locale, SearchPath: r.searchPath}
 	for _, d := range r.created {
 		switch {
 		case d.passedOver || d.parent != nil:
@@ -19,7 +20,7 @@ func (r *ddlReader) finish() DDL {
 		default:
 			r.finishTable(d)
 			partitions, _ := r.partitionsOf(d, d.table, nil)
-			defined.Tables = append(defined.Tables, TableDefinition{d.table, d.src, d.indexesOn(d.table), partitions})
+			defined.Tables = append(defined.Tables, TableDefinition{d.table, d.src, d.indexesOn(d.table), partitions, d.rowSecurity})
 		}
 	}
 	for _, d := range r.created {
@@ -38,24 +39,24 @@ func (r *ddlReader) finishTable(d *relationDraft) {
 	var maker algebra.Columns
 	for i, c := range d.columns {
 		t.Columns = append(t.Columns, maker.New(d.name, c.name, c.typ))
-		if c.notNull {
+		if !d.some(func(below *relationDraft) bool { return below.mayHoldNull(d, c.name) }) {
 			t.NotNull.Add(i)
 		}
-		if c.collation != "" {
+		if collation := c.typ.Collation(); collation.Name != "" && !collation.IsBytewise() {
 			if t.Collations == nil {
 				t.Collations = map[int]string{}
 			}
-			t.Collations[i] = c.collation
+			t.Collations[i] = strings.ReplaceAll(collation.Name, `"`, "")
 		}
 	}
 	for _, c := range d.constraints {
 		switch {
-		case c.doubtful:
-		case c.check != nil && (c.inherited || !d.hasHeirs):
+		case !c.holds() || d.some(isForeign):
+		case c.check != nil && (c.inherited || d.heirs == nil):
 			t.Facts = append(t.Facts, r.checkFacts(t, c)...)
-		case c.unique && !d.hasHeirs:
+		case c.unique && d.heirs == nil:
 			key := positionsIn(t, c.columns)
-			if slices.ContainsFunc(key, func(position int) bool { return !d.columns[position].notNull }) {
+			if slices.ContainsFunc(key, func(position int) bool { return !t.NotNull.Has(t.Columns[position]) }) {
 				continue
 			}
 			if c.primary {
@@ -65,6 +66,19 @@ func (r *ddlReader) finishTable(d *relationDraft) {
 			}
 		}
 	}
+}
+
+func isForeign(d *relationDraft) bool { return d.foreign }
+
+// mayHoldNull reports whether a table that a scan of top reads allows NULL in a column. A partition cannot where top does not.
+func (t *relationDraft) mayHoldNull(top *relationDraft, column string) bool {
+	i := t.position(column)
+	return t.foreign || (t == top || t.parent == nil) && (i < 0 || !t.columns[i].notNull)
+}
+
+// keepsReferences reports whether the foreign keys from and to a table cover all the rows that a scan of it reads.
+func (t *relationDraft) keepsReferences() bool {
+	return !t.some(func(below *relationDraft) bool { return below.heirs != nil || below.foreign || below.triggersOff })
 }
 
 // positionsIn gives -1 for a name that the table lacks.
@@ -82,7 +96,7 @@ func (t *relationDraft) indexesOn(table *algebra.Table) (indexes []*algebra.Inde
 		if !c.isIndex {
 			continue
 		}
-		index := &algebra.Index{Name: c.name, Columns: positionsIn(table, c.columns), Unique: c.unique && !c.doubtful && !t.hasHeirs}
+		index := &algebra.Index{Name: c.name, Columns: positionsIn(table, c.columns), Unique: c.unique && c.holds() && t.heirs == nil}
 		if slices.Contains(c.descending, true) {
 			index.Descending = c.descending
 		}
@@ -124,7 +138,7 @@ func (r *ddlReader) finishForeignKey(d *relationDraft, c *constraintDraft) {
 	}
 	if len(names) != len(c.columns) {
 		r.fail(c.src, c.foreign.Pktable.Location, "the foreign key has %d columns, and the key that it refers to %d", len(c.columns), len(names))
-	} else if !c.doubtful && !target.constraints[i].doubtful && !d.hasHeirs && !target.hasHeirs {
+	} else if c.holds() && target.constraints[i].holds() && d.keepsReferences() && target.keepsReferences() && !target.rowSecurity {
 		d.table.ForeignKeys = append(d.table.ForeignKeys, algebra.ForeignKey{
 			Columns: positionsIn(d.table, c.columns), Target: target.table, TargetColumns: positionsIn(target.table, names),
 		})
@@ -133,7 +147,7 @@ func (r *ddlReader) finishForeignKey(d *relationDraft, c *constraintDraft) {
 
 // checkFacts gives what a CHECK says of every row. It passes a row for which it is NULL.
 func (r *ddlReader) checkFacts(t *algebra.Table, c *constraintDraft) (facts algebra.List) {
-	conjuncts, err := bindConditionNode(binder{src: c.src}, c.check, t.Columns)
+	conjuncts, err := bindConditionNode(binder{src: c.src, declared: r.declared}, c.check, t.Columns)
 	if e := (*diag.Error)(nil); errors.As(err, &e) {
 		e.Message, e.Warning = "the CHECK is passed over: "+e.Message, true
 		r.report(e)
@@ -143,7 +157,7 @@ func (r *ddlReader) checkFacts(t *algebra.Table, c *constraintDraft) (facts alge
 	}
 	for _, x := range conjuncts {
 		switch {
-		case x.IsVolatile() || readsClock(x) || t.OrdersCollated(algebra.List{x}) != nil:
+		case x.IsVolatile() || callsStable(x) || t.OrdersCollated(algebra.List{x}) != nil:
 		case isNeverNull(x, t.NotNull):
 			facts = append(facts, x)
 		default:
@@ -153,9 +167,9 @@ func (r *ddlReader) checkFacts(t *algebra.Table, c *constraintDraft) (facts alge
 	return facts
 }
 
-// readsClock reports whether x has a call such as now(), so that what held when a row was stored may not hold now.
-func readsClock(x *algebra.Scalar) bool {
-	return x.Op == algebra.Call && (x.Reads().IsEmpty() || x.Name == "age") || slices.ContainsFunc(x.Args, readsClock)
+// callsStable reports whether x has a call such as now(), so that what held when a row was stored may not hold now.
+func callsStable(x *algebra.Scalar) bool {
+	return x.Op == algebra.Call && x.Signature().Stable || slices.ContainsFunc(x.Args, callsStable)
 }
 
 func isNeverNull(x *algebra.Scalar, notNull algebra.ColSet) bool {

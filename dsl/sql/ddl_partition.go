@@ -86,7 +86,7 @@ func partitionConditions(d *relationDraft, t *algebra.Table) (algebra.List, bool
 func boundValue(c *algebra.Column, node *ast.Node) *algebra.Scalar {
 	literal := node.GetAConst()
 	if cast := node.GetTypeCast(); cast != nil {
-		if to, err := typeNamed(cast.TypeName); err == nil && (to == c.Type || to == unsized(c.Type) || to == algebra.Date) {
+		if to, err := (*Declarations)(nil).typeNamed(cast.TypeName); err == nil && (to.Name == c.Type.Name && to.Name != "" || to == c.Type.Plain() || to == unsized(c.Type) || to == algebra.Date) {
 			literal = cast.Arg.GetAConst()
 		}
 	}
@@ -107,7 +107,7 @@ func boundValue(c *algebra.Column, node *ast.Node) *algebra.Scalar {
 	if err != nil {
 		return nil
 	}
-	return algebra.NewConst(c.Type, value)
+	return algebra.NewConst(c.Type.Plain(), value)
 }
 
 func listCondition(c *algebra.Column, items []*ast.Node) *algebra.Scalar {

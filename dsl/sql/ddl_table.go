@@ -22,8 +22,10 @@ type relationDraft struct {
 	columns      []columnDraft
 	constraints  []*constraintDraft
 	clusteredOn  string
-	// hasHeirs is set if a scan also reads tables that inherit from this one, which its keys do not cover.
-	hasHeirs bool
+	// heirs inherit from this table. A scan reads them too, and its keys do not cover them.
+	heirs []*relationDraft
+	// foreign says that its rows are elsewhere, where nothing checks them.
+	foreign, rowSecurity, triggersOff bool
 
 	partitionBy *ast.PartitionSpec
 	partitions  []*relationDraft
@@ -34,10 +36,9 @@ type relationDraft struct {
 }
 
 type columnDraft struct {
-	name      string
-	typ       algebra.Type
-	notNull   bool
-	collation string
+	name    string
+	typ     algebra.Type
+	notNull bool
 }
 
 // constraintDraft is a constraint or an index.
@@ -45,8 +46,8 @@ type constraintDraft struct {
 	name    string
 	src     diag.Source
 	columns []string
-	// doubtful is set if some rows may break it.
-	doubtful bool
+	// doubtful is set if some rows may break it, and deferrable if they may until a transaction ends.
+	doubtful, deferrable bool
 
 	isIndex, unique, primary bool
 	descending               []bool
@@ -56,6 +57,13 @@ type constraintDraft struct {
 
 	foreign       *ast.Constraint
 	foreignSchema string // the default one, where it was written
+}
+
+func (c *constraintDraft) holds() bool { return !c.doubtful && !c.deferrable }
+
+// some reports whether a test holds for the table, or for any whose rows a scan of it reads.
+func (t *relationDraft) some(test func(*relationDraft) bool) bool {
+	return test(t) || slices.ContainsFunc(slices.Concat(t.partitions, t.heirs), func(below *relationDraft) bool { return below.some(test) })
 }
 
 func (t *relationDraft) position(name string) int {
@@ -98,8 +106,8 @@ func (r *ddlReader) hasColumns(t *relationDraft, src diag.Source, from int32, na
 	return true
 }
 
-func (r *ddlReader) createTable(s *ast.CreateStmt) {
-	t := &relationDraft{partitionBy: s.Partspec}
+func (r *ddlReader) createTable(s *ast.CreateStmt, foreign bool) {
+	t := &relationDraft{partitionBy: s.Partspec, foreign: foreign}
 	if s.OfTypename != nil {
 		r.warn(r.src, s.Relation.Location, "%s is passed over: its columns are those of a type", s.Relation.Relname)
 		t.passedOver = true
@@ -118,7 +126,7 @@ func (r *ddlReader) createTable(s *ast.CreateStmt) {
 		if s.Partbound != nil {
 			t.attach(parent, s.Partbound)
 		} else {
-			parent.hasHeirs = true
+			parent.heirs = append(parent.heirs, t)
 		}
 	}
 	for _, element := range s.TableElts {
@@ -163,29 +171,14 @@ func (r *ddlReader) addColumn(t *relationDraft, def *ast.ColumnDef, mayExist boo
 func (r *ddlReader) column(name string, typeName *ast.TypeName, collate *ast.CollateClause) columnDraft {
 	spelling := builtinName(typeName.Names)
 	c := columnDraft{notNull: slices.Contains([]string{"serial", "bigserial", "smallserial", "serial2", "serial4", "serial8"}, spelling)}
-	var err error
-	if domain := r.domains[strings.TrimPrefix(spelling, "public.")]; domain != nil && typeName.ArrayBounds == nil {
-		c = *domain
-	} else if c.typ, err = typeNamed(typeName); err != nil {
+	t, err := r.declared.typeNamed(typeName)
+	if err != nil {
 		r.fail(r.src, typeName.Location, "%v", err)
 	}
-	if collate != nil {
-		c.collation = builtinName(collate.Collname)
-		if slices.Contains([]string{"C", "POSIX", "ucs_basic", "pg_c_utf8", "C.utf8", "C.UTF-8", "default"}, c.collation) {
-			c.collation = ""
-		} else {
-			r.warn(r.src, collate.Location, "%s has the collation %s, but text is compared and ordered by its bytes here", name, c.collation)
-		}
+	if c.name, c.typ = name, r.declared.baseOf(t); collate != nil {
+		c.typ = c.typ.Collated(r.declared.collationNamed(collate.Collname))
 	}
-	c.name = name
 	return c
-}
-
-// createDomain keeps the base type. A domain's constraints are left out: even its NOT NULL does not always hold.
-func (r *ddlReader) createDomain(s *ast.CreateDomainStmt) {
-	name := strings.TrimPrefix(builtinName(s.Domainname), "public.")
-	domain := r.column(name, s.TypeName, s.CollClause)
-	r.domains[name] = &domain
 }
 
 func (r *ddlReader) addColumnConstraints(t *relationDraft, def *ast.ColumnDef) {
@@ -193,8 +186,8 @@ func (r *ddlReader) addColumnConstraints(t *relationDraft, def *ast.ColumnDef) {
 	for _, node := range def.Constraints {
 		switch c := node.GetConstraint(); c.GetContype() {
 		case ast.ConstrType_CONSTR_ATTR_DEFERRABLE, ast.ConstrType_CONSTR_ATTR_DEFERRED:
-			if last != nil && last.isIndex {
-				last.doubtful = true
+			if last != nil {
+				last.deferrable = true
 			}
 		case ast.ConstrType_CONSTR_ATTR_NOT_ENFORCED:
 			if last != nil {
@@ -210,7 +203,7 @@ func (r *ddlReader) addColumnConstraints(t *relationDraft, def *ast.ColumnDef) {
 
 // addConstraint adds a constraint of a table, or of the one column given.
 func (r *ddlReader) addConstraint(t *relationDraft, c *ast.Constraint, column []string) *constraintDraft {
-	d := &constraintDraft{name: c.Conname, src: r.src, columns: column, doubtful: c.SkipValidation}
+	d := &constraintDraft{name: c.Conname, src: r.src, columns: column, doubtful: c.SkipValidation, deferrable: c.Deferrable || c.Initdeferred}
 	if column == nil {
 		d.columns = identifiers(slices.Concat(c.Keys, c.FkAttrs))
 	}
@@ -235,7 +228,7 @@ func (r *ddlReader) addConstraint(t *relationDraft, c *ast.Constraint, column []
 		if len(d.columns) == 0 || c.WithoutOverlaps {
 			return nil
 		}
-		d.isIndex, d.unique, d.primary, d.doubtful = true, true, c.Contype == ast.ConstrType_CONSTR_PRIMARY, c.Deferrable || c.Initdeferred
+		d.isIndex, d.unique, d.primary = true, true, c.Contype == ast.ConstrType_CONSTR_PRIMARY
 		if d.primary && d.name == "" {
 			d.name = t.name + "_pkey"
 		}

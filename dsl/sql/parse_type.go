@@ -11,21 +11,26 @@ import (
 
 	"github.com/planwright/planwright/dsl/algebra"
 	"github.com/planwright/planwright/dsl/diag"
+	"github.com/planwright/planwright/dsl/internal/signature"
 )
 
 // ParseType reads a type as PostgreSQL spells it. A name that it does not know is a type of [algebra.KindOther].
-func ParseType(text string) (algebra.Type, error) {
+func ParseType(text string) (algebra.Type, error) { return (*Declarations)(nil).ParseType(text) }
+
+// ParseType is [ParseType] for a type that may be declared. A domain stands for its base type.
+func (d *Declarations) ParseType(text string) (algebra.Type, error) {
 	if q, err := parsePart("SELECT NULL::", diag.Source{Text: text}); err == nil && len(q.TargetList) == 1 {
 		item := q.TargetList[0].GetResTarget()
 		if cast := item.Val.GetTypeCast(); item.Name == "" && cast.GetArg().GetAConst() != nil {
-			return typeNamed(cast.TypeName)
+			t, err := d.typeNamed(cast.TypeName)
+			return d.baseOf(t), err
 		}
 	}
 	return algebra.Type{}, fmt.Errorf("%q is not a SQL type", text)
 }
 
 // typeNamed gives the type that a parsed name means.
-func typeNamed(node *ast.TypeName) (algebra.Type, error) {
+func (d *Declarations) typeNamed(node *ast.TypeName) (algebra.Type, error) {
 	name := builtinName(node.Names)
 	var modifiers []int32
 	for _, modifier := range node.Typmods {
@@ -34,7 +39,12 @@ func typeNamed(node *ast.TypeName) (algebra.Type, error) {
 		}
 	}
 	t, known := plainType(name)
-	switch {
+	switch entry := d.signatures().Type(splitName(node.Names)); {
+	case entry != nil && (entry.Declared || d.signatures().ExtensionSchema(entry.Extension) != ""):
+		if len(node.ArrayBounds) > 0 {
+			entry = entry.Array()
+		}
+		return algebra.TypeOfEntry(d.signatures(), entry), nil
 	case name == algebra.Timestamptz.Name: // as with timestamp, only a cast heeds its precision
 		t = algebra.Timestamptz
 	case !known:
@@ -64,43 +74,46 @@ func typeNamed(node *ast.TypeName) (algebra.Type, error) {
 
 func plainType(name string) (algebra.Type, bool) {
 	switch name {
-	case "bool":
-		return algebra.Boolean, true
-	case "int2", "smallserial", "serial2":
-		return algebra.Type{Kind: algebra.KindInt, Size: 2}, true
-	case "int4", "serial", "serial4":
-		return algebra.Integer, true
-	case "int8", "bigserial", "serial8":
-		return algebra.Bigint, true
-	case "numeric":
-		return algebra.Numeric, true
-	case "float4":
-		return algebra.Type{Kind: algebra.KindFloat, Size: 4}, true
-	case "float8":
-		return algebra.Double, true
-	case "text", "varchar":
-		return algebra.Text, true
-	case "bpchar":
-		return algebra.Type{Kind: algebra.KindChar}, true
-	case "date":
-		return algebra.Date, true
-	case "timestamp":
-		return algebra.Timestamp, true
-	case "interval":
-		return algebra.Interval, true
+	case "smallserial", "serial2":
+		name = "int2"
+	case "serial", "serial4":
+		name = "int4"
+	case "bigserial", "serial8":
+		name = "int8"
 	}
-	return algebra.Type{}, false
+	t := algebra.TypeOfEntry(nil, signature.Builtin(name))
+	return t, t.Kind != algebra.KindUnknown && t.Kind != algebra.KindOther
+}
+
+// splitName gives the schema, or "", and the name.
+func splitName(parts []*ast.Node) (schema, name string) {
+	if len(parts) > 1 {
+		schema = parts[len(parts)-2].GetString_().GetSval()
+	}
+	return schema, lastName(parts)
 }
 
 var plainName = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^[a-z_][a-z0-9_]*$`) })
+
+func quoted(name string) string {
+	if plainName().MatchString(name) && name != "char" {
+		return name
+	}
+	return `"` + strings.ReplaceAll(name, `"`, `""`) + `"`
+}
+
+func qualifiedName(schema, name string) string {
+	if schema == "" {
+		return quoted(name)
+	}
+	return quoted(schema) + "." + quoted(name)
+}
 
 // spellType writes a type's name so that it is safe to print into SQL as it stands.
 func spellType(name string, modifiers []int32) string {
 	parts := strings.Split(name, ".")
 	for i, part := range parts {
-		if !plainName().MatchString(part) || part == "char" {
-			parts[i] = `"` + strings.ReplaceAll(part, `"`, `""`) + `"`
-		}
+		parts[i] = quoted(part)
 	}
 	name = strings.Join(parts, ".")
 	if len(modifiers) == 0 {

@@ -22,4 +22,7 @@ type View struct {
 	Columns []string
 	// Source holds the SELECT.
 	Source diag.Source
+	// Guarded says that its query may not be written in its place: it is a security barrier, or some role has a right
+	// to it, and perhaps none to its tables.
+	Guarded bool
 }

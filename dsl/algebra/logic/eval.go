@@ -2,6 +2,7 @@ package logic
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/planwright/planwright/dsl/algebra"
 )
@@ -29,7 +30,10 @@ func Fold(x *algebra.Scalar) *algebra.Scalar {
 	switch {
 	case hasNull && (isStrict(x) || x.Op == algebra.In && len(x.Args) > 1 && x.Args[0].IsNullConst()):
 		return algebra.Null(x.Type)
-	case constants == 0 || constants < len(x.Args):
+	case constants == 0 || constants < len(x.Args) || x.OwnDependence()&algebra.OnOwnCollation != 0:
+		return x
+	case x.Op == algebra.Cast && x.Type.Kind == algebra.KindChar && x.Type.Size == 0 && strings.HasSuffix(x.Args[0].Value.Text, " "):
+		// The value keeps its blanks, which a constant of this type cannot.
 		return x
 	}
 	if value, ok := Eval(x, nil); ok && (value.Null || x.Type.Kind != algebra.KindUnknown) {
@@ -40,18 +44,12 @@ func Fold(x *algebra.Scalar) *algebra.Scalar {
 
 // isStrict reports whether x is NULL whenever one of its arguments is.
 func isStrict(x *algebra.Scalar) bool {
-	switch x.Op {
-	case algebra.Not, algebra.Like, algebra.ILike, algebra.Cast, algebra.Neg,
-		algebra.Add, algebra.Sub, algebra.Mul, algebra.Div, algebra.Mod:
-		return true
-	case algebra.Concat: // arrays append NULL, and a value of unknown type may be one
+	if x.Op == algebra.Concat { // arrays append NULL, and a value of unknown type may be one
 		return !slices.ContainsFunc(x.Args, func(arg *algebra.Scalar) bool {
 			return arg.Type.Kind == algebra.KindOther || arg.Type.Kind == algebra.KindUnknown && arg.Op != algebra.Const
 		})
-	case algebra.Call:
-		return x.Flags&algebra.Volatile == 0 && strictFunction(x.Name) != nil
 	}
-	return x.Op.IsComparison()
+	return x.Op != algebra.As && x.Flags&algebra.Volatile == 0 && x.IsStrict()
 }
 
 // Eval computes x on a row, which may be nil if x reads no column. It is false where PostgreSQL would raise an

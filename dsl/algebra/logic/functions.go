@@ -34,7 +34,8 @@ func strictFunction(name string) function {
 }
 
 func call(x *algebra.Scalar, args []operand) (algebra.Datum, bool) {
-	switch f := strictFunction(x.Name); {
+	switch f, called := strictFunction(x.Name), x.Signature(); {
+	case called == nil || called.Declared:
 	case f != nil:
 		return f(x, args)
 	case x.Name == "nullif" && len(args) == 2:
