@@ -100,7 +100,8 @@ func TestPostgreSQL(t *testing.T) {
 		fails(t, err, "site west, step 1: cannot execute nextval() in a read-only transaction")
 	})
 	t.Run("a value of no known type", func(t *testing.T) {
-		_, err := w.runner.Query(t.Context(), w.read(t, "sort[n](ship[hq](project[hashint4(k) AS n](scan[r])))"))
+		pgtest.Exec(t, west, "CREATE FUNCTION undeclared(integer) RETURNS integer LANGUAGE sql AS 'SELECT $1'")
+		_, err := w.runner.Query(t.Context(), w.read(t, "sort[n](ship[hq](project[undeclared(k) AS n](scan[r])))"))
 		fails(t, err, "give it one with CAST")
 	})
 	t.Run("a server that orders text otherwise", func(t *testing.T) {

@@ -44,7 +44,20 @@ func (o *overload) param(i, n int) algebra.Type {
 	return o.params[min(i, len(o.params)-1)]
 }
 
+// apply casts the arguments if PostgreSQL has no overload for them as they are, as for a date and a bigint.
 func (o *overload) apply(args algebra.List) *algebra.Scalar {
+	x := o.over(args)
+	if x.Type.Kind != algebra.KindUnknown {
+		return x
+	}
+	cast := make(algebra.List, len(args))
+	for i, arg := range args {
+		cast[i] = algebra.NewCast(arg, o.param(i, len(args)))
+	}
+	return o.over(cast)
+}
+
+func (o *overload) over(args algebra.List) *algebra.Scalar {
 	switch o.op {
 	case algebra.Cast:
 		return algebra.NewCast(args[0], o.result)
@@ -57,19 +70,27 @@ func (o *overload) apply(args algebra.List) *algebra.Scalar {
 }
 
 // overloadsOf gives the overloads of an operator, or with a name, those of a function.
-func overloadsOf(op *algebra.Op, name string) []*overload { return overloads()[callee{op, name}] }
-
-type callee struct {
-	op   *algebra.Op
-	name string
+func overloadsOf(op *algebra.Op, name string) []*overload {
+	if name == "" {
+		return unnamedOverloads()[op]
+	}
+	found, known := namedOverloads.Load(name)
+	if !known {
+		found, _ = namedOverloads.LoadOrStore(name, functionOverloads(name))
+	}
+	if list := found.([]*overload); len(list) > 0 && list[0].op == op {
+		return list
+	}
+	return nil
 }
 
-var overloads = sync.OnceValue(func() map[callee][]*overload {
-	all := map[callee][]*overload{}
-	for _, o := range slices.Concat(operatorOverloads(), castOverloads(), functionOverloads()) {
-		if all[callee{o.op, ""}] = append(all[callee{o.op, ""}], o); o.name != "" {
-			all[callee{o.op, o.name}] = append(all[callee{o.op, o.name}], o)
-		}
+var namedOverloads sync.Map
+
+var unnamedOverloads = sync.OnceValue(func() map[*algebra.Op][]*overload {
+	all := map[*algebra.Op][]*overload{}
+	functions := functionOverloads(slices.Concat(scalarFunctions, aggregateFunctions, windowFunctions)...)
+	for _, o := range slices.Concat(operatorOverloads(), castOverloads(), functions) {
+		all[o.op] = append(all[o.op], o)
 	}
 	return all
 })
@@ -77,12 +98,16 @@ var overloads = sync.OnceValue(func() map[callee][]*overload {
 // newOverload works out the result's type.
 func newOverload(op *algebra.Op, name string, params ...algebra.Type) *overload {
 	o := &overload{op: op, name: name, params: params}
-	args := make(algebra.List, len(params))
-	for i, t := range params {
+	o.result = o.over(o.nulls()).Type
+	return o
+}
+
+func (o *overload) nulls() algebra.List {
+	args := make(algebra.List, len(o.params))
+	for i, t := range o.params {
 		args[i] = algebra.Null(t)
 	}
-	o.result = o.apply(args).Type
-	return o
+	return args
 }
 
 func operatorOverloads() (list []*overload) {
@@ -139,11 +164,11 @@ var letterTypes = map[rune][]algebra.Type{
 	'n': {algebra.Integer, algebra.Numeric, algebra.Double}, 'd': {algebra.Integer, algebra.Numeric}, 'a': valueTypes, '=': valueTypes,
 }
 
-// functionOverloads has the functions that give the same result each time, whatever the order of the rows.
-func functionOverloads() (list []*overload) {
-	for _, name := range algebra.FunctionNames() {
+// functionOverloads has those of some functions that give the same result each time, whatever the order of the rows.
+func functionOverloads(names ...string) (list []*overload) {
+	for _, name := range names {
 		f, _ := algebra.LookupFunction(name)
-		if f.Volatile || f.Stable || !unicode.IsLetter(rune(name[0])) || name == "grouping" {
+		if f.Volatile || !unicode.IsLetter(rune(name[0])) || name == "grouping" {
 			continue
 		}
 		op := algebra.Agg
@@ -153,8 +178,8 @@ func functionOverloads() (list []*overload) {
 		for _, params := range signatureTypes(f.Signatures) {
 			o := newOverload(op, name, params...)
 			addsFloats := f.Class == algebra.AggregateFunction && o.result.Kind == algebra.KindFloat && name != "min" && name != "max"
-			needsOrder := addsFloats || op == algebra.Agg && algebra.NewAgg(name, 0).IsVolatile()
-			if spellings[o.result.Kind] != nil && !needsOrder {
+			needsOrder := addsFloats || op == algebra.Agg && o.over(o.nulls()).IsVolatile()
+			if spellings[o.result.Kind] != nil && !needsOrder && !o.over(o.nulls()).Signature().ReadsClock {
 				list = append(list, o)
 			}
 		}
