@@ -16,10 +16,10 @@ func checkCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "check [FILE|FOLDER]...",
 		Short: "Find the mistakes in rules, models and catalogs, and run the rules' examples",
-		Long: `Report every mistake in some .rules files, .cost files and catalogs, and run the examples of the rules.
+		Long: `Report every mistake in some .rules, .cost and .dialect files and catalogs, and run the examples of the rules.
 Say of each fragmentation whether it is complete, disjoint and reconstructible.
 
-A folder stands for its .rules and .cost files and its catalog.yaml. With nothing named, it is the current folder.`,
+A folder stands for its .rules, .cost and .dialect files and its catalog.yaml. With nothing named, it is the current folder.`,
 		Example: `  planwright check
   planwright check mine.rules wan.cost -c catalog.yaml
   planwright check shop --strict --format json`,

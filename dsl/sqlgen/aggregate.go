@@ -5,11 +5,12 @@ import (
 	"strings"
 
 	"github.com/planwright/planwright/dsl/algebra"
+	"github.com/planwright/planwright/dsl/sqlgen/internal/dialect"
 )
 
 func (p *printer) aggregate(r *algebra.Rel, need algebra.ColSet) *block {
 	keys, aggs, sets := r.Subs[0], needed(r.Subs[1], need), r.Is(algebra.GroupingSets)
-	if sets && (p.Dialect == SQLite || !usesAllKeys(r)) {
+	if sets && (!p.has(dialect.GroupingSets) || slices.ContainsFunc(keys, func(key *algebra.Scalar) bool { return p.needsEquating(key.Type) }) || !usesAllKeys(r)) {
 		return p.build(p.unionOfGroupings(r), need)
 	}
 	reads := keys.Reads().Union(aggs.Reads())
@@ -23,29 +24,28 @@ func (p *printer) aggregate(r *algebra.Rel, need algebra.ColSet) *block {
 	}
 	// An aggregate that reads only an enclosing query's columns belongs to that query. A filter that reads one of
 	// ours, and is always true, keeps it here.
-	anchor := ""
+	var anchor *algebra.Scalar
 	if slices.ContainsFunc(aggs, func(item *algebra.Scalar) bool { return p.migrates(b, item) }) {
 		var one expr
 		b, one = p.wrapWith(b, reads, "one", atom("1"))
-		anchor = one.text + " = 1"
+		anchor = p.bind(infix(one, "=", atom("1"), precCompare), algebra.Boolean)
 	}
 	grouped := newBlock()
 	for _, key := range keys {
 		e := p.in(b, key)
+		equated := p.equated(e, key.Type)
+		if b.groupBy = append(b.groupBy, equated.text); !p.has(dialect.LooseGrouping) {
+			e = equated
+		}
+		e.stored = ""
 		grouped.add(key.Column, e)
-		b.groupBy = append(b.groupBy, p.equated(e, key.Type).text)
 	}
 	if sets {
 		b.groupBy = []string{p.groupingSets(b, r.Subs[2])}
 	}
 	for _, item := range aggs {
-		x := item.Body()
-		grouped.add(item.Column, p.within(b, func() expr {
-			if anchor == "" {
-				return p.scalar(x)
-			}
-			return p.shieldCollation(p.aggregation(x, anchor), x.Type)
-		}))
+		p.anchor = anchor
+		grouped.add(item.Column, p.in(b, item.Body()))
 	}
 	b.columns, b.scope, b.grouped, b.volatile = grouped.columns, grouped.scope, true, aggs.IsVolatile()
 	return b
@@ -55,7 +55,8 @@ func (p *printer) aggregate(r *algebra.Rel, need algebra.ColSet) *block {
 func (p *printer) canGroupBy(b *block, keys algebra.List, sets bool) bool {
 	return !slices.ContainsFunc(keys, func(key *algebra.Scalar) bool {
 		e := p.in(b, key)
-		return e.constant() || e.heavy() || readsOutside(e) || e.prec <= precAnd || sets && !e.plain
+		return e.constant() || e.heavy() || readsOutside(e) || e.prec <= precAnd || sets && !e.plain ||
+			!p.has(dialect.GroupingExpressions) && (!e.plain || e.name == "")
 	})
 }
 
@@ -93,12 +94,14 @@ func (p *printer) groupingSets(b *block, sets algebra.List) string {
 	return "GROUPING SETS (" + strings.Join(texts(p.scalars(sets)), ", ") + ")"
 }
 
+// isGrouping reports whether an aggregate is the GROUPING(…) of grouping sets, which reads no rows.
+func isGrouping(item *algebra.Scalar) bool { return item.Body().Name == "grouping" }
+
 // unionOfGroupings spells out grouping sets as an aggregate for each.
 func (p *printer) unionOfGroupings(r *algebra.Rel) *algebra.Rel {
 	if len(r.Subs[2]) > 1 {
 		p.mustRepeat(r.Inputs[0], "grouping sets")
 	}
-	isGrouping := func(item *algebra.Scalar) bool { return item.Body().Name == "grouping" }
 	aggs := r.Subs[1].Filter(func(item *algebra.Scalar) bool { return !isGrouping(item) })
 	var arms []*algebra.Rel
 	for _, set := range r.Subs[2] {
@@ -133,7 +136,7 @@ func (p *printer) mustRepeat(r *algebra.Rel, purpose string) {
 	if p.stored(r) != nil {
 		return
 	}
-	if slices.ContainsFunc(r.Subs[:], algebra.List.IsVolatile) {
+	if r = r.Representative(); slices.ContainsFunc(r.Subs[:], algebra.List.IsVolatile) {
 		p.refuse(purpose + " over a volatile function")
 	}
 	for _, input := range r.Inputs {

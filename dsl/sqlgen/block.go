@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/planwright/planwright/dsl/algebra"
+	"github.com/planwright/planwright/dsl/sqlgen/internal/dialect"
 )
 
 type scope = map[*algebra.Column]expr
@@ -18,7 +19,7 @@ type block struct {
 	scope   scope // how each column is computed; empty for a compound
 
 	from    []*source
-	tables  int      // how many tables SQLite will have to join
+	tables  int      // how many tables the database will have to join
 	aliases []string // those that from uses
 	where   []condition
 	groupBy []string
@@ -117,15 +118,19 @@ func (p *printer) value(b *block, x *algebra.Scalar, c *algebra.Column) expr {
 	case x.IsNullConst() && c.Type.Kind != algebra.KindUnknown:
 		x = algebra.Null(c.Type)
 	case converts(x.Type, c.Type):
-		x = algebra.NewCast(x, algebra.Type{Kind: c.Type.Kind, Size: numberSize(c.Type)})
+		x = algebra.NewCast(x, unsized(c.Type))
 	}
 	return p.in(b, x)
 }
 
 // converts reports whether a value behaves differently once it is in a column of another type.
 func converts(from, to algebra.Type) bool {
-	return widens(from, to) || from.Kind == algebra.KindChar && to.Kind == algebra.KindText ||
-		from.Kind == to.Kind && numberSize(from) < numberSize(to)
+	return !sameBase(from, to) && (from.IsNumber() && to.IsNumber() || from.Kind == algebra.KindChar && to.Kind == algebra.KindText ||
+		isMoment(from) && isMoment(to))
+}
+
+func isMoment(t algebra.Type) bool {
+	return t.Kind == algebra.KindDate || t.Kind == algebra.KindTimestamp || t == algebra.Timestamptz
 }
 
 // wrap makes a block the only table of a new one.
@@ -149,9 +154,14 @@ func (p *printer) wrapColumns(b *block, columns []*algebra.Column) *block {
 	// Computed columns have the alias that the user gave the derived table; the others have their own tables'.
 	computed := slices.DeleteFunc(slices.Clone(columns), func(c *algebra.Column) bool { return b.scope[c].plain })
 	table := nested(p.render(b, outputs))
-	if b.drawn && p.Dialect == SQLite {
-		// SQLite may run a subquery in FROM anew for each row of a table beside it.
-		table = nested("WITH drawn AS MATERIALIZED " + table + " SELECT * FROM drawn")
+	if !p.has(dialect.CorrelatedTables) && readsLevels(table, len(p.outer)) {
+		p.refuse("a derived table that reads an outer query")
+	}
+	if b.drawn {
+		// A database may run a subquery in FROM anew for each row of a table beside it.
+		if once := p.form("evaluate_once", table); once != "" {
+			table = nested(once)
+		}
 	}
 	wrapped := p.derived(table, cmp.Or(qualifier(computed), qualifier(columns)), outputs)
 	wrapped.tables = tables
@@ -161,7 +171,7 @@ func (p *printer) wrapColumns(b *block, columns []*algebra.Column) *block {
 // fence keeps the database from merging a block into the one around it.
 func (p *printer) fence(b *block) {
 	if b.limit == "" {
-		b.limit = [...]string{PostgreSQL: "OFFSET 0", SQLite: "LIMIT -1 OFFSET 0"}[p.Dialect]
+		b.limit = p.form("fence")
 	}
 }
 

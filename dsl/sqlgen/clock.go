@@ -1,37 +1,48 @@
 package sqlgen
 
 import (
+	"cmp"
 	"time"
 
 	"github.com/planwright/planwright/dsl/algebra"
 )
 
-// atInstant gives what a call that reads the clock is at some instant. It is nil for other calls, and for the zero time.
-func atInstant(call *algebra.Scalar, now time.Time) *algebra.Scalar {
+// atInstant gives what a call that reads the clock is at the instant of [Options.Now]. It is nil for other calls.
+func (p *printer) atInstant(call *algebra.Scalar) *algebra.Scalar {
+	signature := call.Signature()
+	if signature == nil || !signature.ReadsClock {
+		return nil
+	}
+	now := p.Now.In(cmp.Or(p.TimeZone, time.UTC))
+	if len(call.Args) > 0 && call.Type.Kind == algebra.KindInterval {
+		// The time since a moment is counted from midnight.
+		midnight := time.Date(now.Year(), now.Month(), now.Day(), 0, 0, 0, 0, now.Location())
+		return algebra.NewCall(call.Name, instant(signature.Params[0], midnight), call.Args[0])
+	}
+	if len(call.Args) > 0 {
+		return nil
+	}
+	return instant(call.Type, now)
+}
+
+// instant gives a time as a constant of a type.
+func instant(t algebra.Type, at time.Time) *algebra.Scalar {
 	const clock = "15:04:05.999999"
-	var layout string
+	var text string
 	switch {
-	case now.IsZero():
-		return nil
-	case call.Name == "age" && len(call.Args) == 1:
-		return call.WithArgs(algebra.List{algebra.NewCall("current_date"), call.Args[0]})
-	case len(call.Args) > 0:
-		return nil
-	}
-	switch call.Name {
-	case "now", "current_timestamp", "transaction_timestamp", "statement_timestamp":
-		layout = time.DateOnly + " " + clock + "-07"
-	case "localtimestamp":
-		layout = time.DateOnly + " " + clock
-	case "current_date":
-		layout = time.DateOnly
-	case "current_time":
-		layout = clock + "-07"
-	case "localtime":
-		layout = clock
+	case t == algebra.Timestamptz:
+		text = at.UTC().Format(time.DateOnly + " " + clock + "-07")
+	case t.Kind == algebra.KindTimestamp:
+		text = at.Format(time.DateOnly + " " + clock)
+	case t.Kind == algebra.KindDate:
+		text = at.Format(time.DateOnly)
+	case t == algebra.TimeOfDay:
+		text = at.Format(clock)
+	case at.Format("-07:00")[3:] == ":00":
+		text = at.Format(clock + "-07")
 	default:
-		return nil
+		text = at.Format(clock + "-07:00")
 	}
-	value, _ := algebra.ParseDatum(call.Type, now.UTC().Format(layout)) // each layout is its type's own
-	return algebra.NewConst(call.Type, value)
+	value, _ := algebra.ParseDatum(t, text) // each layout is its type's own
+	return algebra.NewConst(t, value)
 }

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/planwright/planwright/dsl/algebra"
+	"github.com/planwright/planwright/dsl/sqlgen/internal/dialect"
 )
 
 const (
@@ -12,8 +13,8 @@ const (
 	unionAll = "UNION ALL"
 )
 
-// maxArms is safely below the 500 arms that SQLite allows a compound.
-const maxArms = 400
+// maxArms is safely below the dialect's limit on the arms of a compound.
+func (p *printer) maxArms() int { return p.file.Limit(dialect.Arms) / 5 * 4 }
 
 func (p *printer) setOperation(r *algebra.Rel, need algebra.ColSet) *block {
 	op := r.Op.Logical()
@@ -25,7 +26,11 @@ func (p *printer) setOperation(r *algebra.Rel, need algebra.ColSet) *block {
 	b := newBlock()
 	b.columns, b.distinct = columnsOf(items), op != algebra.UnionAll
 	b.operator = strings.ToUpper(strings.ReplaceAll(op.Name, "_", " "))
-	if p.Dialect == SQLite && (op == algebra.IntersectAll || op == algebra.ExceptAll) {
+	if op != algebra.UnionAll {
+		p.needs(dialect.Intersect, b.operator)
+	}
+	if !p.has(dialect.IntersectAll) && (op == algebra.IntersectAll || op == algebra.ExceptAll) {
+		p.needs(dialect.Window, b.operator)
 		return p.countedSetOperation(b, r)
 	}
 	for i, input := range r.Inputs {
@@ -35,15 +40,15 @@ func (p *printer) setOperation(r *algebra.Rel, need algebra.ColSet) *block {
 			continue
 		}
 		if !arm.covers(need) || !arm.sortedByShown(need) ||
-			p.Dialect == SQLite && (!p.standsBare(arm, b.operator, i) || i == len(r.Inputs)-1 && losesGrouping(arm, b.columns)) {
+			!p.has(dialect.NestedSetOperations) && (!p.standsBare(arm, b.operator, i) || i == len(r.Inputs)-1 && p.losesGrouping(arm, b.columns)) {
 			arm = p.wrap(arm, need)
 		}
 		p.release(arm)
 		b.arms, b.tables = append(b.arms, arm), max(b.tables, arm.tables)
 	}
-	for p.Dialect == SQLite && len(b.arms) > maxArms/4 && b.operator == unionAll && b.width() > maxArms {
+	for most := p.maxArms(); len(b.arms) > max(most/4, 2) && b.operator == unionAll && b.width() > most; {
 		var parts []*block
-		for arms := range slices.Chunk(b.arms, maxArms/4) {
+		for arms := range slices.Chunk(b.arms, max(most/4, 2)) {
 			part := p.materialize(&block{columns: b.columns, operator: unionAll, arms: arms}, need)
 			p.release(part)
 			parts = append(parts, part)
@@ -53,11 +58,11 @@ func (p *printer) setOperation(r *algebra.Rel, need algebra.ColSet) *block {
 	return b
 }
 
-// losesGrouping reports whether SQLite could misread a compound's last arm. Under ORDER BY with COLLATE it makes the
+// losesGrouping reports whether a compound's last arm could be misread. Under ORDER BY with COLLATE, SQLite makes the
 // compound a derived table, and leaves that arm's GROUP BY and HAVING outside.
-func losesGrouping(arm *block, columns []*algebra.Column) bool {
+func (p *printer) losesGrouping(arm *block, columns []*algebra.Column) bool {
 	return (arm.groupBy != nil || arm.having != nil) &&
-		slices.ContainsFunc(columns, func(c *algebra.Column) bool { return sqliteCollation(c.Type) != "" })
+		slices.ContainsFunc(columns, func(c *algebra.Column) bool { return p.needsEquating(c.Type) })
 }
 
 // width counts the SELECTs of a compound.
@@ -69,21 +74,21 @@ func (b *block) width() int {
 	return max(n, 1)
 }
 
-// standsBare reports whether an arm needs no parentheses. SQLite has none, and applies its operators from left to
-// right; PostgreSQL applies INTERSECT first.
+// standsBare reports whether an arm needs no parentheses. Some databases apply INTERSECT first, and others go from left
+// to right.
 func (p *printer) standsBare(arm *block, operator string, position int) bool {
 	switch {
 	case arm.limit != "":
 		return false
 	case arm.arms == nil:
 		return true
-	case p.Dialect == SQLite:
-		return position == 0 && arm.width() <= maxArms
+	case p.file.Limit(dialect.Arms) < 1<<20 && arm.width() > p.maxArms():
+		return false
 	}
 	return position == 0 && (arm.operator == operator || !strings.HasPrefix(operator, "INTERSECT"))
 }
 
-// countedSetOperation prints INTERSECT ALL and EXCEPT ALL for SQLite: numbering the copies of each row makes bags sets.
+// countedSetOperation prints INTERSECT ALL and EXCEPT ALL without them: numbering the copies of each row makes bags sets.
 func (p *printer) countedSetOperation(b *block, r *algebra.Rel) *block {
 	columns, copyNumber := b.columns, helperColumn("copy")
 	for _, input := range r.Inputs {

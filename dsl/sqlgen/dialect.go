@@ -1,123 +1,139 @@
 package sqlgen
 
 import (
+	"embed"
+	"fmt"
+	"math"
+	"path/filepath"
+	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 
-	"github.com/planwright/planwright/dsl/algebra"
+	"github.com/planwright/planwright/dsl/diag"
+	"github.com/planwright/planwright/dsl/sqlgen/internal/dialect"
 )
 
-// Dialect is the SQL of one kind of database.
+// Dialect is the SQL of one kind of database, as a .dialect file states it.
 type Dialect uint8
 
-// The dialects.
+// The dialects that are shipped. [LoadDialect] gives others.
 const (
 	PostgreSQL Dialect = iota
 	SQLite
+	MySQL
+	DuckDB
+	Trino
 )
 
-func (d Dialect) String() string { return [...]string{"postgresql", "sqlite"}[d] }
+//go:embed dialects/*.dialect
+var shippedFiles embed.FS
 
-// QuoteName spells a name for PostgreSQL, quoted only where it needs to be.
-func QuoteName(name string) string { return PostgreSQL.QuoteName(name) }
+var constantNames = []string{PostgreSQL: "postgresql", SQLite: "sqlite", MySQL: "mysql", DuckDB: "duckdb", Trino: "trino"}
 
-// QuoteName spells a name, quoted only where it needs to be.
-func (d Dialect) QuoteName(name string) string {
-	if isWord(name) && !keywords[d]()[name] {
-		return name
-	}
-	return `"` + strings.ReplaceAll(withoutMarks(name), `"`, `""`) + `"`
+// registry has the dialects that have been read. Those that have a constant are read at their first use.
+var registry struct {
+	sync.Mutex
+	read  [math.MaxUint8 + 1]atomic.Pointer[dialect.Dialect]
+	known map[string]Dialect // by the texts of their files
 }
 
-// TableName spells a name, or a schema and a name. SQLite has no schemas, so there the two make one name.
-func (d Dialect) TableName(parts ...string) string {
-	if len(parts) > 1 && (parts[0] == "" || d == SQLite && parts[0] == "public") {
-		parts = parts[1:]
+// Dialects lists the names of the dialects that are shipped.
+func Dialects() (names []string) {
+	files, _ := shippedFiles.ReadDir("dialects") // the folder is embedded
+	for _, file := range files {
+		names = append(names, strings.TrimSuffix(file.Name(), ".dialect"))
 	}
-	if d == SQLite || len(parts) == 1 {
-		return d.QuoteName(strings.Join(parts, "."))
-	}
-	return d.QuoteName(parts[0]) + "." + d.TableName(parts[1:]...)
+	return names
 }
 
-// TypeName spells a type as a column's declaration needs it.
-func (d Dialect) TypeName(t algebra.Type) string {
-	if d == PostgreSQL {
-		if t.Kind == algebra.KindUnknown {
-			return "text"
-		}
-		return t.String()
+// LoadDialect gives a shipped dialect by its name, or reads a file, whose path has a dot or a slash in it. A program
+// can hold 256 dialects; a file that is read again unchanged counts once.
+func LoadDialect(nameOrPath string) (Dialect, error) {
+	if i := slices.Index(constantNames, nameOrPath); i >= 0 {
+		return Dialect(i), nil
 	}
-	switch t.Kind {
-	case algebra.KindUnknown:
-		return "BLOB" // the one declaration that converts nothing
-	case algebra.KindBool, algebra.KindInt:
-		return "INTEGER"
-	case algebra.KindFloat:
-		return "REAL"
+	var texts strings.Builder
+	open := func(from diag.Source, name string, isPath bool) (diag.Source, error) {
+		src, err := openDialect(from, name, isPath)
+		texts.WriteString(src.Text)
+		return src, err
 	}
-	if name := sqliteCollation(t); name != "" {
-		return "TEXT COLLATE " + name
+	isPath := strings.ContainsAny(nameOrPath, `./\`)
+	src, err := open(diag.Source{}, nameOrPath, isPath)
+	if err != nil {
+		return 0, err
 	}
-	return "TEXT"
+	read, err := dialect.Load(src, open)
+	if err == nil && isPath {
+		err = slices.Concat(read.Compile(), checkRewritten(read)).Err()
+	}
+	if err != nil {
+		return 0, err
+	}
+	registry.Lock()
+	defer registry.Unlock()
+	if d, known := registry.known[texts.String()]; known {
+		return d, nil
+	}
+	next := len(constantNames) + len(registry.known)
+	if next == len(registry.read) {
+		return 0, fmt.Errorf("a program can hold no more than %d dialects", len(registry.read))
+	}
+	if registry.known == nil {
+		registry.known = map[string]Dialect{}
+	}
+	registry.known[texts.String()] = Dialect(next)
+	registry.read[next].Store(read)
+	return Dialect(next), nil
 }
 
-// sqliteCollation names the collation under which a type's texts compare as its values do, if it needs one.
-func sqliteCollation(t algebra.Type) string {
-	switch {
-	case t.Kind == algebra.KindNumeric:
-		return "decimal"
-	case t.Kind == algebra.KindInterval:
-		return "interval"
-	case isJSONB(t):
-		return "jsonb"
-	case t.Name == "citext" || strings.HasSuffix(t.Name, ".citext"):
-		return "NOCASE"
+func openDialect(from diag.Source, name string, isPath bool) (diag.Source, error) {
+	if isPath && filepath.IsAbs(name) {
+		return diag.ReadFile(name)
+	} else if isPath {
+		return diag.ReadFile(filepath.Join(filepath.Dir(from.Name), name))
 	}
-	return ""
-}
-
-func isWord(name string) bool {
-	for i := range len(name) {
-		if c := name[i]; c != '_' && (c < 'a' || c > 'z') && (i == 0 || c < '0' || c > '9') {
-			return false
-		}
+	text, err := shippedFiles.ReadFile("dialects/" + name + ".dialect")
+	if err != nil {
+		message := fmt.Sprintf("there is no dialect %q: expected a .dialect file, or one of %s", name, strings.Join(Dialects(), ", "))
+		return diag.Source{}, (&diag.Error{Message: message}).Suggest(name, Dialects())
 	}
-	return name != ""
+	return diag.Source{Name: name + ".dialect", Text: string(text)}, nil
 }
 
-func wordSet(words string) func() map[string]bool {
-	return sync.OnceValue(func() map[string]bool {
-		set := map[string]bool{}
-		for word := range strings.FieldsSeq(words) {
-			set[word] = true
-		}
-		return set
-	})
+// file gives what the dialect's file states.
+func (d Dialect) file() *dialect.Dialect {
+	if read := registry.read[d].Load(); read != nil {
+		return read
+	}
+	src, err := openDialect(diag.Source{}, constantNames[d], false)
+	if err != nil {
+		panic(err)
+	}
+	read, err := dialect.Load(src, openDialect)
+	if err != nil {
+		panic(err) // a test reads each shipped file
+	}
+	registry.read[d].CompareAndSwap(nil, read)
+	return registry.read[d].Load()
 }
 
-// keywords has the words that cannot be used as a name everywhere.
-var keywords = [...]func() map[string]bool{
-	PostgreSQL: wordSet(`all analyse analyze and any array as asc asymmetric authorization between bigint binary bit
-		boolean both case cast char character check coalesce collate collation column concurrently constraint create
-		cross current_catalog current_date current_role current_schema current_time current_timestamp current_user dec
-		decimal default deferrable desc distinct do else end except exists extract false fetch float for foreign freeze
-		from full grant greatest group grouping having ilike in initially inner inout int integer intersect interval
-		into is isnull join json json_array json_arrayagg json_exists json_object json_objectagg json_query json_scalar
-		json_serialize json_table json_value lateral leading least left like limit localtime localtimestamp
-		merge_action national natural nchar none normalize not notnull null nullif numeric offset on only or order out
-		outer overlaps overlay placing position precision primary real references returning right row select
-		session_user setof similar smallint some substring symmetric system_user table tablesample then time timestamp
-		to trailing treat trim true union unique user using values varchar variadic verbose when where window with
-		xmlattributes xmlconcat xmlelement xmlexists xmlforest xmlnamespaces xmlparse xmlpi xmlroot xmlserialize xmltable`),
-	SQLite: wordSet(`abort action add after all alter always analyze and as asc attach autoincrement before begin between
-		by cascade case cast check collate column commit conflict constraint create cross current current_date
-		current_time current_timestamp database default deferrable deferred delete desc detach distinct do drop each
-		else end escape except exclude exclusive exists explain fail false filter first following for foreign from full
-		generated glob group groups having if ignore immediate in index indexed initially inner insert instead intersect
-		into is isnull join key last left like limit match materialized natural no not nothing notnull null nulls of
-		offset on or order others outer over partition plan pragma preceding primary query raise range recursive
-		references regexp reindex release rename replace restrict returning right rollback row rows savepoint select set
-		table temp temporary then ties to transaction trigger true unbounded union unique update using vacuum values
-		view virtual when where window with without`),
+func (d Dialect) String() string {
+	if int(d) < len(constantNames) {
+		return constantNames[d]
+	}
+	return d.file().Name
+}
+
+// IsSource reports whether the dialect is the one that queries are written in, so that any query is valid as it stands.
+func (d Dialect) IsSource() bool { return d == PostgreSQL }
+
+// Has reports whether the dialect's `has` lines name a feature.
+func (d Dialect) Has(feature string) bool { return d.file().HasNamed(feature) }
+
+// Statement gives the dialect's `sql` line of some name, with arguments, which are SQL already, for $1, $2 and so on.
+// If the line is not stated, the database has nothing of the kind to do.
+func (d Dialect) Statement(name string, args ...string) (sql string, stated bool) {
+	return d.file().Statement(name, args...)
 }

@@ -1,4 +1,4 @@
-// Package sqlgen prints algebra trees as SQL, for PostgreSQL and for SQLite.
+// Package sqlgen prints algebra trees as SQL, in the dialect of a database.
 //
 // [Query] prints for people. [Options] adds what running a plan needs: temporary tables in the place of subtrees, a
 // compact form, a fixed join order. [Expression] prints one scalar.
@@ -15,14 +15,12 @@
 //
 // A sort prints nothing. ORDER BY comes from [algebra.Rel.Order], under a limit and at the root.
 //
-// # SQLite
+// # Dialects
 //
-// SQL for SQLite gives PostgreSQL's answers on a connection that has the functions and collations of package
-// catalog/site/sqlitefn. Booleans are 0 and 1. Numerics, dates, timestamps and intervals are texts as PostgreSQL
-// prints them, and char(n) is unpadded. Numerics, intervals and jsonb compare under a collation, which keeps indexes
-// usable, and compute through functions. What has no emulation is refused by name.
+// The printer knows no database and no function by name. A [Dialect] is a file, in the folder dialects or a user's own,
+// which states what SQL gives PostgreSQL's answer there; docs/dialects.md describes its lines. A construct that the
+// database lacks is spelt out with others where that can be done. Anything else that the file does not state is
+// refused by name, and [Options.Check] says so before a plan is chosen.
 //
-// Two differences remain. Integer arithmetic that overflows on the way to a result is an error in PostgreSQL and goes
-// on in SQLite. Values of a type that is carried by name, such as inet, are equal only if they are spelled alike;
-// timestamptz, time, uuid and jsonb are stored as PostgreSQL prints them in UTC.
+// SQL for SQLite needs a connection that has the functions and collations of package catalog/site/sqlitefn.
 package sqlgen

@@ -1,22 +1,24 @@
 package sqlgen
 
-import "strings"
+import (
+	"strings"
 
-// precedence says how tightly an expression's outermost operator binds. Where the dialects disagree, both get
-// parentheses.
-type precedence uint8
+	"github.com/planwright/planwright/dsl/sqlgen/internal/dialect"
+)
+
+type precedence = dialect.Precedence
 
 const (
-	precOr precedence = iota
-	precAnd
-	precNot
-	precCompare
-	precOther // ||, and operators that we do not know
-	precAdd
-	precMul
-	precSign
-	precCollate
-	precAtom
+	precOr      = dialect.PrecOr
+	precAnd     = dialect.PrecAnd
+	precNot     = dialect.PrecNot
+	precCompare = dialect.PrecCompare
+	precConcat  = dialect.PrecConcat
+	precAdd     = dialect.PrecAdd
+	precMul     = dialect.PrecMul
+	precSign    = dialect.PrecSign
+	precCollate = dialect.PrecCollate
+	precAtom    = dialect.PrecAtom
 )
 
 // traits say what an expression holds, and so where else its text may stand.
@@ -39,7 +41,11 @@ type expr struct {
 	traits traits
 	plain  bool   // it is a column of a FROM item
 	name   string // what the database calls it in a select list, if we know
-	not    string // its negation, if SQL has a form for that
+	not    string // its negation, if SQL has a form for that with a subquery
+	// inverse is its negation, if that is a comparison too.
+	inverse string
+	// stored is the bare column that it reads, if an index on that can serve an equality with a constant.
+	stored string
 }
 
 // unnamed is what PostgreSQL calls an output that has no name.
@@ -74,7 +80,7 @@ func infix(a expr, op string, b expr, prec precedence) expr {
 }
 
 func postfix(a expr, op string) expr {
-	return expr{text: a.at(precOther) + " " + op, prec: precCompare}
+	return expr{text: a.at(precConcat) + " " + op, prec: precCompare}
 }
 
 func call(name string, args ...expr) expr { return atom(name + "(" + commas(args) + ")") }
@@ -91,8 +97,8 @@ func texts(es []expr) []string {
 
 func commas(es []expr) string { return strings.Join(texts(es), ", ") }
 
-// chainLength is how many terms are joined at one level: SQLite refuses an expression that is 1,000 deep.
-const chainLength = 100
+// chainLength is how many terms are joined at one level, to stay well within the dialect's limit on depth.
+func (p *printer) chainLength() int { return max(p.file.Limit(dialect.Depth)/10, 2) }
 
 // connective joins terms with AND or OR, with a line for each if they are long.
 func (p *printer) connective(terms []expr, word string, prec precedence) expr {
@@ -115,8 +121,8 @@ func (p *printer) chain(terms []expr, separator string, prec precedence) expr {
 	}
 	var parts []string
 	least := max(precNot, prec+1)
-	if p.Dialect == SQLite && len(terms) > chainLength {
-		step := max(chainLength, len(terms)/chainLength+1)
+	if most := p.chainLength(); len(terms) > most {
+		step := max(most, len(terms)/most+1)
 		for i := 0; i < len(terms); i += step {
 			parts = append(parts, p.chain(terms[i:min(i+step, len(terms))], separator, prec).at(least))
 		}

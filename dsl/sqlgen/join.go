@@ -1,10 +1,12 @@
 package sqlgen
 
 import (
+	"cmp"
 	"slices"
 	"strconv"
 
 	"github.com/planwright/planwright/dsl/algebra"
+	"github.com/planwright/planwright/dsl/sqlgen/internal/dialect"
 )
 
 const (
@@ -14,11 +16,11 @@ const (
 	fullJoin  = "FULL JOIN"
 )
 
-// maxTables is how many tables SQLite joins in one block.
-const maxTables = 64
-
 func (p *printer) join(r *algebra.Rel, need algebra.ColSet) *block {
 	op, on := r.Op.Logical(), r.Subs[0]
+	if op == algebra.FullJoin && !p.has(dialect.FullJoin) {
+		return p.build(p.unionOfSides(r), need)
+	}
 	need = need.Union(on.Reads())
 	leftNeed, lateral := need, false
 	if op.IsDependent() {
@@ -38,7 +40,8 @@ func (p *printer) join(r *algebra.Rel, need algebra.ColSet) *block {
 		keyword == fullJoin && (left.filtered() || left.computes(need, anything)) {
 		left = p.wrap(left, leftNeed)
 	}
-	if p.Dialect == SQLite && left.tables >= maxTables {
+	maxTables := p.file.Limit(dialect.Tables)
+	if left.tables >= maxTables {
 		left = p.materialize(left, leftNeed)
 	}
 	var right *block
@@ -47,11 +50,11 @@ func (p *printer) join(r *algebra.Rel, need algebra.ColSet) *block {
 	} else {
 		right = p.joinable(p.build(r.Inputs[1], need), keyword, need)
 	}
-	if p.Dialect == SQLite && left.tables+right.tables > maxTables {
+	if left.tables+right.tables > maxTables {
 		right = p.materialize(right, need)
 	}
 	var bridge []expr
-	if keyword == fullJoin && p.Dialect == PostgreSQL && !hasEquality(r) {
+	if keyword == fullJoin && !p.has(dialect.FullJoinOnAnything) && !hasEquality(r) {
 		// PostgreSQL runs a full join by hashing or merging only, so it is given an equality that always holds.
 		var a, b expr
 		left, a = p.wrapWith(left, need, "one", atom("1"))
@@ -62,7 +65,7 @@ func (p *printer) join(r *algebra.Rel, need algebra.ColSet) *block {
 	if keyword != "" {
 		left.spellJoins()
 	} else if p.FixedOrder && left.from != nil {
-		keyword = [...]string{PostgreSQL: innerJoin, SQLite: crossJoin}[p.Dialect]
+		keyword = cmp.Or(p.form("ordered_join"), innerJoin)
 	}
 	var owner *source // of the conditions
 	if len(right.from) > 0 {
@@ -87,6 +90,18 @@ func (p *printer) join(r *algebra.Rel, need algebra.ColSet) *block {
 	return left
 }
 
+// unionOfSides spells out a full join as a left join, and the right rows that have no match.
+func (p *printer) unionOfSides(r *algebra.Rel) *algebra.Rel {
+	left, right := r.Inputs[0], r.Inputs[1]
+	p.mustRepeat(r, "FULL JOIN")
+	items := slices.Clone(right.Columns())
+	for _, c := range left.Columns() {
+		items = append(items, algebra.Define(c.Column, algebra.Null(c.Type)))
+	}
+	unmatched := algebra.New(algebra.Project, algebra.Subs{items}, algebra.New(algebra.AntiJoin, algebra.Subs{r.Subs[0]}, right, left))
+	return algebra.New(algebra.UnionAll, algebra.Subs{}, algebra.New(algebra.LeftJoin, algebra.Subs{r.Subs[0]}, left, right), unmatched)
+}
+
 // joinable makes a block fit to follow another in FROM. After keywords it has to be one item.
 func (p *printer) joinable(b *block, keyword string, need algebra.ColSet) *block {
 	// An expression would be computed for the padded rows too, where it has to be NULL.
@@ -99,9 +114,9 @@ func (p *printer) joinable(b *block, keyword string, need algebra.ColSet) *block
 	switch {
 	case len(b.from) <= 1 || !padded && !hasFull && !p.FixedOrder:
 		return b
-	case p.Dialect == SQLite && p.FixedOrder:
+	case !p.has(dialect.NestedJoins) && p.FixedOrder:
 		return p.materialize(b, need)
-	case p.Dialect == SQLite:
+	case !p.has(dialect.NestedJoins):
 		return p.wrap(b, need)
 	}
 	b.spellJoins()
@@ -158,24 +173,31 @@ func hasEquality(r *algebra.Rel) bool {
 // lateral gives the table that r is for each row of left.
 func (p *printer) lateral(left *block, r *algebra.Rel, need algebra.ColSet) *block {
 	p.outer = append(p.outer, left.scope)
-	b := p.wrap(p.build(r, need), need)
-	p.outer = p.outer[:len(p.outer)-1]
-	if p.Dialect == PostgreSQL {
+	b := p.build(r, need)
+	if p.has(dialect.Lateral) {
+		p.outer = p.outer[:len(p.outer)-1]
+		b = p.wrap(b, need)
 		b.from[0].text = "LATERAL " + b.from[0].text
 		return b
 	}
-	// SQLite lets only a table-valued function see its left: the rows go there as a JSON array.
+	if p.form("pack_rows") == "" {
+		p.refuse("LATERAL")
+	}
+	b = p.wrap(b, need)
+	p.outer = p.outer[:len(p.outer)-1]
+	// Only a table-valued function can see its left. The rows go there as one value.
 	cells := make([]expr, len(b.columns))
 	for i, c := range b.columns {
-		cells[i] = b.scope[c]
+		cells[i] = p.around(p.typeLine(dialect.Pack, c.Type), b.scope[c], c.Type)
 	}
-	rows := p.selectValues(b, call("json_group_array", call("json_array", cells...)))
+	rows := p.selectValues(b, atom(p.form("pack_rows", commas(cells))))
 	unpacked := newBlock()
 	alias := p.alias(unpacked, qualifier(b.columns))
-	unpacked.from, unpacked.tables = []*source{{text: "json_each(" + rows + ")" + p.asKeyword() + alias}}, 1
+	unpacked.from, unpacked.tables = []*source{{text: p.form("unpack_rows", rows) + p.asKeyword() + alias}}, 1
 	for i, c := range b.columns {
-		text := "(" + alias + ".value ->> " + strconv.Itoa(i) + ")"
-		unpacked.add(c, expr{text: text, prec: precAtom, traits: readsLocal, plain: true})
+		e := p.around(p.typeLine(dialect.Unpack, c.Type), atom(p.form("unpack_column", alias, strconv.Itoa(i))), c.Type)
+		e.traits, e.plain = readsLocal, true
+		unpacked.add(c, e)
 	}
 	return unpacked
 }

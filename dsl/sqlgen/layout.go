@@ -12,6 +12,19 @@ const (
 	soft    = mark + "s" // a line break that a single line needs no space for
 )
 
+// outerMark stands before a column of the enclosing block at some level. It prints as nothing.
+func outerMark(level int) string { return mark + string(rune('A'+min(level, 'Z'-'A'))) }
+
+// readsLevels reports whether a text has a column of one of the first n enclosing blocks.
+func readsLevels(text string, n int) bool {
+	for level := range min(n, 'Z'-'A'+1) {
+		if strings.Contains(text, outerMark(level)) {
+			return true
+		}
+	}
+	return false
+}
+
 // maxIndent keeps the text linear in the depth of a tree.
 const maxIndent = 40
 
@@ -54,6 +67,7 @@ func layout(text string, oneLine bool) string {
 			depth++
 		case found == outdent:
 			depth--
+		case found != newline && found != soft:
 		case !oneLine:
 			out.WriteByte('\n')
 			for range min(depth, maxIndent) {

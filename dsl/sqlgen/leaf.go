@@ -1,15 +1,18 @@
 package sqlgen
 
 import (
+	"cmp"
+	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/planwright/planwright/dsl/algebra"
+	"github.com/planwright/planwright/dsl/sqlgen/internal/dialect"
 )
 
 func (p *printer) table(r *algebra.Rel, need algebra.ColSet) *block {
 	table := r.Source.Table
-	name := []string{table.Schema, table.Name}
+	name := []string{cmp.Or(table.Schema, r.Source.Schema), table.Name}
 	outputs := make([]algebra.Output, 0, 4)
 	expose := func(position int) {
 		if c := r.Source.Columns[position]; need.Has(c) {
@@ -34,15 +37,38 @@ func (p *printer) table(r *algebra.Rel, need algebra.ColSet) *block {
 	}
 	b := p.derived(p.Dialect.TableName(name...), alias, outputs)
 	if index := p.indexes[r]; index != "" {
-		b.from[0].text += " INDEXED BY " + p.Dialect.QuoteName(index)
+		b.from[0].text += strings.TrimRight(" "+p.form("use_index", p.Dialect.QuoteName(index)), " ")
 		delete(p.indexes, r)
+	}
+	if p.Foreign != nil && r.Fragment != nil {
+		for _, c := range b.columns {
+			if p.Foreign(r.Fragment, r.Source.Position(c)) {
+				b.scope[c] = p.readForeign(b.scope[c], c.Type)
+			}
+		}
 	}
 	return b
 }
 
+// readForeign gives a column that others wrote in the form that we would have stored.
+func (p *printer) readForeign(column expr, t algebra.Type) expr {
+	line := p.find(dialect.Call{Key: dialect.Key{Kind: dialect.Read}, Args: algebra.List{valueOf(t)}})
+	if line != nil && line.Withdrawn {
+		return p.refuse("reading a column of type " + t.String() + " that others wrote")
+	} else if line == nil || p.template(line).IsIdentity() {
+		return column
+	}
+	e := p.around(line, column, t)
+	e.plain = true // it is NULL where the column is, as on the padded side of an outer join
+	if line.Modes&dialect.Indexed != 0 || p.template(line).OnlyCollates() {
+		e.stored = column.text
+	}
+	return e
+}
+
 // noteIndex remembers the index through which a physical operator reads a scan below it.
 func (p *printer) noteIndex(r *algebra.Rel) {
-	if !p.FixedOrder || p.Dialect != SQLite || p.IndexName == nil || r.Op.Method == nil {
+	if !p.FixedOrder || p.IndexName == nil || r.Op.Method == nil {
 		return
 	}
 	scan := r.Stored()
@@ -91,14 +117,16 @@ func (p *printer) values(r *algebra.Rel) *block {
 		}
 		return b
 	}
+	_, numbered := p.file.Statement("values_column")
+	if !p.has(dialect.Values) || !p.has(dialect.ColumnAliases) && !numbered ||
+		!rows.Reads().IsEmpty() && (numbered || !p.has(dialect.CorrelatedTables)) { // a bare column would lend its name
+		return p.setOperation(unionOfRows(r), r.ColumnSet())
+	}
 	tuples := make([]string, len(rows))
 	for i, row := range rows {
 		cells := make([]expr, len(columns))
 		for j, c := range columns {
 			cells[j] = p.value(none, row.Args[j], c)
-			if p.Dialect == SQLite && readsOutside(cells[j]) {
-				cells[j].text = "+" + cells[j].at(precAtom) // a bare column would lend the result its name
-			}
 		}
 		if len(cells) == 0 {
 			cells = []expr{atom("1")}
@@ -108,16 +136,25 @@ func (p *printer) values(r *algebra.Rel) *block {
 	outputs := p.nameColumns(columns)
 	names := make([]string, len(outputs))
 	for i := range outputs {
-		if p.Dialect == SQLite {
-			outputs[i].Name = "column" + strconv.Itoa(i+1)
+		if numbered {
+			outputs[i].Name = p.form("values_column", strconv.Itoa(i+1))
 		}
-		names[i] = QuoteName(outputs[i].Name)
+		names[i] = p.Dialect.QuoteName(outputs[i].Name)
 	}
 	b := p.derived("(VALUES"+commaList(tuples)+")", qualifier(columns), outputs)
-	if p.Dialect == PostgreSQL && len(names) > 0 {
+	if !numbered && len(names) > 0 {
 		b.from[0].text += " (" + strings.Join(names, ", ") + ")"
 	}
 	return b
+}
+
+// unionOfRows spells out values as a SELECT for each row.
+func unionOfRows(r *algebra.Rel) *algebra.Rel {
+	var arms []*algebra.Rel
+	for row := range slices.Chunk(r.Subs[1], 1) {
+		arms = append(arms, algebra.New(algebra.Values, algebra.Subs{r.Subs[0], row}))
+	}
+	return algebra.New(algebra.UnionAll, algebra.Subs{}, arms...)
 }
 
 func columnsOf(items algebra.List) []*algebra.Column {

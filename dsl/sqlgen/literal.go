@@ -5,13 +5,45 @@ import (
 	"strings"
 
 	"github.com/planwright/planwright/dsl/algebra"
+	"github.com/planwright/planwright/dsl/sqlgen/internal/dialect"
 )
 
 // literal prints a constant so that it has its type wherever it stands.
 func (p *printer) literal(x *algebra.Scalar) expr {
-	if p.Dialect == SQLite {
-		return p.sqliteLiteral(x)
+	t := x.Type
+	switch {
+	case p.native:
+		e := p.nativeLiteral(x)
+		if c := t.Collation(); c.Name != "" && !p.lacksCollation(c) {
+			return p.collate(e, c.Name)
+		}
+		return e
+	case x.Value.Null:
+		return p.around(p.typeLine(dialect.Null, t), atom("NULL"), t)
+	case t.Kind == algebra.KindOther && unsized(t).Kind != t.Kind: // a timestamp(0), whose text has yet to be rounded
+		exact := p.scalar(algebra.NewCast(algebra.String(x.Value.Text), unsized(t)))
+		return p.scalar(algebra.NewCast(p.bind(exact, unsized(t)), t))
+	case t.Kind == algebra.KindOther:
+		text, err := algebra.Respell(t, x.Value.Text)
+		if err != nil {
+			return p.fail("%w", err)
+		}
+		x = algebra.NewConst(t, algebra.Datum{Text: text})
 	}
+	line := p.find(dialect.Call{Key: dialect.Key{Kind: dialect.Literal}, Args: algebra.List{x}})
+	switch {
+	case line != nil && !line.Withdrawn:
+		return p.fill(line, &filling{args: algebra.List{x}, printed: []expr{p.quote(x.Value.Text)}, result: t})
+	case line != nil:
+	case t.Kind == algebra.KindBool || t.Kind == algebra.KindInt:
+		return p.bareLiteral(x)
+	case t.IsText() || t.Kind == algebra.KindUnknown || p.typeLine(dialect.Type, t) == nil:
+		return p.quote(x.Value.Text)
+	}
+	return p.refuse("the " + t.String() + " " + PostgreSQL.Literal(x.Value.Text))
+}
+
+func (p *printer) nativeLiteral(x *algebra.Scalar) expr {
 	e, t, text := p.bareLiteral(x), x.Type, x.Value.Text
 	typed := false
 	switch t.Kind {
@@ -21,24 +53,28 @@ func (p *printer) literal(x *algebra.Scalar) expr {
 		typed = t.Size != 2 && (t.Size == 8) == (math.Abs(x.Value.Number+0.5) > 1<<31)
 	case algebra.KindNumeric:
 		typed = strings.Contains(text, ".")
-	case algebra.KindBool, algebra.KindText, algebra.KindDate, algebra.KindTimestamp, algebra.KindInterval:
+	case algebra.KindText:
+		typed = t.Size == 0
+	case algebra.KindBool, algebra.KindDate, algebra.KindTimestamp, algebra.KindInterval:
 		typed = true
 	}
 	if typed && !x.Value.Null {
 		return e
 	}
-	return cast(e, t.String())
+	return cast(e, p.typeName(t))
 }
 
-// bareLiteral prints a constant for a place that gives it its type.
+// bareLiteral prints a constant or a parameter for a place that gives it its type.
 func (p *printer) bareLiteral(x *algebra.Scalar) expr {
 	text := x.Value.Text
 	switch kind := x.Type.Kind; {
+	case x.Op == algebra.Param:
+		return atom("$" + x.Name)
 	case x.Value.Null:
 		return atom("NULL")
 	case kind == algebra.KindBool:
 		return truth(x.IsTrue())
-	case x.Type.IsNumber() && isNumeral(text) && text != "-0":
+	case x.Type.IsNumber() && dialect.IsNumeral(text) && text != "-0":
 		return numeral(text)
 	case kind == algebra.KindDate, kind == algebra.KindTimestamp, kind == algebra.KindInterval:
 		return atom(strings.ToUpper(x.Type.String()) + " " + p.quote(text).text)
@@ -46,33 +82,17 @@ func (p *printer) bareLiteral(x *algebra.Scalar) expr {
 	return p.quote(text)
 }
 
-func (p *printer) sqliteLiteral(x *algebra.Scalar) expr {
-	text := x.Value.Text
-	switch kind := x.Type.Kind; {
-	case x.Value.Null, kind == algebra.KindBool, kind == algebra.KindInt:
+func (p *printer) parameter(x *algebra.Scalar) expr {
+	line := p.valueLine(dialect.Parameter, x)
+	switch {
+	case line != nil:
+		return atom(p.fill(line, &filling{args: algebra.List{x}, result: unsized(x.Type)}).text)
+	case !p.native:
+		return p.refuse("a parameter")
+	case p.columnName != nil || x.Type.Kind == algebra.KindUnknown:
 		return p.bareLiteral(x)
-	case isPreciseTimestamp(x.Type):
-		return p.sqliteCast(algebra.NewCast(algebra.String(text), algebra.Timestamp), x.Type)
-	case isJSONB(x.Type):
-		return p.respelled(p.quote(text), x.Type)
-	case kind == algebra.KindOther:
-		text, err := algebra.Respell(x.Type, text)
-		if err != nil {
-			return p.fail("%w", err)
-		}
-		return p.quote(text)
-	case kind != algebra.KindFloat:
-		return p.quote(text)
-	case strings.HasSuffix(text, "Infinity"):
-		return numeral(strings.Replace(text, "Infinity", "9e999", 1))
-	case !isNumeral(text):
-		return p.refuse("the float " + text)
-	case x.Type.Size == 4:
-		return call("pg_real", numeral(text))
-	case !strings.ContainsAny(text, ".eE"):
-		text += ".0"
 	}
-	return numeral(text)
+	return cast(p.bareLiteral(x), p.typeName(unsized(x.Type)))
 }
 
 func truth(b bool) expr {
@@ -82,10 +102,6 @@ func truth(b bool) expr {
 	return atom("FALSE")
 }
 
-func isNumeral(text string) bool {
-	return text != "" && strings.Trim(text, "0123456789.eE+-") == "" && !strings.Contains(text, "--")
-}
-
 func numeral(text string) expr {
 	if text[0] == '-' {
 		return expr{text: text, prec: precSign, name: unnamed}
@@ -93,35 +109,4 @@ func numeral(text string) expr {
 	return expr{text: text, prec: precAtom, name: unnamed}
 }
 
-var escapeString = strings.NewReplacer(`\`, `\\`, `'`, `''`, "\n", `\n`, "\r", `\r`)
-
-// quote prints a text. For PostgreSQL one with a backslash is an escape string, which reads the same whatever
-// standard_conforming_strings is.
-func (p *printer) quote(text string) expr {
-	text = withoutMarks(text)
-	if p.Dialect == PostgreSQL && strings.ContainsAny(text, "\\\n\r") {
-		return atom("E'" + escapeString.Replace(text) + "'")
-	}
-	return atom("'" + strings.ReplaceAll(text, "'", "''") + "'")
-}
-
-// beside prints an operand. A constant or a parameter goes without a cast if the other operand decides its type.
-func (p *printer) beside(x, other *algebra.Scalar) expr {
-	if p.Dialect == SQLite || x.Op != algebra.Const && x.Op != algebra.Param {
-		return p.scalar(x)
-	}
-	t, u := x.Type, other.Type
-	switch {
-	case other.Op == algebra.Const || other.Op == algebra.Param:
-	case x.Op == algebra.Param:
-		if t == u {
-			return atom("$" + x.Name)
-		}
-	case t.Kind == algebra.KindText && u.Kind == algebra.KindChar && strings.HasSuffix(x.Value.Text, " "):
-		return cast(p.bareLiteral(x), "text")
-	case t.Kind == algebra.KindInt && u.IsNumber() && (u.Kind != t.Kind || u.Size >= t.Size && t.Size > 2),
-		t.Kind == u.Kind && (t.Kind == algebra.KindNumeric || t.IsText() || t == algebra.Double && t == u):
-		return p.bareLiteral(x)
-	}
-	return p.scalar(x)
-}
+func (p *printer) quote(text string) expr { return atom(p.Dialect.Literal(text)) }

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/planwright/planwright/dsl/algebra"
+	"github.com/planwright/planwright/dsl/sqlgen/internal/dialect"
 )
 
 // render closes a block with a select list. An output with no name is left unnamed.
@@ -66,7 +67,7 @@ func (p *printer) renderSelect(b *block, outputs []algebra.Output, compared bool
 			e = p.equated(e, output.Column.Type)
 		}
 		items[i] = e.text
-		if output.Name != "" && (output.Name != e.name || p.Dialect == SQLite && !e.plain) {
+		if output.Name != "" && (output.Name != e.name || !p.native && !e.plain) {
 			items[i] += " AS " + p.Dialect.QuoteName(output.Name)
 		}
 	}
@@ -92,6 +93,10 @@ func (p *printer) clauses(b *block) string {
 	text := ""
 	if from != nil {
 		text = newline + "FROM" + commaList(from)
+	} else if len(where) > 0 || b.having != nil {
+		if table := p.form("no_table"); table != "" {
+			text = newline + "FROM " + table
+		}
 	}
 	if len(where) > 0 {
 		text += newline + "WHERE " + p.conjunction(where)
@@ -112,9 +117,6 @@ func (p *printer) conjunction(terms []expr) string {
 	return indent + p.chain(terms, newline+"AND ", precAnd).text + outdent
 }
 
-// maxCommaList is the most tables that PostgreSQL orders quickly. It takes JOINs a few at a time.
-const maxCommaList = 20
-
 // connected reports whether each table has a condition that joins it to those before it.
 func (b *block) connected() bool {
 	joined := map[*source]bool{}
@@ -126,7 +128,7 @@ func (b *block) connected() bool {
 
 // fromClause gives the items between FROM's commas, and the conditions that are left for WHERE.
 func (p *printer) fromClause(b *block) (from []string, where []expr) {
-	if p.Dialect == PostgreSQL && len(b.from) > maxCommaList && b.connected() {
+	if len(b.from) > 1 && !p.has(dialect.CommaJoins) || len(b.from) > p.file.Limit(dialect.CommaTables) && b.connected() {
 		b.spellJoins()
 	}
 	on := map[*source][]expr{}
@@ -147,9 +149,9 @@ func (p *printer) fromClause(b *block) (from []string, where []expr) {
 		switch {
 		case on[s] != nil:
 			text += " ON " + p.connective(on[s], "AND", precAnd).text
-		case s.join == innerJoin && p.Dialect == PostgreSQL:
+		case s.join == innerJoin && p.form("ordered_join") != crossJoin:
 			text = crossJoin + " " + s.text
-		case s.join != innerJoin && s.join != crossJoin:
+		case s.join == leftJoin || s.join == fullJoin:
 			text += " ON TRUE"
 		}
 		from[len(from)-1] += indent + newline + text + outdent
@@ -172,20 +174,15 @@ func (p *printer) orderKeys(b *block, outputs []algebra.Output) []string {
 			}
 		}
 		at := slices.IndexFunc(outputs, func(o algebra.Output) bool { return o.Column == c })
-		if at >= 0 && !e.plain && !p.sortsByExpression(c) {
+		if at >= 0 && !e.plain && !p.sortsByExpression(key) {
 			e = atom(strconv.Itoa(at + 1))
 			name := outputs[at].Name
 			same := func(o algebra.Output) bool { return strings.EqualFold(o.Name, name) && o.Column != c }
-			if isWord(name) && (b.arms == nil || p.Dialect == PostgreSQL) && !slices.ContainsFunc(outputs, same) {
+			if isWord(name) && (b.arms == nil || p.native) && !slices.ContainsFunc(outputs, same) {
 				e = atom(p.Dialect.QuoteName(name))
 			}
 		}
-		keys = append(keys, p.ordered(e, key.Type).text+p.direction(key))
+		keys = append(keys, p.sortKey(e, key))
 	}
 	return keys
-}
-
-// sortsByExpression reports whether a column needs a COLLATE that PostgreSQL allows on no output's name.
-func (p *printer) sortsByExpression(c *algebra.Column) bool {
-	return p.CollateC && p.Dialect == PostgreSQL && c != nil && c.Type.IsText()
 }

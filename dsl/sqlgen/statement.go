@@ -4,6 +4,7 @@ import (
 	"cmp"
 
 	"github.com/planwright/planwright/dsl/algebra"
+	"github.com/planwright/planwright/dsl/sqlgen/internal/dialect"
 )
 
 // Query prints a query for people to read, without a closing semicolon.
@@ -14,7 +15,8 @@ func Query(q *algebra.Query, d Dialect) (string, error) {
 // Print gives the statement that returns some columns of a tree, in the tree's order. If no column is asked for,
 // each row holds a 1, except in PostgreSQL's readable form.
 func (o Options) Print(root *algebra.Rel, outputs []algebra.Output) (string, error) {
-	p := printer{Options: o, aliases: map[string]int{}}
+	p := o.printer()
+	p.aliases = map[string]int{}
 	with := p.withClause(root)
 	if o.Compact {
 		outputs = anonymous(outputs)
@@ -27,7 +29,7 @@ func (o Options) Print(root *algebra.Rel, outputs []algebra.Output) (string, err
 }
 
 func (p *printer) statement(root *algebra.Rel, outputs []algebra.Output) string {
-	order := root.Order()
+	order := p.orderOf(root)
 	var shown algebra.ColSet
 	for _, output := range outputs {
 		shown.Add(output.Column.ID)
@@ -40,15 +42,16 @@ func (p *printer) statement(root *algebra.Rel, outputs []algebra.Output) string 
 		b = p.wrap(b, need)
 	}
 	b = p.orderBy(b, order, need)
-	b.bare = p.Dialect == PostgreSQL && !p.Compact
+	b.bare = p.has(dialect.EmptySelect) && !p.Compact
 	return p.render(b, outputs)
 }
 
 // build gives a block that computes r and has those of r's columns that are needed above it.
 func (p *printer) build(r *algebra.Rel, need algebra.ColSet) *block {
-	if table := cmp.Or(p.stored(r), p.kept[r]); table != nil {
+	if table := cmp.Or(p.stored(r), p.kept[r], p.standIn(r)); table != nil {
 		return p.temporary(table, need)
 	}
+	r = r.Representative()
 	p.noteIndex(r)
 	b := p.operator(r, need)
 	b.drawn = r.Nondeterministic() && callsVolatile(r)

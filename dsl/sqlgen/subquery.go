@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/planwright/planwright/dsl/algebra"
+	"github.com/planwright/planwright/dsl/sqlgen/internal/dialect"
 )
 
 // selectValues closes a block with a list of expressions, as a subquery.
@@ -44,6 +45,7 @@ func (p *printer) nest(b *block, r *algebra.Rel, write func() expr) expr {
 }
 
 func callsVolatile(r *algebra.Rel) bool {
+	r = r.Representative()
 	return slices.ContainsFunc(r.Subs[:], algebra.List.IsVolatile) || slices.ContainsFunc(r.Inputs, callsVolatile)
 }
 
@@ -53,13 +55,13 @@ func (p *printer) semiJoin(r *algebra.Rel, need algebra.ColSet) *block {
 	anti := r.Is(algebra.AntiJoin) || r.Is(algebra.ApplyAnti)
 	b.require(p.nest(b, r, func() expr {
 		inner := p.build(right, on.Reads())
-		// SQLite runs an uncorrelated IN once, and EXISTS once for each row.
+		// An uncorrelated IN is run once. EXISTS is run for each row, unless the database makes a join of it.
 		pairs := comparisons(on, right)
-		if len(pairs) > 0 && allEqualities(pairs) && !right.Outer().Intersects(r.Inputs[0].ColumnSet()) &&
-			(p.Dialect == SQLite || !anti && !inner.simple()) {
+		if allEqualities(pairs) && p.quantifies(pairs) && !right.Outer().Intersects(r.Inputs[0].ColumnSet()) &&
+			(!p.has(dialect.UnnestsExists) || !anti && !inner.simple()) {
 			e := p.quantified(b, inner, pairs)
 			if anti {
-				return expr{text: postfix(e, "IS NOT TRUE").text, prec: precCompare, traits: e.traits}
+				return expr{text: negation(p.isTrue(e)).text, prec: negation(p.isTrue(e)).prec, traits: e.traits}
 			}
 			return e
 		}
@@ -108,7 +110,7 @@ func (p *printer) subquery(r *algebra.Rel, need algebra.ColSet) *block {
 			return p.exists(p.filter(inner, test, test.Reads()))
 		}
 		pairs := comparisons(test, right)
-		if len(pairs) > 0 && (allEqualities(pairs) || len(pairs) == 1 && p.Dialect == PostgreSQL) {
+		if p.quantifies(pairs) {
 			return p.quantified(b, inner, pairs)
 		}
 		return p.greatestTruth(inner, algebra.NewScalar(algebra.And, test...))
@@ -121,12 +123,14 @@ func (p *printer) subquery(r *algebra.Rel, need algebra.ColSet) *block {
 // single prints a scalar subquery.
 func (p *printer) single(r *algebra.Rel, item algebra.List) expr {
 	b := p.project(p.build(r, item.Reads()), item)
-	if p.Dialect == PostgreSQL || r.HasKey(algebra.ColSet{}) {
+	if p.has(dialect.SingleRowCheck) || r.HasKey(algebra.ColSet{}) {
 		return atom(nested(p.render(b, []algebra.Output{{Column: item[0].Column}})))
 	}
-	// Left alone, SQLite takes the first of several rows.
+	if p.form("single_row") == "" {
+		return p.refuse("a subquery that may have several rows, used as a value,")
+	}
 	b = p.wrap(b, item.Defined())
-	return atom(p.selectValues(b, call("pg_single", b.scope[item[0].Column])))
+	return atom(p.selectValues(b, atom(p.form("single_row", b.scope[item[0].Column].text))))
 }
 
 // comparisons gives the conjuncts with their sides ordered, outer before inner, or nil if one of them is no
@@ -153,6 +157,14 @@ func allEqualities(pairs algebra.List) bool {
 	return !slices.ContainsFunc(pairs, func(x *algebra.Scalar) bool { return x.Op != algebra.Eq })
 }
 
+// quantifies reports whether the dialect has an IN or an ANY for some comparisons.
+func (p *printer) quantifies(pairs algebra.List) bool {
+	if allEqualities(pairs) {
+		return len(pairs) == 1 || len(pairs) > 1 && p.has(dialect.RowSubquery)
+	}
+	return len(pairs) == 1 && p.has(dialect.AnySubquery)
+}
+
 // quantified prints IN or ANY.
 func (p *printer) quantified(outer, inner *block, pairs algebra.List) expr {
 	if !inner.open() {
@@ -161,30 +173,41 @@ func (p *printer) quantified(outer, inner *block, pairs algebra.List) expr {
 	tested, listed := make([]expr, len(pairs)), make([]expr, len(pairs))
 	var found traits
 	for i, x := range pairs {
-		t := comparedAs(x.Args...)
-		tested[i] = p.within(outer, func() expr { return p.compared(p.operand(x.Args[0], x.Args[1], t), x.Op, t) })
-		listed[i] = p.within(inner, func() expr { return p.equated(p.as(x.Args[1], t), t) })
+		t := p.comparedAs(x)
+		line := p.comparer(x.Op, t)
+		tested[i] = p.within(outer, func() expr { return p.around(line, p.tested(x, t), t) })
+		listed[i] = p.within(inner, func() expr { return p.around(line, p.comparand(x.Args[1], t), t) })
 		found |= tested[i].traits
 	}
-	left, list := tested[0].at(precOther), p.selectValues(inner, listed...)
+	left, list := tested[0].at(precConcat), p.selectValues(inner, listed...)
 	if len(tested) > 1 {
 		left = call("", tested...).text
 	}
 	e := expr{text: left + " IN " + list, not: left + " NOT IN " + list, prec: precCompare, traits: found}
 	if op := pairs[0].Op; op != algebra.Eq {
-		e.text, e.not = left+" "+symbol(op)+" ANY "+list, left+" "+symbol(op.Negated())+" ALL "+list
+		e.text, e.not = left+" "+op.Symbol()+" ANY "+list, left+" "+op.Negated().Symbol()+" ALL "+list
 	}
 	return e
 }
 
+// tested prints the left side of a comparison with a subquery.
+func (p *printer) tested(x *algebra.Scalar, t algebra.Type) expr {
+	if p.native {
+		return p.arguments(x, x.Args[:1])[0]
+	}
+	return p.comparand(x.Args[0], t)
+}
+
 // greatestTruth prints ANY for any test: with false < NULL < true, it is the greatest of the test's values.
 func (p *printer) greatestTruth(b *block, test *algebra.Scalar) expr {
-	if !b.open() {
+	if !b.open() || !b.simple() && !p.has(dialect.CorrelatedTables) {
 		b = p.wrap(b, test.Reads())
 	}
 	e := p.in(b, test)
 	e = expr{text: "CASE " + e.at(precAtom) + " WHEN TRUE THEN 2 WHEN FALSE THEN 0 ELSE 1 END", traits: e.traits}
-	b, e = p.wrapWith(b, algebra.ColSet{}, "truth", e)
+	if p.has(dialect.CorrelatedTables) || !b.simple() || e.traits&readsLocal == 0 || e.traits&hasSubquery != 0 {
+		b, e = p.wrapWith(b, algebra.ColSet{}, "truth", e)
+	}
 	return atom(p.selectValues(b, atom("CASE max("+e.text+") WHEN 2 THEN TRUE WHEN 1 THEN NULL ELSE FALSE END")))
 }
 
@@ -208,8 +231,8 @@ func (p *printer) divide(r *algebra.Rel) *block {
 	}
 	p.outer = p.outer[:len(p.outer)-1]
 	for _, c := range r.Columns() {
-		same := p.equated(partners.scope[c.Column], c.Type)
-		partners.require(infix(same, symbol(algebra.NotDistinct), candidates.scope[c.Column], precCompare))
+		line := p.comparer(algebra.Eq, c.Type)
+		partners.require(p.notDistinct(p.around(line, partners.scope[c.Column], c.Type), p.around(p.onRight(line), candidates.scope[c.Column], c.Type)))
 	}
 	divisors.require(expr{text: p.exists(partners).not, prec: precNot})
 	candidates.require(expr{text: p.exists(divisors).not, prec: precNot})

@@ -1,10 +1,13 @@
 package sqlgen
 
 import (
+	"cmp"
 	"maps"
 	"slices"
+	"strings"
 
 	"github.com/planwright/planwright/dsl/algebra"
+	"github.com/planwright/planwright/dsl/sqlgen/internal/dialect"
 )
 
 func (p *printer) filter(b *block, conjuncts algebra.List, need algebra.ColSet) *block {
@@ -129,8 +132,8 @@ func (p *printer) window(r *algebra.Rel, need algebra.ColSet) *block {
 	if len(items) == 0 {
 		return b
 	}
-	// An aggregate that stands only inside OVER does not make a block aggregate in SQLite.
-	unmarked := p.Dialect == SQLite && b.grouped && b.groupBy == nil
+	// An aggregate that stands only inside OVER may not make a block aggregate.
+	unmarked := !p.has(dialect.WindowOverTotal) && b.grouped && b.groupBy == nil
 	if !b.open() || b.windowed || unmarked || b.computes(items.Reads(), expr.heavy) {
 		b = p.wrap(b, need)
 	}
@@ -146,12 +149,9 @@ func (p *printer) orderBy(b *block, order algebra.List, need algebra.ColSet) *bl
 	if len(order) == 0 {
 		return b
 	}
-	collated := slices.ContainsFunc(order, func(key *algebra.Scalar) bool {
-		return p.sortsByExpression(key.Args[0].Column)
-	})
-	if collated && (b.distinct || b.arms != nil || b.volatile) ||
+	if slices.ContainsFunc(order, p.sortsByExpression) && (b.distinct || b.arms != nil || b.volatile) ||
 		b.arms != nil && slices.ContainsFunc(order, func(key *algebra.Scalar) bool { return key.Args[0].Op != algebra.Ref }) ||
-		p.Dialect == SQLite && b.computes(order.Reads(), readsOutside) {
+		!p.has(dialect.CorrelatedOrder) && b.computes(order.Reads(), readsOutside) {
 		if b.limit != "" && b.order.Equal(order) {
 			return b
 		}
@@ -161,11 +161,11 @@ func (p *printer) orderBy(b *block, order algebra.List, need algebra.ColSet) *bl
 	return b
 }
 
-// readsOutside reports whether e reads an enclosing query, which SQLite's ORDER BY and GROUP BY may not.
+// readsOutside reports whether e reads an enclosing query, which not every ORDER BY and GROUP BY may.
 func readsOutside(e expr) bool { return e.traits&readsOuter != 0 }
 
 func (p *printer) limit(r *algebra.Rel, need algebra.ColSet) *block {
-	order := r.Inputs[0].Order()
+	order := p.orderOf(r.Inputs[0])
 	shown := need
 	need = need.Union(order.Reads())
 	b := p.build(r.Inputs[0], need)
@@ -177,31 +177,41 @@ func (p *printer) limit(r *algebra.Rel, need algebra.ColSet) *block {
 		b = p.wrap(b, need)
 	}
 	b = p.orderBy(b, order, need)
-	if len(r.Subs[0]) > 0 {
-		b.limit = "LIMIT " + p.count(r.Subs[0][0], "-1")
-	} else if p.Dialect == SQLite {
-		b.limit = "LIMIT -1"
+	var clauses []string
+	count, offset, unlimited := stated(r.Subs[0]), stated(r.Subs[1]), p.form("no_limit")
+	if count != nil {
+		clauses = append(clauses, "LIMIT "+p.count(count, unlimited))
+	} else if unlimited != "" {
+		clauses = append(clauses, "LIMIT "+unlimited)
 	}
-	if len(r.Subs[1]) > 0 {
-		if b.limit != "" {
-			b.limit += " "
-		}
-		b.limit += "OFFSET " + p.count(r.Subs[1][0], "0")
+	if offset != nil || clauses == nil {
+		clauses = append(clauses, "OFFSET "+p.count(cmp.Or(offset, algebra.Int(0)), "0"))
 	}
+	if p.has(dialect.OffsetFirst) {
+		slices.Reverse(clauses)
+	}
+	b.limit = strings.Join(clauses, " ")
 	return b
 }
 
-// count prints a limit or an offset. For SQLite, ifNull is what stands for none.
+// stated gives a limit or an offset, or nil if there is none.
+func stated(count algebra.List) *algebra.Scalar {
+	if len(count) == 0 || count[0].IsNullConst() {
+		return nil
+	}
+	return count[0]
+}
+
+// count prints a limit or an offset. In the place of NULL, a database may need ifNull.
 func (p *printer) count(x *algebra.Scalar, ifNull string) string {
-	if x.Op == algebra.Const && x.Type.Kind == algebra.KindInt && !x.Value.Null && x.Value.Number >= 0 {
+	x = p.converted(x, algebra.Bigint)
+	if x.Op == algebra.Const && x.Type.Kind == algebra.KindInt && x.Value.Number >= 0 || p.native && x.Op == algebra.Param && x.Type == algebra.Bigint {
 		return p.bareLiteral(x).text
 	}
-	e := p.within(newBlock(), func() expr { return p.as(x, algebra.Bigint) })
-	if p.Dialect == PostgreSQL {
-		return e.at(precAtom)
-	}
-	if readsOutside(e) {
+	p.needs(dialect.ComputedLimit, "a LIMIT or OFFSET that is computed or negative")
+	e := p.within(newBlock(), func() expr { return p.scalar(x) })
+	if !p.has(dialect.CorrelatedOrder) && readsOutside(e) {
 		p.refuse("a LIMIT or OFFSET that reads a column")
 	}
-	return call("coalesce", call("pg_row_count", e), atom(ifNull)).text
+	return cmp.Or(p.form("row_count", e.text, ifNull), e.at(precAtom))
 }

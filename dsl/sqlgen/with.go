@@ -6,10 +6,14 @@ import (
 	"strings"
 
 	"github.com/planwright/planwright/dsl/algebra"
+	"github.com/planwright/planwright/dsl/sqlgen/internal/dialect"
 )
 
 // withClause names each self-contained subtree that a statement has twice, so that it is written and computed once.
 func (p *printer) withClause(root *algebra.Rel) string {
+	if !p.has(dialect.With) {
+		return ""
+	}
 	repeats := p.repeats(root)
 	if len(repeats.uses) == 0 {
 		return ""

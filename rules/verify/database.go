@@ -46,10 +46,9 @@ func openDatabase(ctx context.Context, dsn string) (*database, error) {
 	if err != nil {
 		return nil, err
 	}
-	// Compiling a query over six rows takes far longer than running it.
-	statements := []string{"SET jit = off"}
-	if conn.Dialect() == sqlgen.SQLite {
-		statements = []string{"PRAGMA temp_store = MEMORY"}
+	var statements []string
+	if setting, stated := conn.Dialect().Statement("small_queries"); stated {
+		statements = append(statements, setting)
 	}
 	for _, t := range tables() {
 		statements = append(statements, tableDefinition(t, conn.Dialect()))
@@ -89,10 +88,10 @@ func (db *database) query(ctx context.Context, sql string, types []algebra.Type)
 		most = max(most, 2*len(held))
 	}
 	err = db.conn.Query(ctx, sql, types, func(r row) error {
-		// Stopping early would cost PostgreSQL its session.
+		// Stopping early would cost a server's session.
 		if count++; count <= most {
 			rows = append(rows, slices.Clone(r))
-		} else if db.conn.Dialect() == sqlgen.SQLite {
+		} else if _, isEmbedded := db.conn.(*embedded); isEmbedded {
 			return errTooLarge
 		}
 		return nil
@@ -145,7 +144,7 @@ func cells(columns algebra.List, r row, d sqlgen.Dialect) []string {
 		switch kind := columns[i].Type.Kind; {
 		case value.Null:
 			texts[i] = "NULL"
-		case kind > algebra.KindFloat, kind == algebra.KindNumeric && d == sqlgen.SQLite: // it would read 1.00 as a float
+		case kind > algebra.KindFloat, kind == algebra.KindNumeric && !d.Has("postgresql_functions"): // SQLite would read 1.00 as a float
 			texts[i] = "'" + strings.ReplaceAll(value.Text, "'", "''") + "'"
 		}
 	}

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"math"
 	"strconv"
+	"strings"
 	"time"
 
 	"github.com/shopspring/decimal"
@@ -21,8 +22,18 @@ const (
 
 func calendarFunctions() []definition {
 	return []definition{
-		{"pg_extract", 2, extract},
-		{"pg_date_trunc", 2, truncate},
+		{"pg_extract", 2, inSingular(extract)},
+		{"pg_date_trunc", 2, inSingular(truncate)},
+		onText("pg_midnight", func(day string) driver.Value {
+			if strings.HasSuffix(day, "infinity") {
+				return day
+			}
+			return day + " 00:00:00"
+		}),
+		onText("pg_day", func(at string) driver.Value {
+			day, _, _ := strings.Cut(at, " ")
+			return day
+		}),
 		{"pg_date_bin", 3, bin},
 		{"pg_round_time", 2, func(args []driver.Value) (driver.Value, error) {
 			at, err := moment(args[0])
@@ -47,6 +58,13 @@ func calendarFunctions() []definition {
 		{"pg_to_char", 2, formatMoment},
 		{"pg_to_date", 2, scanning(algebra.Date)},
 		{"pg_to_timestamp", 2, scanning(algebra.Timestamp)},
+	}
+}
+
+// inSingular lets a function's first argument, a unit of time, be in the plural.
+func inSingular(f function) function {
+	return func(args []driver.Value) (driver.Value, error) {
+		return f([]driver.Value{strings.TrimSuffix(text(args[0]), "s"), args[1]})
 	}
 }
 

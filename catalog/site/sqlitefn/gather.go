@@ -39,6 +39,10 @@ func gatheringAggregates() map[string]func() sqlite.AggregateFunction {
 			return rows[max(int(math.Ceil(fraction*float64(len(rows)))), 1)-1].value, nil
 		}),
 		"pg_mode": of(mode),
+		"pg_sum":  of(func(rows []pair) (driver.Value, error) { return addFloats[float64](rows, 1) }),
+		"pg_avg":  of(func(rows []pair) (driver.Value, error) { return addFloats[float64](rows, len(rows)) }),
+
+		"pg_sum_real": of(func(rows []pair) (driver.Value, error) { return addFloats[float32](rows, 1) }),
 	}
 	for _, name := range []string{"corr", "covar_pop", "covar_samp", "regr_slope", "regr_intercept", "regr_r2"} {
 		all["pg_"+name] = of(func(rows []pair) (driver.Value, error) { return regress(name, rows) })
@@ -71,6 +75,18 @@ func (g *gathered) WindowValue(*sqlite.FunctionContext) (driver.Value, error) {
 }
 
 func (*gathered) Final(*sqlite.FunctionContext) {}
+
+// addFloats adds a frame's rows anew and in order, as PostgreSQL does, and divides the sum.
+func addFloats[F float32 | float64](rows []pair, divisor int) (driver.Value, error) {
+	var sum F
+	for _, row := range rows {
+		sum += F(float(row.value))
+	}
+	if math.IsNaN(float64(sum)) {
+		return nil, errNaN
+	}
+	return float64(sum) / float64(divisor), nil
+}
 
 func joinTexts(rows []pair) (driver.Value, error) {
 	var out strings.Builder
@@ -139,13 +155,7 @@ func interpolate(rows []pair) (driver.Value, error) {
 
 // mode gives the first value of the first of the longest runs. Each row names the collation of the values.
 func mode(rows []pair) (driver.Value, error) {
-	compare := strings.Compare
-	switch text(rows[0].detail) {
-	case "decimal":
-		compare = compareDecimals
-	case "interval":
-		compare = compareIntervals
-	}
+	compare := collationNamed(rows[0].detail)
 	best, longest, start := 0, 0, 0
 	for i, row := range rows {
 		if compare(text(row.value), text(rows[start].value)) != 0 {

@@ -27,6 +27,8 @@ var register = sync.OnceValue(func() error {
 		sqlite.RegisterDeterministicScalarFunction("pg_eval", -1, evaluate),
 		sqlite.RegisterDeterministicScalarFunction("pg_read", 2, read),
 		sqlite.RegisterDeterministicScalarFunction("pg_format", -1, format),
+		sqlite.RegisterDeterministicScalarFunction("pg_greatest", -1, extreme(1)),
+		sqlite.RegisterDeterministicScalarFunction("pg_least", -1, extreme(-1)),
 		sqlite.RegisterScalarFunction("pg_random", 0, func(*sqlite.FunctionContext, []driver.Value) (driver.Value, error) {
 			return rand.Float64(), nil
 		}),

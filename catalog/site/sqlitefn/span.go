@@ -17,8 +17,8 @@ var errSpanRange = errors.New("interval out of range")
 
 func spanFunctions() []definition {
 	return []definition{
-		{"interval_extract", 2, extractFromSpan},
-		{"interval_trunc", 2, truncateSpan},
+		{"interval_extract", 2, inSingular(extractFromSpan)},
+		{"interval_trunc", 2, inSingular(truncateSpan)},
 		{"interval_mul", 2, scaling(func(n, factor float64) float64 { return n * factor })},
 		{"interval_div", 2, scaling(func(n, divisor float64) float64 { return n / divisor })},
 		{"pg_age", 2, age},

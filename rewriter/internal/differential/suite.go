@@ -13,7 +13,6 @@ import (
 	"github.com/planwright/planwright/catalog"
 	"github.com/planwright/planwright/catalog/site"
 	"github.com/planwright/planwright/dsl/algebra"
-	"github.com/planwright/planwright/dsl/sqlgen"
 	"github.com/planwright/planwright/rewriter"
 	"github.com/planwright/planwright/rewriter/internal/random"
 )
@@ -61,7 +60,7 @@ func (s Suite) Run(t *testing.T) {
 				planners = append(planners, p)
 			}
 			for range min(cases, queriesInWorld) {
-				q := world.Query(judge.Dialect() == sqlgen.SQLite)
+				q := world.Query(!judge.Dialect().Has("postgresql_functions"))
 				if complaint := try(t.Context(), judge, planners, q); complaint != "" {
 					t.Errorf("%s\n", complaint)
 				}

@@ -13,7 +13,6 @@ import (
 	"github.com/planwright/planwright/dsl/algebra"
 	"github.com/planwright/planwright/dsl/diag"
 	"github.com/planwright/planwright/dsl/notation"
-	"github.com/planwright/planwright/dsl/sqlgen"
 	"github.com/planwright/planwright/rewriter"
 	"github.com/planwright/planwright/rewriter/internal/random"
 	"github.com/planwright/planwright/rewriter/run"
@@ -58,7 +57,7 @@ func try(ctx context.Context, judge site.Conn, planners []*planner, q random.Que
 	if t.want, err = t.ask(ctx, q.SQL); err != nil {
 		return fmt.Sprintf("the judge cannot answer: %v\nquery: %s", err, q.SQL)
 	}
-	if judge.Dialect() == sqlgen.PostgreSQL {
+	if judge.Dialect().Has("postgresql_functions") {
 		if complaint := t.complain(ctx, planners[0], t.rewritten); complaint != "" {
 			return complaint
 		}

@@ -9,9 +9,9 @@ import (
 )
 
 // Files are the paths to check, by kind. A model may also be the name of a standard one.
-type Files struct{ Rules, Models, Catalogs []string }
+type Files struct{ Rules, Models, Catalogs, Dialects []string }
 
-// Add takes in a file by its extension, or the rules, the models and the catalog.yaml that lie directly in a folder.
+// Add takes in a file by its extension, or the rules, models, dialects and catalog.yaml that lie directly in a folder.
 func (f *Files) Add(path string) error {
 	info, err := os.Stat(path)
 	if err != nil {
@@ -22,7 +22,7 @@ func (f *Files) Add(path string) error {
 	}
 	kind := f.kindOf(path)
 	if kind == nil {
-		return fmt.Errorf("%s: expected a .rules file, a .cost file, or a catalog in a .yaml or .sql file", path)
+		return fmt.Errorf("%s: expected a .rules file, a .cost file, a .dialect file, or a catalog in a .yaml or .sql file", path)
 	}
 	add(kind, path)
 	return nil
@@ -56,6 +56,8 @@ func (f *Files) kindOf(path string) *[]string {
 		return &f.Rules
 	case ".cost":
 		return &f.Models
+	case ".dialect":
+		return &f.Dialects
 	case ".yaml", ".yml", ".sql":
 		return &f.Catalogs
 	}

@@ -11,11 +11,12 @@ import (
 	"github.com/planwright/planwright/dsl"
 	"github.com/planwright/planwright/dsl/algebra"
 	"github.com/planwright/planwright/dsl/diag"
+	"github.com/planwright/planwright/dsl/sqlgen"
 	"github.com/planwright/planwright/rules"
 	"github.com/planwright/planwright/rules/example"
 )
 
-// Report has what was found in each file: catalogs, then rules, then models.
+// Report has what was found in each file: catalogs, then rules, models and dialects.
 type Report []*File
 
 // File is what was found in one file, and in those that it reads.
@@ -37,6 +38,7 @@ const (
 	Catalog Kind = "catalog"
 	Rules   Kind = "rules"
 	Model   Kind = "model"
+	Dialect Kind = "dialect"
 )
 
 // Run checks the files. The packs are loaded together, and their examples are read against the first catalog that
@@ -67,6 +69,13 @@ func Run(files Files) (Report, error) {
 			return nil, err
 		}
 		report = append(report, &File{Path: name, Kind: Model, Findings: found})
+	}
+	for _, path := range files.Dialects {
+		found, err := checkDialect(path)
+		if err != nil {
+			return nil, err
+		}
+		report = append(report, &File{Path: path, Kind: Dialect, Findings: found})
 	}
 	for _, file := range report {
 		slices.SortStableFunc(file.Findings, func(a, b *diag.Error) int {
@@ -172,4 +181,14 @@ func Findings(path string, err error) diag.List {
 		return diag.List{one}
 	}
 	return diag.List{{File: path, Message: err.Error()}}
+}
+
+func checkDialect(path string) (diag.List, error) {
+	_, err := sqlgen.LoadDialect(path)
+	if found, ok := errors.AsType[diag.List](err); ok {
+		return found, nil
+	} else if one, ok := errors.AsType[*diag.Error](err); ok {
+		return diag.List{one}, nil
+	}
+	return nil, err
 }

@@ -59,7 +59,11 @@ func spaced(t site.Table, d sqlgen.Dialect) string {
 	for i, c := range t.Columns {
 		columns[i] = d.QuoteName(c.Name) + " " + d.TypeName(c.Type)
 	}
-	return fmt.Sprintf("CREATE TEMP TABLE %s (%s)", d.TableName(t.Name...), strings.Join(columns, ", "))
+	name, list := d.TableName(t.Name...), strings.Join(columns, ", ")
+	if definition, stated := d.Statement("create_temporary_table", name+" ", list); stated {
+		return definition
+	}
+	return fmt.Sprintf("CREATE TABLE %s (%s)", name, list)
 }
 
 func purpose(step *run.Step, steps int) (text string) {

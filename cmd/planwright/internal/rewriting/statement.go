@@ -11,7 +11,6 @@ import (
 	"github.com/planwright/planwright/dsl/diag"
 	"github.com/planwright/planwright/dsl/notation"
 	"github.com/planwright/planwright/dsl/sql"
-	"github.com/planwright/planwright/dsl/sqlgen"
 	"github.com/planwright/planwright/rewriter"
 )
 
@@ -52,7 +51,7 @@ func (j *Job) item(ctx context.Context, r *report.Rewrite) error {
 		switch {
 		case err != nil:
 			return err
-		case rewritten.Same && j.Options.Dialect == sqlgen.PostgreSQL:
+		case rewritten.Same && j.Options.Dialect.IsSource():
 			text.WriteString(s.Source.Text)
 		default:
 			text.WriteString(s.Replace(rewritten.SQL))

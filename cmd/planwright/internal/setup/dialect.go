@@ -1,7 +1,7 @@
 package setup
 
 import (
-	"errors"
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -11,16 +11,16 @@ import (
 
 // Dialect declares --dialect, which sets d.
 func Dialect(cmd *cobra.Command, d *sqlgen.Dialect) {
-	cmd.Flags().Func("dialect", "print SQL for this `DATABASE`: postgresql (the default) or sqlite", func(name string) error {
-		switch strings.ToLower(name) {
-		case "postgresql", "postgres":
-			*d = sqlgen.PostgreSQL
-		case "sqlite":
-			*d = sqlgen.SQLite
-		default:
-			return errors.New("expected postgresql or sqlite")
+	usage := "print SQL for this database, a `NAME|FILE`: " + strings.Join(sqlgen.Dialects(), ", ") + " (default postgresql)"
+	cmd.Flags().Func("dialect", usage, func(name string) (err error) {
+		if lower := strings.ToLower(name); lower == "postgres" {
+			name = sqlgen.PostgreSQL.String()
+		} else if slices.Contains(sqlgen.Dialects(), lower) {
+			name = lower
 		}
-		return nil
+		*d, err = sqlgen.LoadDialect(name)
+		return err
 	})
-	complete(cmd, "dialect", "postgresql", "sqlite")
+	// This fails only for a flag that is not declared.
+	_ = cmd.RegisterFlagCompletionFunc("dialect", cobra.FixedCompletions(sqlgen.Dialects(), cobra.ShellCompDirectiveDefault))
 }
