@@ -81,25 +81,41 @@ func bindLine(line *dialect.Line, args algebra.List) (*algebra.Scalar, error) {
 	return items[0].Expr, nil
 }
 
-// checkRewritten reports the lines in backticks that bind for no types of which their patterns give an example.
+// checkRewritten reports the lines in backticks that bind for none of the types that their patterns name.
 func checkRewritten(d *dialect.Dialect) (mistakes diag.List) {
 	for _, line := range d.Lines() {
 		if !line.Rewritten || line.Variadic || slices.Contains(Dialects(), line.File()) {
 			continue
 		}
-		args := make(algebra.List, len(line.Params))
-		for i, pattern := range line.Params {
-			if t, err := sql.ParseType(pattern.Example()); err == nil {
-				args[i] = valueOf(t)
+		var err error
+		for _, args := range examplesFor(line) {
+			if _, err = bindLine(line, args); err == nil {
+				break
 			}
 		}
-		if slices.Contains(args, nil) {
-			continue
-		}
-		_, err := bindLine(line, args)
 		if mistake, ok := errors.AsType[*diag.Error](err); ok {
 			mistakes = append(mistakes, mistake)
 		}
 	}
 	return mistakes
+}
+
+// examplesFor gives some lists of arguments that a line is for, or none if a pattern names no type.
+func examplesFor(line *dialect.Line) []algebra.List {
+	const most = 200
+	lists := []algebra.List{nil}
+	for _, pattern := range line.Params {
+		var longer []algebra.List
+		for _, name := range pattern.Examples() {
+			if t, err := sql.ParseType(name); err == nil {
+				for _, list := range lists {
+					longer = append(longer, append(slices.Clip(list), valueOf(t)))
+				}
+			}
+		}
+		if lists = longer; len(lists) > most {
+			return nil
+		}
+	}
+	return lists
 }

@@ -238,15 +238,15 @@ func Modifiers(t algebra.Type) (size, scale int, sized bool) {
 	return 0, 0, false
 }
 
-// Example names a type that the pattern names, or is "".
-func (p *Pattern) Example() string {
-	if p.kind == typePattern && slices.Contains(commonTypes, p.text) || p.text == "double precision" {
-		return p.text
+// Examples lists the common types that the pattern names.
+func (p *Pattern) Examples() (names []string) {
+	if p.kind == typePattern && (slices.Contains(commonTypes, p.text) || p.text == "double precision") {
+		return []string{p.text}
 	}
 	for _, part := range p.parts {
-		if name := part.Example(); name != "" && p.kind != notPattern {
-			return name
+		if p.kind != notPattern {
+			names = append(names, part.Examples()...)
 		}
 	}
-	return ""
+	return names
 }
