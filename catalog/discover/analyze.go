@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/planwright/planwright/catalog"
 	"github.com/planwright/planwright/catalog/site"
@@ -110,7 +109,7 @@ func (a *analyzer) atSites(ctx context.Context, t *algebra.Table) error {
 		if s.err != nil {
 			return s.err
 		}
-		if !a.Scan && s.conn.Dialect() == sqlgen.PostgreSQL {
+		if !a.Scan && hasPGStats(s.conn) {
 			if err := readPGStats(ctx, s.conn, f); err != nil {
 				return a.abandon(s, err)
 			}
@@ -141,7 +140,7 @@ func (a *analyzer) askParent(ctx context.Context, t *algebra.Table) error {
 		rows += f.Statistics.Rows
 	}
 	s := a.reach(ctx, first)
-	if first.Statistics == t.Statistics || len(t.Slices) > 1 || a.Scan || s.conn.Dialect() != sqlgen.PostgreSQL {
+	if first.Statistics == t.Statistics || len(t.Slices) > 1 || a.Scan || !hasPGStats(s.conn) {
 		return nil
 	}
 	return readColumnStats(ctx, s.conn, nameParts(t.Schema, t.Name), 'p', t, rows, t.Statistics)
@@ -152,14 +151,12 @@ func (a *analyzer) scan(ctx context.Context, fragments ...*algebra.Fragment) fun
 	return func(visit func(catalog.Row) error) error {
 		for _, f := range fragments {
 			s, stored := a.reach(ctx, f), site.TableOf(f)
-			d := s.conn.Dialect()
-			columns := make([]string, len(stored.Columns))
-			for i, c := range stored.Columns {
-				columns[i] = "t." + d.QuoteName(c.Name)
+			query, err := selectAll(ctx, s.conn, f)
+			if err != nil {
+				return a.abandon(s, err)
 			}
 			row := catalog.Row{Values: make([]algebra.Datum, len(f.Table.Columns)), Fragments: []*algebra.Fragment{f}}
-			query := "SELECT " + strings.Join(columns, ", ") + " FROM " + d.TableName(stored.Name...) + " AS t"
-			err := s.conn.Query(ctx, query, stored.Types(), func(values []algebra.Datum) error {
+			err = s.conn.Query(ctx, query, stored.Types(), func(values []algebra.Datum) error {
 				for i, position := range f.Columns {
 					row.Values[position] = values[i]
 				}
@@ -171,4 +168,21 @@ func (a *analyzer) scan(ctx context.Context, fragments ...*algebra.Fragment) fun
 		}
 		return nil
 	}
+}
+
+// selectAll gives the query for a fragment's rows, which reads its columns as a plan would.
+func selectAll(ctx context.Context, conn site.Conn, f *algebra.Fragment) (string, error) {
+	options := sqlgen.Options{Dialect: conn.Dialect(), Compact: true}
+	if adapter, ok := conn.(site.Adapter); ok {
+		foreign, err := adapter.Foreign(ctx, site.TableOf(f))
+		if err != nil {
+			return "", err
+		}
+		options.Foreign = func(_ *algebra.Fragment, position int) bool { return foreign[slices.Index(f.Columns, position)] }
+	}
+	outputs := make([]algebra.Output, len(f.Columns))
+	for i, position := range f.Columns {
+		outputs[i].Column = f.Table.Columns[position]
+	}
+	return options.Print(algebra.NewScan(&algebra.Source{Table: f.Table, Columns: f.Table.Columns}, f), outputs)
 }

@@ -27,6 +27,8 @@ type pgStats struct {
 	Histogram []string
 }
 
+func hasPGStats(conn site.Conn) bool { return conn.Dialect().Has("postgresql_functions") }
+
 func regclass(name []string) string {
 	return "to_regclass(" + site.Literal(sqlgen.PostgreSQL, sqlgen.PostgreSQL.TableName(name...)) + ")"
 }

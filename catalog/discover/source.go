@@ -15,7 +15,6 @@ import (
 	"github.com/planwright/planwright/catalog/site"
 	"github.com/planwright/planwright/dsl/algebra"
 	"github.com/planwright/planwright/dsl/diag"
-	"github.com/planwright/planwright/dsl/sqlgen"
 )
 
 // Source is a database that becomes a site. It has a DSN or a Dump.
@@ -45,7 +44,7 @@ func ParseSource(text string) (Source, error) {
 		return s, errors.New("a source is empty: expected a DSN, an SQLite file or a dump")
 	case missing == nil && !startsWith(expanded, "SQLite format 3"):
 		s.Dump = expanded
-	case missing == nil || site.DialectOf(expanded) == sqlgen.SQLite:
+	case missing == nil || !site.IsServer(expanded):
 		if s.DSN = text; expanded == text {
 			// The catalog will be read from other folders.
 			path, err := filepath.Abs(strings.TrimPrefix(strings.TrimPrefix(text, "sqlite:"), "//"))
@@ -87,7 +86,7 @@ func startsWith(path, magic string) bool {
 // savedDSN is the DSN for the catalog. A variable stands for one that is unknown or may hold a password.
 func (s Source) savedDSN() string {
 	literal := regexp.MustCompile(`(?i)(:|password=)\$\{\w+\}([@&\s]|$)`).ReplaceAllString(s.DSN, "$2")
-	if s.DSN == "" || site.DialectOf(s.DSN) != sqlgen.SQLite && regexp.MustCompile(`(?is)://.*:.*@|password|[?&][^=]*%`).MatchString(literal) {
+	if s.DSN == "" || site.IsServer(s.DSN) && regexp.MustCompile(`(?is)://.*:.*@|password|[?&][^=]*%`).MatchString(literal) {
 		return "${" + strings.ToUpper(identifier(s.Site)) + "_DSN}"
 	}
 	return s.DSN

@@ -12,7 +12,6 @@ import (
 	"github.com/planwright/planwright/catalog"
 	"github.com/planwright/planwright/catalog/site"
 	"github.com/planwright/planwright/dsl/algebra"
-	"github.com/planwright/planwright/dsl/sqlgen"
 )
 
 // Options say how sites are filled.
@@ -34,16 +33,8 @@ type Stored struct {
 	Rows     int
 }
 
-// database is the work for one DSN, which several sites may share.
-type database struct {
-	site      string // the first of them
-	dsn       string
-	fragments []*algebra.Fragment
-	conn      site.Conn
-}
-
 // Sites fills each site that has a DSN with its fragments of the tables that have a data file.
-func Sites(ctx context.Context, c *catalog.Catalog, o Options) ([]Stored, error) {
+func Sites(ctx context.Context, c *catalog.Catalog, o Options) (_ []Stored, err error) {
 	databases, stored, err := assign(c, o)
 	if err != nil {
 		return nil, err
@@ -60,12 +51,9 @@ func Sites(ctx context.Context, c *catalog.Catalog, o Options) ([]Stored, error)
 			return nil, err
 		}
 	}
-	// Closing a session rolls back what it has not committed.
 	defer func() {
 		for _, d := range databases {
-			if d.conn != nil {
-				_ = d.conn.Close()
-			}
+			err = errors.Join(err, d.close(ctx))
 		}
 	}()
 	err = onEach(ctx, databases, func(ctx context.Context, d *database) error { return d.begin(ctx, o.Replace) })
@@ -132,77 +120,6 @@ func onEach(ctx context.Context, databases []*database, work func(context.Contex
 	return group.Wait()
 }
 
-// begin opens the transaction, and clears the way in it.
-func (d *database) begin(ctx context.Context, replace bool) error {
-	conn, err := site.Open(ctx, d.dsn, site.Write)
-	if err != nil {
-		return err
-	}
-	d.conn = conn
-	if err := lock(ctx, conn); err != nil {
-		return err
-	}
-	var present []string
-	for _, f := range d.fragments {
-		if found, err := exists(ctx, conn, f.StoredAs); err != nil {
-			return err
-		} else if found {
-			present = append(present, conn.Dialect().TableName(f.StoredAs...))
-		}
-	}
-	separator := ", " // in one statement, so that foreign keys among them do not object
-	switch {
-	case present == nil:
-		return nil
-	case !replace:
-		return fmt.Errorf("it already has %s; --replace overwrites", strings.Join(present, ", "))
-	case conn.Dialect() == sqlgen.SQLite:
-		separator = "; DROP TABLE "
-	}
-	return conn.Exec(ctx, "DROP TABLE "+strings.Join(present, separator))
-}
-
-// lock begins a transaction that no other load shares the database with. Two of ours in one database would wait
-// for each other for ever.
-func lock(ctx context.Context, conn site.Conn) error {
-	if conn.Dialect() == sqlgen.SQLite {
-		return conn.Exec(ctx, "BEGIN IMMEDIATE")
-	}
-	if err := conn.Exec(ctx, "BEGIN"); err != nil {
-		return err
-	}
-	locked, err := ask(ctx, conn, "SELECT pg_try_advisory_xact_lock(hashtext('planwright load'))")
-	if err == nil && !locked {
-		return errors.New("its database is being loaded already; sites that share a database need the very same dsn")
-	}
-	return err
-}
-
-func exists(ctx context.Context, conn site.Conn, name []string) (bool, error) {
-	if conn.Dialect() == sqlgen.SQLite {
-		return ask(ctx, conn, "SELECT count(*) > 0 FROM sqlite_schema WHERE type <> 'trigger' AND name = "+
-			site.Literal(sqlgen.SQLite, strings.Join(name, "."))+" COLLATE NOCASE")
-	}
-	return ask(ctx, conn, "SELECT to_regclass("+site.Literal(sqlgen.PostgreSQL, sqlgen.PostgreSQL.TableName(name...))+") IS NOT NULL")
-}
-
-func ask(ctx context.Context, conn site.Conn, question string) (yes bool, err error) {
-	err = conn.Query(ctx, question, []algebra.Type{algebra.Boolean}, func(row []algebra.Datum) error {
-		yes = row[0].Number != 0
-		return nil
-	})
-	return yes, err
-}
-
-func (d *database) store(ctx context.Context, rows map[*algebra.Fragment]site.Rows) error {
-	for _, f := range d.fragments {
-		if err := site.Store(ctx, d.conn, f, rows[f]); err != nil {
-			return fmt.Errorf("storing %s: %w", f.Name, err)
-		}
-	}
-	return nil
-}
-
 // commit is not interrupted once it has begun, so that the sites stay in step.
 func commit(ctx context.Context, databases []*database) error {
 	if ctx.Err() != nil {
@@ -210,7 +127,7 @@ func commit(ctx context.Context, databases []*database) error {
 	}
 	var done []string
 	for _, d := range databases {
-		if err := d.conn.Exec(context.WithoutCancel(ctx), "COMMIT"); err != nil {
+		if err := d.commit(context.WithoutCancel(ctx)); err != nil {
 			return fmt.Errorf("site %s: committing: %w\nsites filled before it: [%s]; load again with --replace", d.site, err, strings.Join(done, ", "))
 		}
 		done = append(done, d.site)

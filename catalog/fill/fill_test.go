@@ -10,6 +10,7 @@ import (
 	"github.com/planwright/planwright/catalog"
 	"github.com/planwright/planwright/catalog/fill"
 	"github.com/planwright/planwright/catalog/site"
+	"github.com/planwright/planwright/catalog/site/mysqltest"
 	"github.com/planwright/planwright/catalog/site/pgtest"
 	"github.com/planwright/planwright/dsl/algebra"
 	"github.com/planwright/planwright/dsl/diag"
@@ -94,4 +95,30 @@ func TestPostgreSQL(t *testing.T) {
 		t.Fatal(err)
 	}
 	expect(t, a, "SELECT count(*) FROM early UNION ALL SELECT count(*) FROM late", "5\n0")
+}
+
+func TestMySQL(t *testing.T) {
+	server := mysqltest.Start(t)
+	a, b := server.Database(t), server.Database(t)
+	if err := load(t, 1000, a, a, false); err != nil {
+		t.Fatal(err)
+	}
+	expect(t, a, "SELECT body FROM `My Schema`.`it's` WHERE id <= 3 ORDER BY id", `tab\t\\N "line"\nend`+"\n\n"+`\N`)
+	const tables = "SELECT GROUP_CONCAT(table_name ORDER BY table_name) FROM information_schema.tables WHERE table_schema IN (DATABASE(), 'My Schema')"
+
+	// A failure leaves the tables as they were, and no others.
+	refused(t, load(t, 5, a, a, false), "--replace")
+	pgtest.Exec(t, b, "CREATE TABLE late (id int PRIMARY KEY); CREATE TABLE mine (id int, FOREIGN KEY (id) REFERENCES late (id))")
+	refused(t, load(t, 5, a, b, true), "site b: cannot drop late because of the foreign key of mine")
+	pgtest.Exec(t, b, "DROP TABLE mine; CREATE USER guest@localhost; GRANT SELECT, CREATE, DROP ON *.* TO guest@localhost")
+	refused(t, load(t, 5, a, strings.Replace(b, "root@", "guest@", 1), true), "INSERT command denied")
+	expect(t, a, "SELECT count(*) FROM early", "10")
+	expect(t, a, tables, "early,it's,late")
+	expect(t, b, tables, "it's,late")
+
+	if err := load(t, 5, a, a, true); err != nil {
+		t.Fatal(err)
+	}
+	expect(t, a, "SELECT count(*) FROM early UNION ALL SELECT count(*) FROM late", "5\n0")
+	expect(t, a, tables, "early,it's,late")
 }

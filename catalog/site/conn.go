@@ -75,6 +75,9 @@ const (
 	Write
 )
 
+// IsServer reports whether a DSN names a database that is reached over a link, as against a file or an embedded one.
+func IsServer(dsn string) bool { return driverFor(dsn) != Driver(sqliteDriver{}) }
+
 // Driver opens sessions with one kind of database. It keeps passwords out of its errors.
 type Driver interface {
 	Open(ctx context.Context, dsn string, mode Mode) (Conn, error)
@@ -83,7 +86,9 @@ type Driver interface {
 var registry = struct {
 	sync.RWMutex
 	drivers map[string]Driver
-}{drivers: map[string]Driver{"postgres": postgresDriver{}, "postgresql": postgresDriver{}, "sqlite": sqliteDriver{}}}
+}{drivers: map[string]Driver{
+	"postgres": postgresDriver{}, "postgresql": postgresDriver{}, "sqlite": sqliteDriver{}, "mysql": mysqlDriver{}, "mariadb": mysqlDriver{},
+}}
 
 // Register makes a driver the one for DSNs that begin with a scheme and a colon.
 func Register(scheme string, d Driver) {
@@ -99,7 +104,7 @@ var ErrBadDSN = errors.New("the dsn cannot be read")
 func Open(ctx context.Context, dsn string, mode Mode) (Conn, error) {
 	d := driverFor(dsn)
 	if d == nil {
-		return nil, fmt.Errorf("%w: expected postgres://USER@HOST/DATABASE or sqlite:FILE", ErrBadDSN)
+		return nil, fmt.Errorf("%w: expected postgres://USER@HOST/DATABASE, mysql://USER@HOST/DATABASE or sqlite:FILE", ErrBadDSN)
 	}
 	return d.Open(ctx, dsn, mode)
 }
@@ -107,8 +112,11 @@ func Open(ctx context.Context, dsn string, mode Mode) (Conn, error) {
 // DialectOf gives the dialect of a DSN's database without reaching it. That of a registered driver is taken to be
 // PostgreSQL's.
 func DialectOf(dsn string) sqlgen.Dialect {
-	if _, ok := driverFor(dsn).(sqliteDriver); ok {
+	switch driverFor(dsn).(type) {
+	case sqliteDriver:
 		return sqlgen.SQLite
+	case mysqlDriver:
+		return sqlgen.MySQL
 	}
 	return sqlgen.PostgreSQL
 }

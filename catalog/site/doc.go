@@ -3,6 +3,7 @@
 // [Open] picks a [Driver] by the form of a DSN:
 //
 //	postgres://user@host/db, host=… dbname=…     a PostgreSQL server
+//	mysql://user@host/db, mariadb://…            a MySQL or MariaDB server
 //	sqlite:path, or a path in .db or .sqlite     an SQLite file
 //	""                                           a private SQLite database that is gone once it is closed
 //

@@ -35,7 +35,7 @@ func checkDriver(t *testing.T, dsn string) {
 	var row []algebra.Datum
 	for text, typ := range map[string]algebra.Type{
 		"a\tb\\N\r\né": algebra.Text, "": algebra.Text, "-9223372036854775808": algebra.Bigint, "true": algebra.Boolean,
-		"12345678901234567890.10": algebra.Numeric, "0.1": algebra.Double, "2024-02-29": algebra.Date,
+		"12345678901234567890.01": algebra.Numeric, "0.1": algebra.Double, "2024-02-29": algebra.Date,
 		"2024-02-29 01:02:03.5": algebra.Timestamp, "1 year 2 days": algebra.Interval, "ab": {Kind: algebra.KindChar, Size: 5},
 		`\x00ff`: algebra.Bytea, `\x`: algebra.Bytea,
 	} {
@@ -76,6 +76,8 @@ func TestErrorsHidePasswords(t *testing.T) {
 		"host=127.0.0.1 port=PORT password=hunter2",
 		"host=127.0.0.1 port=PORT password='hunter2",
 		"mysql://ann:hunter2@127.0.0.1:PORT/shop",
+		"mariadb://ann:hunter2/x@127.0.0.1:PORT/shop",
+		"mysql://ann:hunter2%zz@127.0.0.1:PORT/shop",
 		"hunter2",
 	} {
 		_, err := site.Open(t.Context(), strings.ReplaceAll(dsn, "PORT", fmt.Sprint(port)), site.Read)

@@ -21,8 +21,8 @@ import (
 
 type sqliteDriver struct{}
 
-// sqliteSession is what we use of the SQLite driver's connection.
-type sqliteSession interface {
+// sqlSession is what we use of a connection of a database/sql driver.
+type sqlSession interface {
 	driver.Conn
 	driver.ExecerContext
 	driver.QueryerContext
@@ -31,7 +31,7 @@ type sqliteSession interface {
 // sqliteConn holds the driver's connection itself: a pool would throw away one that was interrupted, and with it a
 // private database.
 type sqliteConn struct {
-	session sqliteSession
+	session sqlSession
 	// shared says that others may lock the database, and wait is how long we now wait for them.
 	shared bool
 	wait   time.Duration
@@ -58,7 +58,7 @@ func (sqliteDriver) Open(ctx context.Context, dsn string, mode Mode) (Conn, erro
 	if err != nil {
 		return nil, sqliteError(ctx, err)
 	}
-	session, ok := opened.(sqliteSession)
+	session, ok := opened.(sqlSession)
 	if !ok {
 		return nil, errors.Join(errors.New("the SQLite driver cannot be interrupted"), opened.Close())
 	}

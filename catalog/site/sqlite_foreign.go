@@ -10,7 +10,7 @@ import (
 	"github.com/planwright/planwright/dsl/sqlgen"
 )
 
-// ownMark is in the declaration of each table that [Create] makes in SQLite.
+// ownMark is in the declaration of each table that the dialect's create_table makes.
 const ownMark = "/* planwright */"
 
 func (c *sqliteConn) Foreign(ctx context.Context, t Table) ([]bool, error) {
@@ -18,10 +18,13 @@ func (c *sqliteConn) Foreign(ctx context.Context, t Table) ([]bool, error) {
 	if !c.shared {
 		return foreign, nil
 	}
-	name := Literal(sqlgen.SQLite, sqliteName(t.Name))
+	name := t.Name[len(t.Name)-1]
+	if t.schema() != "" {
+		name = t.schema() + "." + name
+	}
 	// A view's columns have no declarations to go by.
 	ask := fmt.Sprintf(`SELECT lower(c.name), upper(c.type), s.sql FROM sqlite_schema s, pragma_table_xinfo(%s) c
-		WHERE s.type = 'table' AND s.name = %[1]s COLLATE NOCASE`, name)
+		WHERE s.type = 'table' AND s.name = %[1]s COLLATE NOCASE`, sqlgen.SQLite.Literal(name))
 	declared, definition := map[string]string{}, ""
 	err := c.Query(ctx, ask, []algebra.Type{algebra.Text, algebra.Text, algebra.Text}, func(row []algebra.Datum) error {
 		declared[row[0].Text], definition = row[1].Text, row[2].Text
@@ -41,14 +44,6 @@ func (c *sqliteConn) Foreign(ctx context.Context, t Table) ([]bool, error) {
 		}
 	}
 	return foreign, nil
-}
-
-// sqliteName gives the one name that a schema and a name make.
-func sqliteName(parts []string) string {
-	if len(parts) > 1 && (parts[0] == "" || parts[0] == "public") {
-		parts = parts[1:]
-	}
-	return strings.Join(parts, ".")
 }
 
 // convertsToOurs reports whether the affinity of a declared type leaves each value of t in our form.

@@ -4,12 +4,12 @@ import (
 	"context"
 	"fmt"
 	"math"
+	"strings"
 	"time"
 
 	"github.com/planwright/planwright/catalog"
 	"github.com/planwright/planwright/catalog/site"
 	"github.com/planwright/planwright/dsl/algebra"
-	"github.com/planwright/planwright/dsl/sqlgen"
 )
 
 // Link is the line between this process and a site. Its latency is a round trip.
@@ -35,7 +35,7 @@ func (c *Calibrator) MeasureLinks(ctx context.Context) error {
 		if err != nil {
 			return err
 		}
-		if site.DialectOf(dsn) == sqlgen.SQLite {
+		if !site.IsServer(dsn) {
 			continue
 		}
 		link, err := c.measureLink(ctx, dsn)
@@ -59,8 +59,12 @@ func (c *Calibrator) measureLink(ctx context.Context, dsn string) (link catalog.
 	if err != nil {
 		return link, err
 	}
+	// A product of small tables is a series that any database can make.
+	const four = "(SELECT 1 AS n UNION SELECT 2 UNION SELECT 3 UNION SELECT 4) t"
+	factors := []string{four}
 	for rows := 16; ; rows *= 4 {
-		took, err := quickest(ctx, conn, fmt.Sprintf("SELECT repeat('x', %d) FROM generate_series(1, %d)", probeWidth, rows), transfers)
+		factors = append(factors, fmt.Sprint(four, rows))
+		took, err := quickest(ctx, conn, fmt.Sprintf("SELECT repeat('x', %d) FROM %s", probeWidth, strings.Join(factors, ",")), transfers)
 		if err != nil {
 			return link, err
 		}
