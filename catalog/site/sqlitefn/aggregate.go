@@ -19,6 +19,9 @@ func aggregates() map[string]func() sqlite.AggregateFunction {
 	}
 	return map[string]func() sqlite.AggregateFunction{
 		"pg_single":    func() sqlite.AggregateFunction { return &single{} },
+		"pg_sum":       func() sqlite.AggregateFunction { return &floatSum[float64]{} },
+		"pg_avg":       func() sqlite.AggregateFunction { return &floatSum[float64]{mean: true} },
+		"pg_sum_real":  func() sqlite.AggregateFunction { return &floatSum[float32]{} },
 		"interval_sum": func() sqlite.AggregateFunction { return &spans{} },
 		"interval_avg": func() sqlite.AggregateFunction { return &spans{mean: true} },
 		"dec_sum":      summing(false, func(s *sums) (decimal.Decimal, bool, error) { return s.total, true, nil }),
@@ -95,6 +98,9 @@ func (s *sums) spread(lost int64, root bool) (decimal.Decimal, bool, error) {
 	numerator := n.Mul(s.squares).Sub(s.total.Mul(s.total))
 	if s.count <= lost || !numerator.IsPositive() {
 		return decimal.NewFromInt(0), s.count > lost, nil
+	}
+	if s.floats { // a numeric's scale would keep fewer digits than a float has
+		numerator = numerator.Round(scale(numerator) + 2*significantDigits)
 	}
 	variance, err := divide(algebra.Div, numerator, n.Mul(decimal.NewFromInt(s.count-lost)))
 	if err == nil && root {

@@ -179,6 +179,27 @@ func exponential(d decimal.Decimal, leastScale int32) (decimal.Decimal, error) {
 	return result.Round(places), err
 }
 
+// fractionalPower takes the scale from a rough logarithm, as PostgreSQL does, and the digits from a finer one.
+func fractionalPower(a, b decimal.Decimal) (decimal.Decimal, error) {
+	log, err := naturalLog(a)
+	if err != nil {
+		return a, errors.New("a negative number raised to a non-integer power yields a complex result")
+	}
+	rough := max(8-logMagnitude(a), 0)
+	magnitude := log.Round(rough).Mul(b).Round(rough).InexactFloat64() * math.Log10E
+	if math.Abs(magnitude) > workingPlaces*2 {
+		return a, errOverflow
+	}
+	places := inexactScale(magnitude, max(scale(a), scale(b)))
+	if digits := int32(magnitude) + places + significantDigits; digits > workingPlaces {
+		if log, err = a.Ln(digits); err != nil {
+			return a, err
+		}
+	}
+	result, err := log.Mul(b).ExpTaylor(places + significantDigits)
+	return result.Round(places), err
+}
+
 func power(a, b decimal.Decimal) (decimal.Decimal, error) {
 	places := max(significantDigits, scale(a))
 	switch {
@@ -189,11 +210,7 @@ func power(a, b decimal.Decimal) (decimal.Decimal, error) {
 	case a.IsZero():
 		return a.Round(places), nil
 	case !b.IsInteger():
-		log, err := naturalLog(a)
-		if err != nil {
-			return a, errors.New("a negative number raised to a non-integer power yields a complex result")
-		}
-		return exponential(log.Mul(b), max(scale(a), scale(b)))
+		return fractionalPower(a, b)
 	case b.Abs().InexactFloat64()*float64(a.NumDigits()) > maxPowerDigits*significantDigits:
 		return a, errOverflow
 	}

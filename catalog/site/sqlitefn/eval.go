@@ -41,7 +41,7 @@ func evaluate(_ *sqlite.FunctionContext, args []driver.Value) (driver.Value, err
 			return nil, err
 		}
 	} else if !ok {
-		return nil, fmt.Errorf("%s has no result for %.60v", signature, args)
+		return nil, fmt.Errorf("%s has no result for %.120s", signature, fmt.Sprint(args))
 	}
 	return Value(x.Type, result)
 }

@@ -39,10 +39,6 @@ func gatheringAggregates() map[string]func() sqlite.AggregateFunction {
 			return rows[max(int(math.Ceil(fraction*float64(len(rows)))), 1)-1].value, nil
 		}),
 		"pg_mode": of(mode),
-		"pg_sum":  of(func(rows []pair) (driver.Value, error) { return addFloats[float64](rows, 1) }),
-		"pg_avg":  of(func(rows []pair) (driver.Value, error) { return addFloats[float64](rows, len(rows)) }),
-
-		"pg_sum_real": of(func(rows []pair) (driver.Value, error) { return addFloats[float32](rows, 1) }),
 	}
 	for _, name := range []string{"corr", "covar_pop", "covar_samp", "regr_slope", "regr_intercept", "regr_r2"} {
 		all["pg_"+name] = of(func(rows []pair) (driver.Value, error) { return regress(name, rows) })
@@ -75,18 +71,6 @@ func (g *gathered) WindowValue(*sqlite.FunctionContext) (driver.Value, error) {
 }
 
 func (*gathered) Final(*sqlite.FunctionContext) {}
-
-// addFloats adds a frame's rows anew and in order, as PostgreSQL does, and divides the sum.
-func addFloats[F float32 | float64](rows []pair, divisor int) (driver.Value, error) {
-	var sum F
-	for _, row := range rows {
-		sum += F(float(row.value))
-	}
-	if math.IsNaN(float64(sum)) {
-		return nil, errNaN
-	}
-	return float64(sum) / float64(divisor), nil
-}
 
 func joinTexts(rows []pair) (driver.Value, error) {
 	var out strings.Builder
@@ -150,7 +134,8 @@ func interpolate(rows []pair) (driver.Value, error) {
 	if _, isInterval := low.(string); isInterval {
 		return interpolateSpans(text(low), text(high), rest)
 	}
-	return float(low) + float64(rest*(float(high)-float(low))), nil // the conversion keeps the product from being fused
+	// The conversion keeps the product from being fused.
+	return floatResult(float(low)+float64(rest*(float(high)-float(low))), float(low), float(high))
 }
 
 // mode gives the first value of the first of the longest runs. Each row names the collation of the values.
@@ -197,11 +182,11 @@ func regress(name string, rows []pair) (driver.Value, error) {
 	case "regr_slope":
 		result = sxy / sxx
 	case "regr_intercept":
-		result = (sumY.InexactFloat64() - sumX.InexactFloat64()*sxy/sxx) / count
+		result = sumY.Mul(xx).Sub(sumX.Mul(xy)).InexactFloat64() / sxx
 	case "regr_r2":
 		if result = sxy * sxy / (sxx * syy); syy == 0 && sxx != 0 {
 			result = 1
 		}
 	}
-	return Value(algebra.Double, algebra.Datum{Null: math.IsNaN(result), Number: result})
+	return Value(algebra.Double, algebra.Datum{Null: math.IsNaN(result) || math.IsInf(result, 0) && (sxx == 0 || syy == 0), Number: result})
 }

@@ -30,6 +30,13 @@ func onFloat(name string, f func(float64) float64) definition {
 	return onFloats(name, func(a, _ float64) float64 { return f(a) })
 }
 
+func floatPower(a, b float64) float64 {
+	if a < 0 && b != math.Floor(b) || a == 0 && b < 0 {
+		return math.NaN()
+	}
+	return math.Pow(a, b)
+}
+
 func numberFunctions() []definition {
 	exactQuotient := onDecimals("", func(a, b decimal.Decimal) (decimal.Decimal, error) { return divide(algebra.Div, a, b) })
 	return []definition{
@@ -38,10 +45,13 @@ func numberFunctions() []definition {
 		onFloat("sign", func(f float64) float64 { return float64(cmp.Compare(f, 0)) }),
 		onFloat("ceil", math.Ceil), onFloat("floor", math.Floor), onFloat("trunc", math.Trunc),
 		onFloat("round", math.RoundToEven), onFloat("sqrt", math.Sqrt), onFloat("exp", math.Exp),
-		onFloat("ln", math.Log), onFloat("log", math.Log10), onFloat("log10", math.Log10), onFloats("power", math.Pow),
+		onFloat("ln", math.Log), onFloat("log", math.Log10), onFloat("log10", math.Log10), onFloats("power", floatPower),
 		onFloat("asin", math.Asin), onFloat("acos", math.Acos),
 		{"pg_width_bucket", 4, func(args []driver.Value) (driver.Value, error) {
 			x, low, high, count := float(args[0]), float(args[1]), float(args[2]), integer(args[3])
+			if math.IsInf(low, 0) || math.IsInf(high, 0) {
+				return nil, errors.New("lower and upper bounds must be finite")
+			}
 			return bucket(cmp.Compare(high, low), cmp.Compare(x, low), cmp.Compare(x, high), count, func() int64 {
 				return int64(float64(count) * (x - low) / (high - low))
 			})
@@ -93,5 +103,5 @@ func quotient(args []driver.Value) (driver.Value, error) {
 	if wholeA && wholeB {
 		return a / b, nil
 	}
-	return float(args[0]) / float(args[1]), nil
+	return floatResult(float(args[0])/float(args[1]), float(args[0]), float(args[1]))
 }

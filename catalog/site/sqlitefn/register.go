@@ -34,7 +34,7 @@ var register = sync.OnceValue(func() error {
 		}),
 	}
 	for _, family := range [][]definition{
-		decimalFunctions(), numberFunctions(), textFunctions(), regexpFunctions(), jsonFunctions(), calendarFunctions(), spanFunctions(),
+		decimalFunctions(), numberFunctions(), floatOperators(), textFunctions(), regexpFunctions(), jsonFunctions(), calendarFunctions(), spanFunctions(),
 	} {
 		for _, d := range family {
 			errs = append(errs, sqlite.RegisterDeterministicScalarFunction(d.name, -1, d.call))

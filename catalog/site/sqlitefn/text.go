@@ -45,6 +45,12 @@ func textFunctions() []definition {
 			}
 			return strings.Repeat(s, int(n)), nil
 		}},
+		{"pg_replace", 3, func(args []driver.Value) (driver.Value, error) {
+			if text(args[1]) == "" {
+				return args[0], nil
+			}
+			return strings.ReplaceAll(text(args[0]), text(args[1]), text(args[2])), nil
+		}},
 		{"pg_split_part", 3, splitPart},
 		{"pg_translate", 3, translate},
 		{"pg_chr", 1, func(args []driver.Value) (driver.Value, error) {
