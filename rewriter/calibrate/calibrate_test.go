@@ -97,10 +97,8 @@ func (slowLine) Close() error { return nil }
 
 func (slowLine) Query(_ context.Context, sql string, _ []algebra.Type, _ site.Emit) error {
 	var rows time.Duration
-	if _, count, found := strings.Cut(sql, "generate_series(1, "); found {
-		if _, err := fmt.Sscanf(count, "%d", &rows); err != nil {
-			return err
-		}
+	if factors := strings.Count(sql, "UNION SELECT 4"); factors > 0 {
+		rows = 1 << (2 * factors)
 	}
 	time.Sleep((2 + rows) * time.Millisecond)
 	return nil
