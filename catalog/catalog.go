@@ -1,6 +1,7 @@
 package catalog
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -16,13 +17,18 @@ type Catalog struct {
 	Result  string
 	Network Network
 	Tables  []*algebra.Table
-	// Warnings say what was passed over or is read differently from PostgreSQL, such as a collation.
+	// Locale has the settings that the catalog states for its queries. The others are unknown here, and are its databases'.
+	Locale algebra.Locale
+	// Warnings say what was passed over.
 	Warnings diag.List
 
 	relations    map[string][]relation // by name, one for each schema that has it
 	fragments    map[string]*algebra.Fragment
 	storage      map[*algebra.Table]*storage
 	declarations map[*algebra.Fragment]*node
+	declared     *sql.Declarations
+	searchPath   []string
+	isBare       bool
 	backlog      *backlog // nil if all statistics were complete from the start
 }
 
@@ -33,6 +39,7 @@ type relation struct {
 	schema string
 	table  *algebra.Table
 	view   *sql.View
+	stored func() storedView // set for a view of a schema file
 }
 
 // storage is what the catalog knows of a table beyond what the algebra needs.
@@ -43,6 +50,7 @@ type storage struct {
 	style    csvStyle
 	// partitioned says that the database itself keeps the fragments apart, and refuses a row that fits none.
 	partitioned bool
+	rowSecurity bool
 }
 
 const defaultSchema = "public"
@@ -54,12 +62,15 @@ func schemaOrDefault(schema string) string {
 	return schema
 }
 
-// relation finds an unqualified name in the default schema, or else in the only schema that has it.
+// relation finds an unqualified name along the search path, in the default schema, or else in the only schema that has it.
 func (c *Catalog) relation(schema, name string) relation {
-	all := c.relations[name]
-	for _, r := range all {
-		if r.schema == schemaOrDefault(schema) {
-			return r
+	all, path := c.relations[name], []string{schema}
+	if schema == "" {
+		path = append(slices.Clip(c.searchPath), defaultSchema)
+	}
+	for _, wanted := range path {
+		if i := slices.IndexFunc(all, func(r relation) bool { return r.schema == wanted }); i >= 0 {
+			return all[i]
 		}
 	}
 	if schema == "" && len(all) == 1 {
@@ -68,8 +79,15 @@ func (c *Catalog) relation(schema, name string) relation {
 	return relation{}
 }
 
-// Table finds a table, or gives nil. Schema is "" for a name that is not qualified.
-func (c *Catalog) Table(schema, name string) *algebra.Table { return c.relation(schema, name).table }
+// Table finds a table, or gives nil. Schema is "" for a name that is not qualified. A view that has to be read by its
+// name is a table too.
+func (c *Catalog) Table(schema, name string) *algebra.Table {
+	r := c.relation(schema, name)
+	if r.stored != nil && r.stored().mustStay {
+		return r.stored().table
+	}
+	return r.table
+}
 
 // View finds a view, or gives nil. Schema is "" for a name that is not qualified.
 func (c *Catalog) View(schema, name string) *sql.View { return c.relation(schema, name).view }
@@ -87,7 +105,7 @@ func (c *Catalog) Names() []string {
 }
 
 func (c *Catalog) shortName(schema, name string) string {
-	if schemaOrDefault(schema) == defaultSchema || len(c.relations[name]) == 1 {
+	if c.relation("", name).schema == schemaOrDefault(schema) {
 		return name
 	}
 	return schema + "." + name
@@ -112,7 +130,7 @@ func (c *Catalog) Fragment(name string) *algebra.Fragment {
 }
 
 // DataFile gives the path of a table's CSV file, or "" if it has none.
-func (c *Catalog) DataFile(t *algebra.Table) string { return c.storage[t].data }
+func (c *Catalog) DataFile(t *algebra.Table) string { return cmp.Or(c.storage[t], &storage{}).data }
 
 // Errorf makes an error that points at a fragment's declaration.
 func (c *Catalog) Errorf(f *algebra.Fragment, format string, args ...any) *diag.Error {

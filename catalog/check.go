@@ -31,7 +31,7 @@ func (c *Catalog) Check() diag.List {
 
 // misplacedRows finds the rows that a slice of t has no place for, and those that it has two places for.
 func (c *Catalog) misplacedRows(t *algebra.Table) (gaps, overlaps diag.List) {
-	if c.storage[t].partitioned {
+	if c.storage[t].partitioned || c.isCutUnderCollation(t) {
 		return nil, nil
 	}
 	for _, s := range t.Slices {
@@ -42,6 +42,13 @@ func (c *Catalog) misplacedRows(t *algebra.Table) (gaps, overlaps diag.List) {
 		}
 	}
 	return gaps, c.overlaps(t, pairsAtCheck)
+}
+
+// isCutUnderCollation reports whether a table is cut by ranges of text in an order that we do not have.
+func (c *Catalog) isCutUnderCollation(t *algebra.Table) bool {
+	return c.Locale.Collation != "" && c.Locale.Collation != algebra.UnknownSetting && slices.ContainsFunc(t.Fragments, func(f *algebra.Fragment) bool {
+		return f.Where.DependsOn()&algebra.OnCollation != 0
+	})
 }
 
 func (c *Catalog) unusableViews() (found diag.List) {

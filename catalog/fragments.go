@@ -30,7 +30,7 @@ func (l *loader) readFragments(t *algebra.Table) {
 	for i, name := range names {
 		entry := entries[i]
 		l.allow(entry, "at", "where", "columns", "follows", "join", "table", "rows", "statistics",
-			"indexes", "clustered", "ordered", "links")
+			"indexes", "clustered", "ordered", "links", "partitions")
 		switch {
 		case !store.partitioned:
 			l.addFragment(t, l.readFragment(t, name, entry), name, entry)
@@ -66,8 +66,9 @@ func (l *loader) readFragments(t *algebra.Table) {
 	store.partitioned = l.flag(d.entry.get("partitioned")) || store.partitioned
 }
 
+// nameAtSite leaves it to the site's search path to find a table whose schema nobody has stated.
 func nameAtSite(schema, name string) []string {
-	if schemaOrDefault(schema) == defaultSchema {
+	if schema == "" {
 		return []string{name}
 	}
 	return []string{schema, name}
@@ -113,7 +114,7 @@ func (l *loader) readFragment(t *algebra.Table, name, entry *node) *algebra.Frag
 }
 
 func (l *loader) readCondition(n *node, columns []*algebra.Column) algebra.List {
-	conjuncts, err := sql.BindCondition(diag.Source{Text: n.text}, columns)
+	conjuncts, err := l.declared.BindCondition(diag.Source{Text: n.text}, columns)
 	switch {
 	case err != nil:
 		l.failInside(n, err)
@@ -140,6 +141,9 @@ func (l *loader) addFragment(t *algebra.Table, f *algebra.Fragment, declared, en
 	if storedAs := entry.get("table"); l.isText(storedAs) {
 		f.StoredAs = l.readStoredName(storedAs)
 	}
+	for _, partition := range each(entry.get("partitions")) {
+		f.Partitions = append(f.Partitions, l.readStoredName(partition))
+	}
 	inherited := d.indexes
 	for _, own := range f.Indexes {
 		inherited = withIndex(inherited, own)
@@ -165,7 +169,7 @@ func (l *loader) addFragment(t *algebra.Table, f *algebra.Fragment, declared, en
 		l.fragments[lower] = f
 	}
 	for _, site := range f.Sites {
-		place := [2]string{site, strings.Join(nameAtSite(qualified(f.StoredAs)), ".")}
+		place := [2]string{site, strings.TrimPrefix(strings.Join(f.StoredAs, "."), defaultSchema+".")}
 		if other := l.stored[place]; other != nil && other.Table == t && other != f && other.Name != f.Name {
 			l.fail(declared, "%s and %s are both stored as %s at %s", other.Name, f.Name, place[1], site)
 		}

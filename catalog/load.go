@@ -62,7 +62,8 @@ func (l *loader) parse(src diag.Source) (*Catalog, error) {
 	if root == nil {
 		return nil, l.list
 	}
-	l.allow(root, "version", "schema", "statistics", "result", "sites", "network", "tables", "views", "csv")
+	l.allow(root, "version", "schema", "statistics", "result", "sites", "network", "tables", "views", "csv",
+		"collation", "ctype", "time_zone", "search_path")
 	if version := root.get("version"); l.isText(version) && version.text != "1" {
 		l.fail(version, "this release reads catalogs of version 1, not %s", version.text)
 		return nil, l.list
@@ -125,6 +126,7 @@ func (l *loader) build(root *node, schemas []diag.Source) (*Catalog, error) {
 	}
 	l.readNetwork(root.get("network"))
 	l.readSchemas(schemas)
+	l.readSettings(root)
 	l.readTables(root.get("tables"), l.readStyle(root.get("csv"), csvStyle{}))
 	l.readViews(root.get("views"))
 	for _, stage := range []func(*algebra.Table){l.readFragments, l.readDerivations, l.slice, l.readInlineStatistics} {

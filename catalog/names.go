@@ -1,6 +1,7 @@
 package catalog
 
 import (
+	"cmp"
 	"maps"
 	"slices"
 	"strings"
@@ -43,10 +44,7 @@ func qualified(parts []string) (schema, name string) {
 
 // tableNamed finds a table by its name as written, or else as SQL would read it.
 func (c *Catalog) tableNamed(text string) *algebra.Table {
-	if t := c.Table(qualified(strings.Split(text, "."))); t != nil {
-		return t
-	}
-	return c.Table(qualified(sqlName(text)))
+	return cmp.Or(c.relation(qualified(strings.Split(text, "."))).table, c.relation(qualified(sqlName(text))).table)
 }
 
 // columnNamed finds a column by its name as written, or else in any letter case. It gives -1 for none.

@@ -30,9 +30,9 @@ func (l *loader) readSites(n *node) {
 		if entry.kind == scalarNode {
 			l.fail(entry, `expected a map, such as {dsn: "postgres://host/db"} or {}`)
 		} else {
-			l.allow(entry, "dsn", "speed", "cannot", "custom")
+			l.allow(entry, "dsn", "dialect", "speed", "cannot", "custom", "collation", "ctype", "time_zone")
 		}
-		site := &Site{Name: name.text, Speed: 1}
+		site := &Site{Name: name.text, Speed: 1, Locale: l.readLocale(entry), Dialect: l.readDialect(entry.get("dialect"))}
 		if dsn := entry.get("dsn"); l.isText(dsn) {
 			site.DSN = dsn.text
 		}
@@ -48,7 +48,7 @@ func (l *loader) readSites(n *node) {
 		l.Sites = append(l.Sites, site)
 	}
 	if len(l.Sites) == 0 {
-		l.Sites = []*Site{{Name: localSite, Speed: 1}}
+		l.Sites = []*Site{{Name: localSite, Speed: 1, Locale: l.readLocale(nil)}}
 	}
 }
 

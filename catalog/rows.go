@@ -42,6 +42,9 @@ func (c *Catalog) ReadRows(t *algebra.Table, visit func(Row) error) error {
 func (c *Catalog) readRows(t *algebra.Table, router *router, visit func(Row) error) error {
 	path := c.DataFile(t)
 	if path == "" {
+		if c.storage[t] == nil {
+			return fmt.Errorf("view %s is in a database, and its site has no `dsn`", t.Name)
+		}
 		return c.storage[t].declared.errorf("table %s has no `data` file", t.Name)
 	}
 	file, err := os.Open(path)

@@ -5,6 +5,9 @@ import (
 	"os"
 	"regexp"
 	"strings"
+
+	"github.com/planwright/planwright/dsl/algebra"
+	"github.com/planwright/planwright/dsl/sqlgen"
 )
 
 // Site is a place that stores fragments and does work.
@@ -12,6 +15,10 @@ type Site struct {
 	Name string
 	// DSN is as the file has it, with any ${VAR} in place, and "" for an embedded database. It may hold a password.
 	DSN string
+	// Dialect is nil unless the catalog names another than that of the DSN.
+	Dialect *sqlgen.Dialect
+	// Locale is what the catalog has recorded of its database.
+	Locale algebra.Locale
 	// Speed is relative to a site of speed 1, which is the default.
 	Speed  float64
 	Cannot Limits

@@ -3,6 +3,7 @@ package catalog
 import (
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/planwright/planwright/dsl/algebra"
 	"github.com/planwright/planwright/dsl/diag"
@@ -20,9 +21,15 @@ func (l *loader) readSchemas(schemas []diag.Source) {
 	}
 	for _, d := range defined.Tables {
 		l.addTable(d.Table, &node{source: &d.Source}, &draft{indexes: d.Indexes, partitions: d.Partitions})
+		l.storage[d.Table].rowSecurity = d.RowSecurity
 	}
 	for _, view := range defined.Views {
-		l.addRelation(view.Name, relation{schema: view.Schema, view: view})
+		c := l.Catalog
+		l.addRelation(view.Name, relation{schema: view.Schema, view: view, stored: sync.OnceValue(func() storedView { return c.storeView(view) })})
+	}
+	l.declared, l.searchPath = defined.Declarations, defined.SearchPath
+	for _, site := range l.Sites {
+		site.Locale = site.Locale.Or(defined.Locale)
 	}
 }
 
@@ -40,7 +47,7 @@ func (l *loader) addTable(t *algebra.Table, declared *node, d *draft) {
 
 // isFree reports whether a table or a view may take a name.
 func (l *loader) isFree(at *node, schema, name string) bool {
-	if l.relation(schemaOrDefault(schema), name) != (relation{}) {
+	if l.relation(schemaOrDefault(schema), name).schema != "" {
 		l.fail(at, "there is already a table or view called %s", at.text)
 		return false
 	}
@@ -136,20 +143,25 @@ func (l *loader) readType(n *node) (algebra.Type, bool) {
 	if typ, seen := l.types[n.text]; seen {
 		return typ, true
 	}
-	typ, err := sql.ParseType(n.text)
+	typ, err := l.declared.ParseType(n.text)
 	if err != nil {
 		l.fail(n, "%q is not a type", n.text)
 		return typ, false
 	}
 	// Any name may be a type of the user's own, but one that is nearly a common type is a slip.
 	common := []string{"integer", "bigint", "smallint", "numeric", "decimal", "varchar", "boolean", "timestamp", "text"}
-	if meant := diag.Closest(n.text, common); typ.Kind == algebra.KindOther && meant != "" && !strings.ContainsAny(n.text, `[."`) &&
+	if meant := diag.Closest(n.text, common); !typ.IsDeclared() && meant != "" && !strings.ContainsAny(n.text, `[."`) &&
 		strings.EqualFold(meant[:2], n.text[:min(2, len(n.text))]) && !strings.HasPrefix(strings.ToLower(n.text), "time") {
 		l.unknown(n, "type", func() []string { return common })
 	} else {
 		l.types[n.text] = typ
 	}
 	return typ, true
+}
+
+// sameType lets text stand for a varchar with no length.
+func sameType(a, b algebra.Type) bool {
+	return a.String() == b.String() || a.Kind == algebra.KindText && b.Kind == a.Kind && a.Size <= 0 && b.Size <= 0
 }
 
 func (l *loader) readColumns(t *algebra.Table, n *node) {
@@ -161,7 +173,7 @@ func (l *loader) readColumns(t *algebra.Table, n *node) {
 		}
 		c := t.Columns[position]
 		if spelling := typeOf(entries[i]); spelling != nil {
-			if typ, ok := l.readType(spelling); ok && typ != c.Type {
+			if typ, ok := l.readType(spelling); ok && !sameType(typ, c.Type) {
 				l.fail(spelling, "the schema gives %s.%s the type %s", t.Name, c.Name, c.Type)
 			}
 		}
@@ -258,7 +270,7 @@ func (l *loader) readViews(n *node) {
 		added = append(added, texts[i])
 	}
 	for _, text := range added {
-		if _, err := sql.Bind(diag.Source{Text: text.text}, l.Catalog); err != nil && !l.schemaIsPartial {
+		if _, err := sql.Bind(diag.Source{Text: text.text}, expandingViews{l.Catalog}); err != nil && !l.schemaIsPartial {
 			l.failInside(text, err)
 		}
 	}

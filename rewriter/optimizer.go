@@ -17,6 +17,7 @@ import (
 	"github.com/planwright/planwright/dsl/notation"
 	"github.com/planwright/planwright/dsl/sql"
 	"github.com/planwright/planwright/rewriter/internal/fixpoint"
+	"github.com/planwright/planwright/rewriter/internal/sites"
 	"github.com/planwright/planwright/rewriter/plan"
 	"github.com/planwright/planwright/rewriter/search"
 	"github.com/planwright/planwright/rewriter/trace"
@@ -32,11 +33,12 @@ type Optimizer struct {
 	space   *search.Space
 	options search.Options
 	timeout time.Duration
+	known   sites.Knowledge
 }
 
 // New loads and checks the rules and the model. A mistake in a file comes as a *[diag.Error] or a [diag.List].
 func New(config Config) (*Optimizer, error) {
-	o := &Optimizer{catalog: config.Catalog, timeout: config.Timeout}
+	o := &Optimizer{catalog: config.Catalog, timeout: config.Timeout, known: sites.Knowledge{Catalog: config.Catalog}}
 	var err error
 	o.rules, err = rules.Load(rules.Options{
 		Files: config.Rules, Sources: config.RuleSources, Bare: config.Bare, Disable: config.Disable, Functions: config.Functions,
@@ -105,15 +107,26 @@ func (o *Optimizer) Trusting(counts *costfns.Counts) *Optimizer {
 	return &informed
 }
 
+// Knowing gives an optimizer that plans for the sites as a runner has found them. Only this module has a use for it.
+func (o *Optimizer) Knowing(known sites.Knowledge) *Optimizer {
+	informed := *o
+	informed.known = known
+	return &informed
+}
+
 // Read binds one query, in SQL or in the algebra's notation.
-func (o *Optimizer) Read(source diag.Source) (q *algebra.Query, err error) {
+func (o *Optimizer) Read(source diag.Source) (*algebra.Query, error) {
+	return o.read(source, o.catalog)
+}
+
+func (o *Optimizer) read(source diag.Source, schema sql.Schema) (q *algebra.Query, err error) {
 	if o.catalog == nil {
 		return nil, errors.New("there is no catalog to read a query against")
 	}
 	if notation.Is(source.Text) {
 		q, err = notation.Parse(source, o.catalog, o.rules.Operators)
 	} else {
-		q, err = sql.Bind(source, o.catalog)
+		q, err = sql.Bind(source, schema)
 	}
 	if err != nil {
 		return nil, err
@@ -142,8 +155,22 @@ func (o *Optimizer) OptimizeQuery(ctx context.Context, q *algebra.Query) (p *pla
 		root, _ = separate(q.Columns, root)
 	}
 	warnings := unjoined(root)
-	root, _ = o.rewrite(ctx, q.Columns, root, o.steps, trace.FromContext(ctx))
-	if p, err = o.space.Optimize(ctx, q.WithRoot(root), o.options); err != nil {
+	options := o.options
+	var conflict error
+	if options.Locale, conflict = o.known.Locale(root); conflict != nil && o.known.Running {
+		return nil, conflict
+	} else if conflict != nil {
+		warnings = append(warnings, conflict.Error())
+	}
+	options.Engines, options.ReadOnly = o.known.Engines(options.Locale, o.known.MayRun()), o.known.ReadOnly()
+	root, _ = o.rewrite(ctx, q.Columns, options.Locale, root, o.steps, trace.FromContext(ctx))
+	p, err = o.space.Optimize(ctx, q.WithRoot(root), options)
+	if errors.Is(err, search.ErrNoSiteCan) && !o.known.Running {
+		// The sites that have no DSN may be given one before the plan is run.
+		options.Engines, warnings = o.known.Engines(options.Locale, false), append(warnings, "as the sites are now, "+err.Error())
+		p, err = o.space.Optimize(ctx, q.WithRoot(root), options)
+	}
+	if err != nil {
 		return nil, err
 	}
 	p.Search.Elapsed, p.Warnings = time.Since(start), append(warnings, p.Warnings...)
@@ -163,8 +190,9 @@ func (o *Optimizer) Price(q *algebra.Query) (p *plan.Plan, err error) {
 	return o.space.Price(q, o.options.At)
 }
 
-func (o *Optimizer) rewrite(ctx context.Context, columns *algebra.Columns, root *algebra.Rel, steps []rules.Index, t *trace.Trace) (*algebra.Rel, []*rules.Rule) {
+func (o *Optimizer) rewrite(ctx context.Context, columns *algebra.Columns, locale algebra.Locale, root *algebra.Rel, steps []rules.Index, t *trace.Trace) (*algebra.Rel, []*rules.Rule) {
 	driver := fixpoint.Driver{Machine: o.rules.NewMachine(columns, o.model.NewEstimator().Trust(o.options.Counts))}
+	driver.Machine.Env().Locale = locale
 	driver.StopWith(ctx)
 	if t != nil {
 		t.Start, t.Phases = root, slices.Concat(o.rules.Pipeline.Rewrite[:len(steps)]...)

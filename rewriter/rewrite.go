@@ -39,11 +39,20 @@ type Rewritten struct {
 
 // Rewrite reads one query and gives equivalent SQL.
 func (o *Optimizer) Rewrite(ctx context.Context, text string, options RewriteOptions) (*Rewritten, error) {
-	q, err := o.Read(diag.Source{Name: "query", Text: text})
+	q, err := o.ReadToRewrite(diag.Source{Name: "query", Text: text}, options)
 	if err != nil {
 		return nil, err
 	}
 	return o.RewriteQuery(ctx, q, options)
+}
+
+// ReadToRewrite is [Optimizer.Read] for [Optimizer.RewriteQuery]. Where the SQL will name the global schema, the views
+// of the schema files stay names: they run with their owners' rights, and their queries would not.
+func (o *Optimizer) ReadToRewrite(source diag.Source, options RewriteOptions) (*algebra.Query, error) {
+	if steps, search, _ := o.reach(options.Through); o.catalog == nil || search || steps > o.globalSteps() {
+		return o.Read(source)
+	}
+	return o.read(source, o.catalog.KeepingViews())
 }
 
 // RewriteQuery gives SQL that returns the same columns and rows as a query.
@@ -59,17 +68,30 @@ func (o *Optimizer) RewriteQuery(ctx context.Context, q *algebra.Query, options 
 	if search {
 		t = nil // the search is traced from its own rewrites
 	}
-	root, fired := o.rewrite(ctx, q.Columns, logical(q.Root), o.steps[:steps], t)
+	// The SQL goes to a database that we never see, unless it names the fragments at the catalog's sites.
+	locale := algebra.NewLocale("", "", "")
+	if o.catalog != nil && (steps <= o.globalSteps() || o.catalog.IsBare()) {
+		locale = o.known.Stated()
+	} else if o.catalog != nil {
+		locale, _ = o.known.Locale(q.Root) // what the sites disagree on is unknown
+	}
+	root, fired := o.rewrite(ctx, q.Columns, locale, logical(q.Root), o.steps[:steps], t)
 	r = &Rewritten{Query: q.WithRoot(root), Fired: map[string]int{}}
 	for _, rule := range fired {
 		r.Fired[rule.Name]++
 	}
 	if search {
-		p, err := o.OptimizeQuery(ctx, q)
+		one := o.known
+		one.Settled = &locale
+		p, err := o.Knowing(one).OptimizeQuery(ctx, q)
 		if err != nil {
 			return nil, err
 		}
-		r.Query, r.Warnings = p.Query, p.Warnings
+		root := p.Root.Rel
+		for root.Op == algebra.Ship && q.Root.Order() != nil { // the answer was sorted before it was sent
+			root = root.Inputs[0]
+		}
+		r.Query, r.Warnings = p.Query.WithRoot(root), p.Warnings
 	}
 	if r.SQL, err = sqlgen.Query(r.Query, options.Dialect); err != nil {
 		return nil, err

@@ -19,10 +19,13 @@ func logicFunctions() []formula.Function {
 	return []formula.Function{
 		formula.Func1("facts(r)", "Conditions that are true of every row of r. They are for reasoning, not for building trees.",
 			func(_ env, r rel) list { return r.Facts() }),
-		formula.Func1("satisfiable(xs)", "The conjuncts may all be true at once.", func(_ env, xs list) bool { return logic.Satisfiable(xs) }),
-		formula.Func2("implies(xs, x)", "x is true whenever all of xs are.", func(_ env, xs list, x scalar) bool { return logic.Implies(xs, x) }),
+		formula.Func1("satisfiable(xs)", "The conjuncts may all be true at once.",
+			func(e env, xs list) bool { return logic.Satisfiable(logic.Under(e.Locale, xs)) }),
+		formula.Func2("implies(xs, x)", "x is true whenever all of xs are.", func(e env, xs list, x scalar) bool {
+			return logic.Implies(logic.Under(e.Locale, xs), logic.Under(e.Locale, list{x})[0])
+		}),
 		formula.Func1("fold(x)", "The constant that x comes to, if its arguments are constants; else x.",
-			func(_ env, x scalar) scalar { return logic.Fold(x) }),
+			func(e env, x scalar) scalar { return logic.FoldUnder(e.Locale, x) }),
 		normalForm("cnf(x, size)", "x as an AND of ORs; x itself if that would have more nodes than size.", logic.CNF),
 		normalForm("dnf(x, size)", "x as an OR of ANDs; x itself if that would have more nodes than size.", logic.DNF),
 		formula.Func2("rejects_nulls(xs, r)", "Some conjunct cannot be true when all of r's columns are NULL.", func(_ env, xs list, r rel) bool {
@@ -65,7 +68,7 @@ func disjointOn(e env, parts rels, columns list) bool {
 		facts := make([]list, len(parts))
 		for i, part := range parts {
 			// A fact that tells 1.0 from 1.00 does not keep equal values apart.
-			facts[i] = algebra.New(algebra.Project, algebra.Subs{columns}, part).Facts().Filter(respectsEquality)
+			facts[i] = logic.Under(e.Locale, algebra.New(algebra.Project, algebra.Subs{columns}, part).Facts().Filter(respectsEquality))
 		}
 		return facts
 	}
@@ -98,20 +101,20 @@ func respectsEquality(x scalar) bool {
 	return true
 }
 
-func factsOf(parts rels) []list {
+func factsOf(e env, parts rels) []list {
 	facts := make([]list, len(parts))
 	for i, part := range parts {
-		facts[i] = part.Facts()
+		facts[i] = logic.Under(e.Locale, part.Facts())
 	}
 	return facts
 }
 
-func matching(_ env, parts rels, r rel, on list) (live rels) {
+func matching(e env, parts rels, r rel, on list) (live rels) {
 	others := rels{r}
 	if r.Op == algebra.UnionAll {
 		others = r.Inputs
 	}
-	mine, theirs, read := factsOf(parts), factsOf(others), on.Reads()
+	mine, theirs, read := factsOf(e, parts), factsOf(e, others), on.Reads()
 	// What is known of other columns than those compared cannot rule a pair out; leaving it aside keeps this quick.
 	isEquality := func(x scalar) bool { a, _ := x.EquatedColumns(); return a != nil }
 	bears := func(fact scalar) bool { return fact.Reads().Intersects(read) }
@@ -126,7 +129,7 @@ func matching(_ env, parts rels, r rel, on list) (live rels) {
 			facts[i] = facts[i].Filter(bears)
 		}
 	}
-	for i, found := range logic.Overlaps(mine, theirs, on) {
+	for i, found := range logic.Overlaps(mine, theirs, logic.Under(e.Locale, on)) {
 		if len(found) > 0 {
 			live = append(live, parts[i])
 		}
@@ -140,7 +143,7 @@ func partners(e env, ls, rs rels, on list) rels {
 	}
 	cases, owners := casesOf(e, ls)
 	positions, unions := make([][]int, len(ls)), make(rels, len(ls))
-	for i, found := range logic.Overlaps(factsOf(cases), factsOf(rs), on) {
+	for i, found := range logic.Overlaps(factsOf(e, cases), factsOf(e, rs), logic.Under(e.Locale, on)) {
 		positions[owners[i]] = append(positions[owners[i]], found...)
 	}
 	for i, found := range positions {

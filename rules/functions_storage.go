@@ -34,6 +34,12 @@ func storageFunctions() []formula.Function {
 		}),
 		formula.Func3("seeks(index, p, r)", "The index of r can look up some conjunct of p.", seeks),
 		formula.Func2("together(l, r)", "Some one site stores all that l and r read.", func(e env, l, r rel) bool { return e.Host.Together(l, r) }),
+		formula.Func2("runs_everywhere(r, x)", "The database of every site can test x on r. Outside a search, x calls no function.", func(e env, r rel, x scalar) bool {
+			if e.RunsEverywhere == nil {
+				return !x.Contains(algebra.Call)
+			}
+			return e.RunsEverywhere(r, x)
+		}),
 		formula.Func1("by_site(parts)", "The parts, with those that are stored at the same sites made one union.", bySite),
 		formula.Func1("scattered_rows(r)", "The rows of the largest table under r that is cut into fragments, or of the tables under a union; else 0.",
 			func(_ env, r rel) float64 { return scatteredRows(r, false) }),

@@ -31,13 +31,16 @@ type ImportOptions struct {
 
 type importer struct {
 	ImportOptions
-	tables []*global
-	views  []*sql.View
+	tables       []*global
+	views        []*sql.View
+	declarations []sql.Declaration
+	locales      map[string]algebra.Locale // by site
+	searchPath   []string
 }
 
 // Import gives the text of a catalog's files by name. There are statistics if a source is live.
 func Import(ctx context.Context, o ImportOptions) (map[string]string, error) {
-	im := &importer{ImportOptions: o}
+	im := &importer{ImportOptions: o, locales: map[string]algebra.Locale{}}
 	var tables []found
 	for i, s := range o.Sources {
 		if slices.ContainsFunc(o.Sources[:i], func(other Source) bool { return other.Site == s.Site }) {
@@ -53,6 +56,9 @@ func Import(ctx context.Context, o ImportOptions) (map[string]string, error) {
 			}
 		}
 		im.views = append(im.views, defined.Views...)
+		if err := im.takeSettings(s.Site, defined); err != nil {
+			return nil, err
+		}
 		if s.Dump == "" && s.savedDSN() != s.DSN {
 			im.notef("site %s: its dsn has a password, and is written as %s; set that variable to it", s.Site, s.savedDSN())
 		}
@@ -91,13 +97,13 @@ func (im *importer) notef(format string, args ...any) {
 	}
 }
 
-// read gives what a source defines, less what rests on an order of text that is not ours.
+// read gives what a source defines.
 func (im *importer) read(ctx context.Context, s Source) (sql.DDL, error) {
 	described, err := im.describe(ctx, s)
 	if err != nil {
 		return sql.DDL{}, err
 	}
-	defined, findings := sql.ReadDDL(described.script)
+	defined, findings := sql.ReadDDL(described)
 	var mistakes diag.List
 	for _, e := range findings {
 		if e.Warning {
@@ -109,25 +115,36 @@ func (im *importer) read(ctx context.Context, s Source) (sql.DDL, error) {
 	if mistakes != nil {
 		return sql.DDL{}, mistakes
 	}
-	for i := range defined.Tables {
-		d := &defined.Tables[i]
-		if described.ordersByBytes {
-			continue
-		}
-		collated := algebra.Table{Columns: d.Table.Columns, Collations: map[int]string{}}
-		for position, c := range d.Table.Columns {
-			if c.Type.IsText() {
-				collated.Collations[position] = "default"
-			}
-		}
-		d.Table.Facts = d.Table.Facts.Filter(func(x *algebra.Scalar) bool { return collated.OrdersCollated(algebra.List{x}) == nil })
-		if slices.ContainsFunc(d.Partitions, func(p sql.Partition) bool { return collated.OrdersCollated(p.Where) != nil }) {
-			d.Partitions = nil
-			im.notef("site %s: %s is read as one fragment: it is cut by ranges of text, and the database is not known to order text by bytes",
-				s.Site, d.Table.Name)
+	return defined, nil
+}
+
+// takeSettings adds what a site declares and how it is set up to what the earlier ones do.
+func (im *importer) takeSettings(site string, defined sql.DDL) error {
+	earlier := slices.Clone(im.declarations)
+	for _, d := range defined.Declarations.All() {
+		namesake := func(other sql.Declaration) bool { return other.Kind == d.Kind && other.Name == d.Name }
+		switch {
+		case slices.Contains(earlier, d), d.Kind == "extension" && slices.ContainsFunc(earlier, namesake):
+		case (d.Kind == "type" || d.Kind == "collation") && slices.ContainsFunc(earlier, namesake):
+			return fmt.Errorf("site %s: its %s %s is not that of an earlier site; make them alike, or import the sites apart", site, d.Kind, d.Name)
+		default:
+			im.declarations = append(im.declarations, d)
 		}
 	}
-	return defined, nil
+	for _, schema := range defined.SearchPath {
+		if !slices.Contains(im.searchPath, schema) {
+			im.searchPath = append(im.searchPath, schema)
+		}
+	}
+	for _, s := range im.Sources {
+		if other, seen := im.locales[s.Site]; seen && other.Or(defined.Locale) != defined.Locale.Or(other) {
+			im.notef("sites %s and %s differ in collation, ctype or time_zone; a query that reads both and depends on that is refused "+
+				"until the catalog states which counts", s.Site, site)
+			break
+		}
+	}
+	im.locales[site] = defined.Locale
+	return nil
 }
 
 // dropNamesakeViews keeps one of the views that sites define alike, and none where a name has two meanings.
@@ -137,7 +154,7 @@ func (im *importer) dropNamesakeViews() {
 		meanings[plainName(g.schema, g.name)] = ""
 	}
 	im.views = slices.DeleteFunc(im.views, func(view *sql.View) bool {
-		name, meaning := plainName(view.Schema, view.Name), fmt.Sprint(view.Columns, view.Source.Text)
+		name, meaning := plainName(view.Schema, view.Name), fmt.Sprint(view.Columns, view.Guarded, view.Source.Text)
 		earlier, seen := meanings[name]
 		if seen && earlier != meaning && !isAmbiguous[name] {
 			isAmbiguous[name] = true

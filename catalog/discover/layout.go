@@ -2,10 +2,12 @@ package discover
 
 import (
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/planwright/planwright/dsl/algebra"
+	"github.com/planwright/planwright/dsl/sql"
 	"github.com/planwright/planwright/dsl/sqlgen"
 )
 
@@ -16,9 +18,12 @@ func (im *importer) catalogFile(hasStatistics bool) string {
 	if hasStatistics {
 		fmt.Fprintf(&b, "statistics: %s\n", StatisticsFile)
 	}
+	if len(im.searchPath) > 0 && !slices.Equal(im.searchPath, []string{"public"}) {
+		fmt.Fprintf(&b, "search_path: %s\n", wordList(im.searchPath, sqlgen.QuoteName))
+	}
 	b.WriteString("sites:\n")
 	for _, s := range im.Sources {
-		fmt.Fprintf(&b, "  %s: {dsn: %s}\n", word(s.Site), strconv.Quote(s.savedDSN()))
+		fmt.Fprintf(&b, "  %s: {dsn: %s%s}\n", word(s.Site), strconv.Quote(s.savedDSN()), settings(im.locales[s.Site]))
 	}
 	b.WriteString("tables:\n")
 	taken := map[string]bool{}
@@ -40,6 +45,24 @@ func (im *importer) catalogFile(hasStatistics bool) string {
 	return b.String()
 }
 
+func settings(locale algebra.Locale) (text string) {
+	locale = locale.Spelt()
+	for _, setting := range [][2]string{{"collation", locale.Collation}, {"ctype", locale.CType}, {"time_zone", locale.TimeZone}} {
+		if setting[1] != algebra.UnknownSetting {
+			text += ", " + setting[0] + ": " + strconv.Quote(setting[1])
+		}
+	}
+	return text
+}
+
+func wordList[T any](items []T, spell func(T) string) string {
+	words := make([]string, len(items))
+	for i, item := range items {
+		words[i] = word(spell(item))
+	}
+	return "[" + strings.Join(words, ", ") + "]"
+}
+
 // freeName takes the piece's own name, or else one with its site and then a number.
 func (p piece) freeName(taken map[string]bool) string {
 	name := identifier(p.storedAs[len(p.storedAs)-1])
@@ -54,16 +77,15 @@ func (p piece) freeName(taken map[string]bool) string {
 }
 
 func (p piece) place(name string) string {
-	sites := make([]string, len(p.sites))
-	for i, site := range p.sites {
-		sites[i] = word(site)
-	}
-	text := "at: " + sites[0]
-	if len(sites) > 1 {
-		text = "at: [" + strings.Join(sites, ", ") + "]"
+	text := "at: " + word(p.sites[0])
+	if len(p.sites) > 1 {
+		text = "at: " + wordList(p.sites, strings.Clone)
 	}
 	if stored := sqlgen.PostgreSQL.TableName(p.storedAs...); stored != name {
 		text += ", table: " + word(stored)
+	}
+	if p.partitions != nil {
+		text += ", partitions: " + wordList(p.partitions, func(p sql.Partition) string { return sqlName(p.Schema, p.Name) })
 	}
 	return text
 }

@@ -33,20 +33,24 @@ type piece struct {
 	sites    []string
 	storedAs []string
 	where    algebra.List
-	indexes  []*algebra.Index // beside the table's
+	// partitions are those of the stored table, if where rests on them.
+	partitions []sql.Partition
+	indexes    []*algebra.Index // beside the table's
 }
 
 func (g *global) table() *algebra.Table { return g.members[0].Table }
 
-// nameParts leaves out the default schema.
 func nameParts(schema, name string) []string {
-	if schema == "" || schema == "public" {
+	if schema == "" {
 		return []string{name}
 	}
 	return []string{schema, name}
 }
 
-func plainName(schema, name string) string { return strings.Join(nameParts(schema, name), ".") }
+// plainName leaves out the default schema.
+func plainName(schema, name string) string {
+	return strings.TrimPrefix(strings.Join(nameParts(schema, name), "."), "public.")
+}
 
 // merge decides what tables of one name at several sites are. They are copies only on the user's word, and
 // fragments only if their constraints keep them apart. A guess either way could give wrong answers.
@@ -73,10 +77,10 @@ func (im *importer) merge(all []found) error {
 			g = newGlobal(members)
 		case slices.ContainsFunc(im.Copies, func(pattern string) bool { return matches(pattern, name) }):
 			if g = asCopies(members); g == nil {
-				return fmt.Errorf("%s cannot be copies: its columns or partitions differ among %s", name, listSites(members))
+				return fmt.Errorf("%s cannot be copies: its columns differ among %s", name, listSites(members))
 			}
 		default:
-			g = asFragments(members)
+			g = im.asFragments(members)
 		}
 		if g != nil {
 			im.tables = append(im.tables, g)
@@ -107,7 +111,8 @@ func listSites(members []found) string {
 	return strings.Join(sites, ", ")
 }
 
-// newGlobal keeps what all members have in common, and gives each partition or whole member a piece.
+// newGlobal keeps what all members have in common, and gives each a piece. A partitioned table is one piece: its
+// database finds the partitions, under the rights and policies of the whole, and those that are added later too.
 func newGlobal(members []found) *global {
 	first := members[0].Table
 	g := &global{
@@ -123,16 +128,10 @@ func newGlobal(members []found) *global {
 	}
 	for _, m := range members {
 		own := g.rebind(m.Table.Facts).Filter(func(x *algebra.Scalar) bool { return !g.facts.Has(x) })
-		partitions := m.Partitions
-		if len(partitions) == 0 {
-			partitions = []sql.Partition{{Schema: m.Table.Schema, Name: m.Table.Name}}
-		}
-		for _, p := range partitions {
-			g.pieces = append(g.pieces, piece{
-				sites: []string{m.site}, storedAs: nameParts(p.Schema, p.Name), where: slices.Concat(own, g.rebind(p.Where)),
-				indexes: slices.DeleteFunc(slices.Concat(m.Indexes, p.Indexes), func(index *algebra.Index) bool { return hasIndex(g.indexes, index) }),
-			})
-		}
+		g.pieces = append(g.pieces, piece{
+			sites: []string{m.site}, storedAs: nameParts(m.Table.Schema, m.Table.Name), where: own,
+			indexes: slices.DeleteFunc(slices.Clone(m.Indexes), func(index *algebra.Index) bool { return hasIndex(g.indexes, index) }),
+		})
 	}
 	return g
 }
@@ -156,51 +155,43 @@ func hasIndex(indexes []*algebra.Index, index *algebra.Index) bool {
 func haveSameColumns(members []found) bool {
 	return !slices.ContainsFunc(members, func(m found) bool {
 		return !slices.EqualFunc(m.Table.Columns, members[0].Table.Columns, func(a, b *algebra.Column) bool {
-			return a.Name == b.Name && a.Type == b.Type && m.Table.Collations[a.ID] == members[0].Table.Collations[b.ID]
+			return a.Name == b.Name && columnType(a) == columnType(b)
 		})
 	})
 }
 
-// asCopies gives nil if the members are not laid out alike.
+// asCopies gives nil if the members have other columns.
 func asCopies(members []found) *global {
 	if !haveSameColumns(members) {
 		return nil
 	}
 	g := newGlobal(members)
-	samePartition := func(a, b sql.Partition) bool {
-		where := g.rebind(a.Where)
-		return plainName(a.Schema, a.Name) == plainName(b.Schema, b.Name) &&
-			len(where) == len(b.Where) && len(b.Where.Filter(where.Has)) == len(where)
-	}
-	partitions := members[0].Partitions
-	g.pieces = g.pieces[:max(len(partitions), 1)]
-	for i := range g.pieces {
-		g.pieces[i].where, g.pieces[i].indexes = nil, nil
-		if len(partitions) > 0 {
-			g.pieces[i].where = partitions[i].Where
-		}
-	}
+	g.pieces = g.pieces[:1]
+	g.pieces[0].where, g.pieces[0].indexes = nil, nil
 	for _, m := range members[1:] {
-		if !slices.EqualFunc(m.Partitions, partitions, samePartition) {
-			return nil
-		}
-		for i := range g.pieces {
-			g.pieces[i].sites = append(g.pieces[i].sites, m.site)
-		}
+		g.pieces[0].sites = append(g.pieces[0].sites, m.site)
 	}
 	return g
 }
 
 // asFragments gives nil unless no row could be at two of the sites.
-func asFragments(members []found) *global {
+func (im *importer) asFragments(members []found) *global {
 	if !haveSameColumns(members) {
 		return nil
 	}
 	g := newGlobal(members)
 	var cutBy []int
-	for i, p := range g.pieces {
-		for _, other := range g.pieces[:i] {
-			if other.sites[0] != p.sites[0] && logic.Satisfiable(slices.Concat(p.where, other.where)) {
+	for i, m := range members {
+		p, locale := &g.pieces[i], im.locales[m.site]
+		var held algebra.List
+		for _, partition := range m.Partitions {
+			held = append(held, algebra.NewScalar(algebra.And, g.rebind(partition.Where)...))
+		}
+		if p.partitions = m.Partitions; held != nil {
+			p.where = slices.Concat(p.where, algebra.Conjuncts(algebra.NewScalar(algebra.Or, held...)))
+		}
+		for j, other := range g.pieces[:i] {
+			if logic.Satisfiable(slices.Concat(logic.Under(locale, p.where), logic.Under(im.locales[members[j].site], other.where))) {
 				return nil
 			}
 		}

@@ -17,6 +17,12 @@ func sqlName(schema, name string) string {
 // schemaFile spells the tables and views anew, so that nothing else of a dump, such as a password, can come along.
 func (im *importer) schemaFile() string {
 	var b strings.Builder
+	for _, d := range im.declarations {
+		b.WriteString(d.SQL + ";\n")
+	}
+	if b.Len() > 0 {
+		b.WriteString("\n")
+	}
 	globalOf := map[*algebra.Table]*global{}
 	for _, g := range im.tables {
 		g.writeTable(&b)
@@ -37,14 +43,18 @@ func (im *importer) schemaFile() string {
 	return strings.TrimRight(b.String(), "\n") + "\n"
 }
 
+func columnType(c *algebra.Column) string {
+	if collation := c.Type.Collation().Name; collation != "" {
+		return c.Type.String() + " COLLATE " + collation
+	}
+	return c.Type.String()
+}
+
 func (g *global) writeTable(b *strings.Builder) {
 	t, name := g.table(), sqlName(g.schema, g.name)
 	var lines []string
 	for i, c := range t.Columns {
-		line := sqlgen.QuoteName(c.Name) + " " + sqlgen.PostgreSQL.TypeName(c.Type)
-		if collation := t.Collations[i]; collation != "" {
-			line += " COLLATE " + sqlgen.QuoteName(collation)
-		}
+		line := sqlgen.QuoteName(c.Name) + " " + columnType(c)
 		if !slices.ContainsFunc(g.members, func(m found) bool { return !m.Table.NotNull.Has(m.Table.Columns[i]) }) {
 			line += " NOT NULL"
 		}
@@ -64,6 +74,9 @@ func (g *global) writeTable(b *strings.Builder) {
 		lines = append(lines, "CHECK ("+condition(algebra.List{fact})+")")
 	}
 	fmt.Fprintf(b, "CREATE TABLE %s (\n    %s\n);\n", name, strings.Join(lines, ",\n    "))
+	if slices.ContainsFunc(g.members, func(m found) bool { return m.RowSecurity }) {
+		fmt.Fprintf(b, "ALTER TABLE %s ENABLE ROW LEVEL SECURITY;\n", name)
+	}
 	for i, index := range g.indexes {
 		kind := "INDEX"
 		if index.Unique {
@@ -87,6 +100,9 @@ func writeView(b *strings.Builder, view *sql.View) {
 			columns[i] = sqlgen.QuoteName(column)
 		}
 		name += " (" + strings.Join(columns, ", ") + ")"
+	}
+	if view.Guarded { // which has it read by its name, with no word of who may read it
+		name += " WITH (security_barrier)"
 	}
 	fmt.Fprintf(b, "\nCREATE VIEW %s AS\n%s;\n", name, strings.TrimSpace(view.Source.Text))
 }

@@ -92,26 +92,21 @@ func (s Source) savedDSN() string {
 	return s.DSN
 }
 
-// description is a source's schema.
-type description struct {
-	script        diag.Source
-	ordersByBytes bool
-}
-
-func (im *importer) describe(ctx context.Context, s Source) (description, error) {
+// describe gives a source's schema.
+func (im *importer) describe(ctx context.Context, s Source) (diag.Source, error) {
 	if s.Dump != "" {
 		return describeDump(s.Dump)
 	}
 	conn, err := open(ctx, &catalog.Site{Name: s.Site, DSN: s.DSN})
 	if err != nil {
-		return description{}, err
+		return diag.Source{}, err
 	}
 	defer conn.Close()
-	d := description{script: diag.Source{Name: "site " + s.Site}, ordersByBytes: true}
+	d := diag.Source{Name: "site " + s.Site}
 	if describer, ok := conn.(site.Describer); ok {
-		d.script.Text, err = describer.Describe(ctx, func(note string) { im.notef("site %s: %s", s.Site, note) })
+		d.Text, err = describer.Describe(ctx, func(note string) { im.notef("site %s: %s", s.Site, note) })
 	} else {
-		d.script.Text, d.ordersByBytes, err = describePostgres(ctx, conn)
+		d.Text, err = describePostgres(ctx, conn)
 	}
 	if err != nil {
 		return d, fmt.Errorf("site %s: %w", s.Site, err)
@@ -119,25 +114,22 @@ func (im *importer) describe(ctx context.Context, s Source) (description, error)
 	return d, nil
 }
 
-// describeDump knows the order of text only from a dump made with --create.
-func describeDump(path string) (description, error) {
+func describeDump(path string) (diag.Source, error) {
 	if startsWith(path, "PGDMP") {
-		return description{}, fmt.Errorf("%s is an archive; make it text with \"pg_restore --schema-only -f dump.sql\"", path)
+		return diag.Source{}, fmt.Errorf("%s is an archive; make it text with \"pg_restore --schema-only -f dump.sql\"", path)
 	}
 	script, err := diag.ReadFile(path)
 	if err != nil {
-		return description{}, err
+		return diag.Source{}, err
 	}
 	if strings.ContainsRune(script.Text, 0) {
-		return description{}, fmt.Errorf("%s is not plain text; if it is compressed, unpack it", path)
+		return diag.Source{}, fmt.Errorf("%s is not plain text; if it is compressed, unpack it", path)
 	}
 	created := regexp.MustCompile(`(?m)^CREATE DATABASE .*`).FindAllString(script.Text, 2)
 	if len(created) > 1 {
-		return description{}, fmt.Errorf("%s holds several databases; dump each to a file of its own", path)
+		return diag.Source{}, fmt.Errorf("%s holds several databases; dump each to a file of its own", path)
 	}
-	byBytes := len(created) == 1 && !strings.Contains(created[0], "= icu") &&
-		regexp.MustCompile(`\b(LOCALE|LC_COLLATE) = '(C|POSIX)'`).MatchString(created[0])
-	return description{script, byBytes}, nil
+	return script, nil
 }
 
 func open(ctx context.Context, s *catalog.Site) (site.Conn, error) {

@@ -46,6 +46,14 @@ func when(condition bool, d Dependence) Dependence {
 // DependsOn gives the settings that the expression depends on.
 func (s *Scalar) DependsOn() Dependence { return s.depends }
 
+// DependsOn gives the settings that some of the expressions depends on.
+func (l List) DependsOn() (d Dependence) {
+	for _, x := range l {
+		d |= x.depends
+	}
+	return d
+}
+
 // OwnDependence gives the settings that the node depends on, whatever its arguments do.
 func (s *Scalar) OwnDependence() Dependence {
 	facts := s.Type.facts()
@@ -126,9 +134,7 @@ func (s *Scalar) dependsOnZone(zoned bool) bool {
 // DependsOn gives the settings that r's own operator depends on, whatever its inputs do.
 func (r *Rel) DependsOn() (d Dependence) {
 	for i, sub := range r.Op.Subscripts {
-		for _, x := range r.Subs[i] {
-			d |= when(sub.Role != IndexNames, x.depends)
-		}
+		d |= when(sub.Role != IndexNames, r.Subs[i].DependsOn())
 	}
 	switch op := r.Op.Logical(); {
 	case op == Aggregate || op == GroupingSets:

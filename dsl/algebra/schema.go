@@ -48,7 +48,9 @@ type Fragment struct {
 	Facts List
 	Sites []string // each has a copy
 	// StoredAs is the table's name at its sites: a name, or a schema and a name.
-	StoredAs   []string
+	StoredAs []string
+	// Partitions names those that the stored table had when it was imported, if Where rests on them.
+	Partitions [][]string
 	Indexes    []*Index
 	Statistics *Statistics
 }

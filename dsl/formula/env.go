@@ -51,6 +51,10 @@ type Env struct {
 	Products bool
 	// Scans says how many fragments of each table the query reads. It is nil outside a search.
 	Scans map[*algebra.Source]int
+	// Locale is the query's.
+	Locale algebra.Locale
+	// RunsEverywhere reports whether every site can test a condition on some rows. It is nil outside a search.
+	RunsEverywhere func(*algebra.Rel, *algebra.Scalar) bool
 	// Poll, if set, is called now and then in a long loop, and may end it by a panic.
 	Poll func()
 

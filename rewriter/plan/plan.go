@@ -22,6 +22,8 @@ type Plan struct {
 	Shipped  Traffic
 	Search   Search
 	Warnings []string
+	// Locale is the one that it was made for. It gives the right answer under any value of a setting that is unknown.
+	Locale algebra.Locale
 	// Alternatives, if asked for, are the cheapest plans that differ in what is shipped where, this one first.
 	Alternatives []*Plan
 }

@@ -12,6 +12,7 @@ import (
 	"github.com/planwright/planwright/dsl/algebra"
 	"github.com/planwright/planwright/dsl/sqlgen"
 	"github.com/planwright/planwright/rewriter"
+	"github.com/planwright/planwright/rewriter/internal/sites"
 	"github.com/planwright/planwright/rewriter/plan"
 	"github.com/planwright/planwright/rewriter/trace"
 )
@@ -36,7 +37,7 @@ func (r *Runner) Plan(ctx context.Context, q *algebra.Query) (*plan.Plan, error)
 
 // plan also gives the optimizer that knows what the sites said.
 func (r *Runner) plan(ctx context.Context, o *rewriter.Optimizer, q *algebra.Query) (*plan.Plan, *rewriter.Optimizer, error) {
-	if !r.AskSites {
+	if o = o.Knowing(r.knowledge()); !r.AskSites {
 		p, err := o.OptimizeQuery(ctx, q)
 		return p, o, err
 	}
@@ -68,6 +69,7 @@ type inquiry struct {
 // adviser is a site as an inquiry sees it.
 type adviser struct {
 	name, dsn string
+	dialect   sqlgen.Dialect
 	// silent says that it has no estimates to give, and err why it failed to.
 	silent bool
 	err    error
@@ -111,7 +113,7 @@ func (in *inquiry) list(n *plan.Node, listed *costfns.Counts) bool {
 		!in.counts.Lacks(n.Rel) || !listed.Lacks(n.Rel) {
 		return local
 	}
-	options := sqlgen.Options{Dialect: sqlgen.PostgreSQL, Compact: true}
+	options := sqlgen.Options{Dialect: a.dialect, Compact: true}
 	// What cannot be printed keeps our estimate; it is refused if it comes to be run.
 	if sql, err := options.Print(algebra.NewShip(n.Site, n.Rel), nil); err == nil {
 		a.parts, a.statements = append(a.parts, n.Rel), append(a.statements, sql)
@@ -126,8 +128,9 @@ func hasParam(x *algebra.Scalar) bool {
 
 func (in *inquiry) adviser(name string) *adviser {
 	if in.sites[name] == nil {
-		dsn, err := in.runner.catalog.Site(name).ExpandDSN()
-		in.sites[name] = &adviser{name: name, dsn: dsn, err: err, silent: err == nil && site.DialectOf(dsn) != sqlgen.PostgreSQL}
+		s := in.runner.catalog.Site(name)
+		dsn, err := s.ExpandDSN()
+		in.sites[name] = &adviser{name: name, dsn: dsn, dialect: sites.Dialect(s), err: err, silent: err == nil && !sites.HasLocale(s)}
 	}
 	return in.sites[name]
 }

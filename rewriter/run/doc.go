@@ -14,6 +14,9 @@
 // is left of the plan goes through the optimizer again as a query over them. With [Runner.AskSites], the parts of a
 // plan that lie at one PostgreSQL site are put to its planner, and the query is planned again with the answers.
 //
+// A plan is checked against what its sites say of their locale, their declarations and their partitions, and the query is
+// planned again if one of them cannot do its part.
+//
 // A site with no DSN is a private SQLite database, which gets a fragment from the data files when a step first reads
 // it. Any other site is reached for one execution, in a transaction that is never committed.
 package run

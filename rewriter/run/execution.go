@@ -1,10 +1,12 @@
 package run
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 	"sync"
 	"time"
 
@@ -25,6 +27,11 @@ type Execution struct {
 	replans  []Replan
 	started  time.Time
 	sessions map[string]*session
+	// wanted has the settings that bear on the query, and locale their values. Zone is nil if we do not know it by name.
+	wanted    algebra.Dependence
+	locale    algebra.Locale
+	zone      *time.Location
+	mayReplan bool
 	// outcomes has one for each step, nil until it has run.
 	outcomes []*outcome
 	// printing guards the plan's tree, which derives its properties as it is read.
@@ -62,16 +69,43 @@ type Result struct {
 	Elapsed time.Duration
 
 	rows *spool
+	zone *time.Location
 }
 
-// Rows gives emit each row of the answer, in order. It may be called again.
-func (r *Result) Rows(emit site.Emit) error { return r.rows.read(emit) }
+// Rows gives emit each row of the answer, in order. It may be called again. A timestamptz is in the query's time zone.
+func (r *Result) Rows(emit site.Emit) error {
+	if r.zone == nil || r.zone == time.UTC {
+		return r.rows.read(emit)
+	}
+	return r.rows.read(func(row []algebra.Datum) error {
+		for i, c := range r.Columns {
+			if c.Type == algebra.Timestamptz {
+				row[i].Text = inZone(row[i].Text, r.zone)
+			}
+		}
+		return emit(row)
+	})
+}
+
+// inZone spells an instant as PostgreSQL does in some zone. One outside the years 1 to 9999 stays in UTC.
+func inZone(text string, zone *time.Location) string {
+	at, ok := algebra.Datum{Text: strings.TrimSuffix(text, "+00")}.Time()
+	if at = at.In(zone); !ok || at.Year() < 1 || at.Year() > 9999 {
+		return text
+	}
+	return at.Format("2006-01-02 15:04:05.999999") + strings.TrimSuffix(strings.TrimSuffix(at.Format("-07:00:00"), ":00"), ":00")
+}
 
 // Close frees the rows.
 func (r *Result) Close() { r.rows.close() }
 
-// Start cuts a plan into steps and connects to the sites that have one, and to no other.
+// Start cuts a plan into steps, connects to the sites that have one, and checks that the plan suits them. It reaches
+// another site only to ask for its partitions, or for a locale that those do not give.
 func (r *Runner) Start(ctx context.Context, p *plan.Plan) (*Execution, error) {
+	return r.start(ctx, p, p.Query)
+}
+
+func (r *Runner) start(ctx context.Context, p *plan.Plan, q *algebra.Query) (*Execution, error) {
 	if len(p.Query.Params) > 0 {
 		return nil, errors.New("the parameter $1 has no value")
 	}
@@ -83,8 +117,19 @@ func (r *Runner) Start(ctx context.Context, p *plan.Plan) (*Execution, error) {
 	x := &Execution{
 		Plan: p, Steps: k.steps, runner: r, cutter: k, started: time.Now(),
 		sessions: map[string]*session{}, outcomes: make([]*outcome, len(k.steps)),
+		wanted: wantedSettings(q), mayReplan: q != p.Query && !isWritten(q),
 	}
-	if err := x.connect(ctx, k.steps); err != nil {
+	err := r.checkPartitions(ctx, q.Root)
+	if err == nil {
+		err = x.connect(ctx, k.steps)
+	}
+	if err == nil {
+		err = x.settle(ctx, q)
+	}
+	if err == nil {
+		err = x.fit(k.steps)
+	}
+	if err != nil {
 		x.Close()
 		return nil, err
 	}
@@ -101,14 +146,22 @@ func (x *Execution) connect(ctx context.Context, steps []*Step) (err error) {
 		}
 		s := &session{
 			site: x.runner.catalog.Site(step.Site), first: step.Number, several: step.Keys != nil || x.cutter.measuring,
-			loaded: map[string]bool{},
+			loaded: map[string]bool{}, foreign: map[*algebra.Fragment][]bool{},
 		}
 		x.sessions[step.Site], sessions = s, append(sessions, s)
 	}
 	var connecting sync.WaitGroup
 	failures := make([]error, len(sessions))
 	for i, s := range sessions {
-		connecting.Go(func() { failures[i] = x.runner.connect(ctx, s) })
+		objects := objectsAt(s.site.Name, steps)
+		connecting.Go(func() {
+			if failures[i] = x.runner.connect(ctx, s); failures[i] != nil {
+				return
+			}
+			if err := cmp.Or(x.runner.askLocale(ctx, s.site.Name, s.conn, x.wanted), x.askObjects(ctx, s, objects)); err != nil {
+				failures[i] = &Error{Site: s.site.Name, Step: s.first, Err: err}
+			}
+		})
 	}
 	connecting.Wait()
 	for i, s := range slices.Backward(sessions) {
@@ -172,7 +225,7 @@ func (x *Execution) Finish(ctx context.Context) (*Result, error) {
 
 func (x *Execution) result() *Result {
 	last := len(x.Steps) - 1
-	result := &Result{Plan: x.Plan, Replans: x.replans, Columns: x.Steps[last].Table.Columns, Steps: x.Steps, Elapsed: time.Since(x.started)}
+	result := &Result{Plan: x.Plan, Replans: x.replans, Columns: x.Steps[last].Table.Columns, Steps: x.Steps, Elapsed: time.Since(x.started), zone: x.zone}
 	result.rows, x.outcomes[last].rows = x.outcomes[last].rows, nil
 	for i, step := range x.Steps {
 		m, hops := x.outcomes[i].Measure, float64(len(step.Hops))
@@ -214,11 +267,11 @@ func (x *Execution) perform(ctx context.Context, step *Step) (err error) {
 	}()
 	return s.use(ctx, step, func() error {
 		start := time.Now()
-		if err := x.storeInputs(ctx, s, step); err != nil {
+		if err := cmp.Or(s.findForeign(ctx, step), x.storeInputs(ctx, s, step)); err != nil {
 			return err
 		}
 		err := x.eachBatch(step, func(keys []algebra.List) error {
-			sql, err := x.statement(ctx, s, step, keys)
+			sql, err := x.statement(s, step, keys)
 			if err != nil {
 				return err
 			}
@@ -265,26 +318,13 @@ func (x *Execution) eachBatch(step *Step, ask func(keys []algebra.List) error) e
 	return ask(batch)
 }
 
-// statement prints a step for its site. The site is asked about its collation only if that could matter.
-func (x *Execution) statement(ctx context.Context, s *session, step *Step, keys []algebra.List) (string, error) {
+// statement prints a step for its site.
+func (x *Execution) statement(s *session, step *Step, keys []algebra.List) (string, error) {
 	options := s.options()
-	options.Now = x.started
-	printed := func(collate bool) (string, error) {
-		x.printing.Lock()
-		defer x.printing.Unlock()
-		options.CollateC = collate
-		return step.print(options, keys)
+	if x.zone != nil || x.wanted&algebra.OnTimeZone == 0 {
+		options.Now, options.TimeZone = x.started, x.zone
 	}
-	plain, err := printed(false)
-	if err != nil || !s.mayCollate() {
-		return plain, err
-	}
-	collated, err := printed(true)
-	if err != nil || collated == plain {
-		return collated, err
-	}
-	if bytewise, err := s.ordersByBytes(ctx, step); err != nil || bytewise {
-		return plain, err
-	}
-	return collated, nil
+	x.printing.Lock()
+	defer x.printing.Unlock()
+	return step.print(options, x.runner.throughParents(step, step.root), keys)
 }

@@ -16,16 +16,20 @@ const fewRows = 32
 
 // storeInputs gives a step's site the tables that the step reads and that it lacks.
 func (x *Execution) storeInputs(ctx context.Context, s *session, step *Step) error {
-	dialect := s.conn.Dialect()
+	options := s.options()
+	dialect := options.Dialect
 	for _, input := range step.Inputs {
 		table, rows := input.compactTable(), x.outcomes[input.Number-1].rows
-		name := table.Name[0]
+		name, isNew := table.Name[0], !s.loaded[table.Name[0]]
 		if err := x.checkTypes(step, input, rows); err != nil {
 			return err
 		}
-		var finishing []string
-		if !s.loaded[name] {
-			s.loaded[name] = true
+		for i, c := range table.Columns {
+			if options.TypeName(c.Type) != dialect.TypeName(c.Type) { // the site lacks it
+				table.Columns[i].Type = algebra.Text
+			}
+		}
+		if s.loaded[name] = true; isNew {
 			if err := site.Queue(ctx, s.conn, table.Definition(dialect)); err != nil {
 				return err
 			}
@@ -34,20 +38,17 @@ func (x *Execution) storeInputs(ctx context.Context, s *session, step *Step) err
 					return err
 				}
 			}
-			finishing = append(finishing, "ANALYZE "+name)
 		}
 		for _, columns := range x.lookups(step, input, dialect) {
-			index := fmt.Sprintf("CREATE INDEX %s ON %s(%s)", dialect.QuoteName(name+" "+columns), name, columns)
-			if dialect == sqlgen.PostgreSQL {
-				// Unlike a tree, it takes values of any length.
-				index = fmt.Sprintf("CREATE INDEX ON %s USING hash(%s)", name, strings.Split(columns, ",")[0])
-			}
-			if rows.rows > fewRows && !s.loaded[index] {
-				s.loaded[index], finishing = true, slices.Insert(finishing, 0, index)
+			if index := name + " " + columns; rows.rows > fewRows && !s.loaded[index] {
+				s.loaded[index] = true
+				if err := s.queue(ctx, "lookup_index", dialect.QuoteName(index), name, columns, strings.Split(columns, ",")[0]); err != nil {
+					return err
+				}
 			}
 		}
-		for _, statement := range finishing {
-			if err := site.Queue(ctx, s.conn, statement); err != nil {
+		if isNew {
+			if err := s.queue(ctx, "analyze", name); err != nil {
 				return err
 			}
 		}
@@ -56,14 +57,14 @@ func (x *Execution) storeInputs(ctx context.Context, s *session, step *Step) err
 }
 
 // lookups lists the columns, as "a,b", by which a subquery of a step seeks an input's rows for each outer row.
-// Without an index that takes quadratic time. PostgreSQL makes joins of EXISTS by itself.
+// Without an index that takes quadratic time. Some databases make joins of EXISTS by themselves.
 func (x *Execution) lookups(step, input *Step, dialect sqlgen.Dialect) (found []string) {
 	x.printing.Lock()
 	defer x.printing.Unlock()
 	step.walk(step.root, func(r *algebra.Rel) {
 		var inner *algebra.Rel
 		switch op := r.Op.Logical(); {
-		case op.IsDependent(), dialect == sqlgen.SQLite && (op == algebra.SemiJoin || op == algebra.AntiJoin):
+		case op.IsDependent(), !dialect.Has("unnests_exists") && (op == algebra.SemiJoin || op == algebra.AntiJoin):
 			inner = r.Inputs[1]
 		case op == algebra.Select && !r.Outer().IsEmpty():
 			inner = r.Inputs[0]

@@ -108,6 +108,9 @@ func (x *Execution) replan(ctx context.Context, o *rewriter.Optimizer) (*plan.Pl
 		planned[i] = s.Hops
 	}
 	rest, err := x.remainder()
+	known := x.runner.knowledge()
+	known.Settled = &x.locale
+	o = o.Knowing(known)
 	for down := []string(nil); err == nil; {
 		var p *plan.Plan
 		if p, err = o.Without(down...).OptimizeQuery(ctx, rest.query); err != nil {
@@ -125,6 +128,9 @@ func (x *Execution) replan(ctx context.Context, o *rewriter.Optimizer) (*plan.Pl
 		k := x.cutter.after(finished, rest.held)
 		if err = k.cut(p); err == nil {
 			err = x.connect(ctx, k.steps)
+		}
+		if err == nil {
+			err = x.fit(k.steps)
 		}
 		if err == nil {
 			x.cutter, x.Steps = k, k.steps

@@ -12,7 +12,9 @@ import (
 	"github.com/planwright/planwright/catalog/fill"
 	"github.com/planwright/planwright/dsl/algebra"
 	"github.com/planwright/planwright/rewriter"
+	"github.com/planwright/planwright/rewriter/internal/sites"
 	"github.com/planwright/planwright/rewriter/plan"
+	"github.com/planwright/planwright/rewriter/search"
 )
 
 // Runner runs plans on the sites of one catalog. It is safe to share between goroutines.
@@ -33,6 +35,9 @@ type Runner struct {
 	embedded map[string]*embedded
 	outages  map[string]outage
 	answers  map[question]float64
+	reports  map[string]sites.Report
+	// asked has the sites and objects that reports cover, and partitionings a partitioning for each tableAt.
+	asked, partitionings sync.Map
 }
 
 // New gives a runner for an optimizer's catalog. It reaches no site until a plan needs it.
@@ -40,6 +45,7 @@ func New(o *rewriter.Optimizer) *Runner {
 	return &Runner{
 		optimizer: o, catalog: o.Catalog(), data: embeddedData(o.Catalog()),
 		embedded: map[string]*embedded{}, outages: map[string]outage{}, answers: map[question]float64{},
+		reports: map[string]sites.Report{},
 	}
 }
 
@@ -73,58 +79,80 @@ func (e *Error) Error() string {
 
 func (e *Error) Unwrap() error { return e.Err }
 
+// maxMisfits is how often a query is planned anew for what its sites say of themselves.
+const maxMisfits = 16
+
 // Query plans a query and runs it. A tree that has a shipment or a method is a plan already, and runs as it is
-// written. If a site is down and the query can do without, it is planned anew, and the plan has a warning.
+// written. If a site is down and the query can do without, it is planned anew, and the plan has a warning. So it is, with
+// none, if a site cannot do what the plan has it do.
 func (r *Runner) Query(ctx context.Context, q *algebra.Query) (*Result, error) {
 	p, o, err := r.firstPlan(ctx, q)
 	if err != nil {
 		return nil, err
 	}
 	var down, warnings []string
-	for {
+	for misfits := 0; ; {
 		p.Warnings = append(p.Warnings, warnings...)
-		result, err := r.run(ctx, o, p)
+		result, err := r.run(ctx, o, p, q)
 		var failure *Error
-		if !errors.As(err, &failure) || !failure.Down || slices.Contains(down, failure.Site) || ctx.Err() != nil {
+		switch {
+		case ctx.Err() != nil:
+			return result, err
+		case errors.As(err, new(misfit)) && misfits < maxMisfits:
+			misfits++
+		case errors.As(err, &failure) && failure.Down && !slices.Contains(down, failure.Site):
+			down = append(down, failure.Site)
+			warnings = append(warnings, fmt.Sprintf("site %s is down, and was planned around: %v", failure.Site, failure.Err))
+		default:
 			return result, err
 		}
-		down = append(down, failure.Site)
 		var noPlan error
-		if p, o, noPlan = r.plan(ctx, r.optimizer.Without(down...), q); noPlan != nil {
+		if p, o, noPlan = r.plan(ctx, r.optimizer.Without(down...), q); errors.Is(noPlan, search.ErrNoSiteCan) && failure == nil {
+			return nil, noPlan
+		} else if noPlan != nil {
 			return nil, fmt.Errorf("%w; %w", err, noPlan)
 		}
-		warnings = append(warnings, fmt.Sprintf("site %s is down, and was planned around: %v", failure.Site, failure.Err))
 	}
 }
 
 func (r *Runner) firstPlan(ctx context.Context, q *algebra.Query) (*plan.Plan, *rewriter.Optimizer, error) {
-	for node := range q.Root.All() {
-		if node.Op == algebra.Ship || node.Op.Method != nil || node.Site != "" {
-			p, err := r.optimizer.Price(q)
-			return p, r.optimizer, err
-		}
+	if isWritten(q) {
+		p, err := r.optimizer.Price(q)
+		return p, r.optimizer, err
 	}
 	return r.plan(ctx, r.optimizer, q)
+}
+
+func isWritten(q *algebra.Query) bool {
+	for node := range q.Root.All() {
+		if node.Op == algebra.Ship || node.Op.Method != nil || node.Site != "" {
+			return true
+		}
+	}
+	return false
 }
 
 // Run runs a plan, with independent steps side by side unless [Runner.Reoptimize] is set. The sites are released by
 // the time that it returns.
 func (r *Runner) Run(ctx context.Context, p *plan.Plan) (*Result, error) {
-	return r.run(ctx, r.optimizer, p)
+	return r.run(ctx, r.optimizer, p, p.Query)
 }
 
-func (r *Runner) run(ctx context.Context, o *rewriter.Optimizer, p *plan.Plan) (*Result, error) {
+// run runs a plan for a query.
+func (r *Runner) run(ctx context.Context, o *rewriter.Optimizer, p *plan.Plan, q *algebra.Query) (result *Result, err error) {
 	ctx, cancel := r.limited(ctx)
 	defer cancel()
-	x, err := r.Start(ctx, p)
+	x, err := r.start(ctx, p, q)
 	if err != nil {
 		return nil, err
 	}
 	defer x.Close()
 	if r.Reoptimize > 0 {
-		return x.adapt(ctx, o)
+		result, err = x.adapt(ctx, o)
+	} else {
+		result, err = x.Finish(ctx)
 	}
-	return x.Finish(ctx)
+	return result, x.blameReadOnly(ctx, err)
 }
 
 // limited gives a context that ends after [Runner.Timeout].

@@ -10,6 +10,7 @@ import (
 	"github.com/planwright/planwright/catalog/site"
 	"github.com/planwright/planwright/dsl/algebra"
 	"github.com/planwright/planwright/dsl/sqlgen"
+	"github.com/planwright/planwright/rewriter/internal/sites"
 )
 
 // retryAfter is how long a site that was down is taken to be so, lest each query of a batch wait for it.
@@ -35,8 +36,10 @@ type session struct {
 	// embedded is set if the connection is not the session's own.
 	embedded *embedded
 	// loaded has the temporary tables and indexes that the site has.
-	loaded   map[string]bool
-	bytewise *bool
+	loaded map[string]bool
+	engine sites.Engine
+	// foreign says for each column of a fragment whether others wrote it.
+	foreign map[*algebra.Fragment][]bool
 }
 
 // connect gives a session its connection.
@@ -87,16 +90,36 @@ func (r *Runner) open(ctx context.Context, name, dsn string) (site.Conn, *Error)
 
 // begin opens the transaction that is never committed. Several statements share one snapshot.
 func (s *session) begin(ctx context.Context) error {
-	begin := "BEGIN"
-	if s.conn.Dialect() == sqlgen.PostgreSQL {
-		if s.several {
-			begin += " ISOLATION LEVEL REPEATABLE READ"
-		}
-		if s.site.Cannot.Has(catalog.Optimize) {
-			begin += ";SET LOCAL join_collapse_limit=1"
-		}
+	begin := "begin"
+	if _, stated := s.conn.Dialect().Statement("begin_snapshot"); stated && s.several {
+		begin = "begin_snapshot"
 	}
-	return site.Queue(ctx, s.conn, begin)
+	if err := s.queue(ctx, begin); err != nil || !s.site.Cannot.Has(catalog.Optimize) {
+		return err
+	}
+	return s.queue(ctx, "fixed_join_order")
+}
+
+// queue sends one of the dialect's statements, if it has that one.
+func (s *session) queue(ctx context.Context, name string, args ...string) error {
+	if sql, stated := s.conn.Dialect().Statement(name, args...); stated {
+		return site.Queue(ctx, s.conn, sql)
+	}
+	return nil
+}
+
+// visit lends a connection that belongs to no execution.
+func (r *Runner) visit(ctx context.Context, s *catalog.Site, use func(site.Conn) error) error {
+	dsn, err := s.ExpandDSN()
+	if err != nil {
+		return err
+	}
+	conn, failure := r.open(ctx, s.Name, dsn)
+	if failure != nil {
+		return failure
+	}
+	defer conn.Close()
+	return use(conn)
 }
 
 // use has the site do one step's work, when its turn comes.
@@ -117,42 +140,42 @@ func (s *session) use(ctx context.Context, step *Step, work func() error) error 
 // query runs a step's statement. A rollback does not undo all that a function can do, as to a sequence, so one
 // that may do anything runs read-only.
 func (s *session) query(ctx context.Context, step *Step, sql string, emit site.Emit) error {
-	if s.conn.Dialect() != sqlgen.PostgreSQL || !step.isVolatile() {
+	if !step.isVolatile() {
 		return s.conn.Query(ctx, sql, step.types(), emit)
 	}
-	if err := site.Queue(ctx, s.conn, "SAVEPOINT s;SET TRANSACTION READ ONLY"); err != nil {
+	if err := s.queue(ctx, "begin_read_only"); err != nil {
 		return err
 	}
 	if err := s.conn.Query(ctx, sql, step.types(), emit); err != nil {
 		return err
 	}
-	return site.Queue(ctx, s.conn, "ROLLBACK TO s")
+	return s.queue(ctx, "end_read_only")
 }
 
 func (s *session) options() sqlgen.Options {
-	options := sqlgen.Options{Dialect: s.conn.Dialect(), Compact: true, FixedOrder: s.site.Cannot.Has(catalog.Optimize)}
+	options := s.engine.Options()
+	options.Compact, options.FixedOrder = true, s.site.Cannot.Has(catalog.Optimize)
+	if s.site.Dialect == nil { // a registered driver's dialect is known only now
+		options.Dialect = s.conn.Dialect()
+	}
 	if s.embedded != nil {
 		options.IndexName = site.IndexName
+	}
+	options.Foreign = func(f *algebra.Fragment, position int) bool {
+		return s.foreign[f] != nil && s.foreign[f][slices.Index(f.Columns, position)]
 	}
 	return options
 }
 
-func (s *session) mayCollate() bool { return s.conn.Dialect() == sqlgen.PostgreSQL }
-
-// ordersByBytes reports whether the text that a step reads is known to order by bytes without being told.
-func (s *session) ordersByBytes(ctx context.Context, step *Step) (bool, error) {
-	collator, ok := s.conn.(site.Collator)
-	if !ok || slices.ContainsFunc(step.Fragments(), func(f *algebra.Fragment) bool { return len(f.Table.Collations) > 0 }) {
-		return false, nil
-	}
-	if s.bytewise == nil {
-		bytewise, err := collator.OrdersByBytes(ctx)
-		if err != nil {
-			return false, err
+// findForeign asks which columns of a step's fragments are not in our own form.
+func (s *session) findForeign(ctx context.Context, step *Step) (err error) {
+	adapter, adapts := s.conn.(site.Adapter)
+	for _, f := range step.Fragments() {
+		if _, known := s.foreign[f]; adapts && s.embedded == nil && !known && err == nil {
+			s.foreign[f], err = adapter.Foreign(ctx, site.TableOf(f))
 		}
-		s.bytewise = &bytewise
 	}
-	return *s.bytewise, nil
+	return err
 }
 
 // close ends the session. If the site is not told, it rolls back when it finds the connection gone.

@@ -63,11 +63,11 @@ func (s *Step) SQL(options sqlgen.Options) (string, error) {
 		}
 		keys = append(keys, params)
 	}
-	return s.print(options, keys)
+	return s.print(options, s.root, keys)
 }
 
-// print gives the statement, which for a step with parameters asks for the matches of some keys.
-func (s *Step) print(options sqlgen.Options, keys []algebra.List) (string, error) {
+// print gives the statement for the step's tree or its like, which for a step with parameters asks for the matches of some keys.
+func (s *Step) print(options sqlgen.Options, root *algebra.Rel, keys []algebra.List) (string, error) {
 	options.Stored = func(r *algebra.Rel) *sqlgen.Table {
 		from, ok := s.stored[r]
 		if !ok {
@@ -83,7 +83,6 @@ func (s *Step) print(options sqlgen.Options, keys []algebra.List) (string, error
 		}
 		return table
 	}
-	root := s.root
 	if s.Keys != nil {
 		root = algebra.New(algebra.Select, algebra.Subs{{matching(s.sought, keys)}}, root)
 	}

@@ -37,7 +37,7 @@ func (s *search) cheapestPlan(q *algebra.Query, root *group) *plan.Plan {
 	if site == none {
 		return nil
 	}
-	return s.finish(q, s.extractOrdered(root, q.Root.Order(), site, true))
+	return s.finish(q, s.extractAnswer(root, q.Root.Order(), site))
 }
 
 // alternativesTo finds the next cheapest plans that follow another strategy. It bans one delivery of a known plan after

@@ -43,6 +43,17 @@ func (s *search) extractOrdered(g *group, order algebra.List, site int, exact bo
 	return s.freeNode(algebra.New(algebra.Sorted, algebra.Subs{order}, n.Rel), s.estimator.Of(&g.ref), site, n)
 }
 
+// extractAnswer builds the whole plan. An answer keeps its order on the way to the result's site, which does no more to it.
+func (s *search) extractAnswer(root *group, order algebra.List, site int) *plan.Node {
+	n := s.extractOrdered(root, order, site, true)
+	if end, wanted := s.numbers[s.options.At]; wanted && end != site {
+		for _, to := range s.route(site, end) {
+			n = s.shipNode(n, s.estimator.Of(&root.ref), to)
+		}
+	}
+	return n
+}
+
 func (s *search) extractInputs(c choice, order algebra.List, site int) []*plan.Node {
 	node, inputs := c.node, make([]*plan.Node, len(c.node.Inputs))
 	for i, input := range node.Inputs {

@@ -55,10 +55,11 @@ func (s *search) planFetching(node *algebra.Rel, out *costfns.Estimate) fetching
 			f.right[site] = c.cost
 		}
 	} else if clear(f.right); input.Stored() != nil {
-		s.onlyAtCopies(input.Stored(), f.right)
+		s.onlyWhereProbed(input, f.right)
 	} else {
 		return f
 	}
+	s.onlyWhereAble(node, f.right) // the far site compares the keys
 	for _, c := range f.right {
 		if c.possible() {
 			f.leastRight = f.leastRight.floor(c)

@@ -137,7 +137,7 @@ func (s *search) inputCosts(node *algebra.Rel, order algebra.List, inOrder bool,
 			total[site] = impossible
 		}
 	}
-	if node.Op == algebra.Scan {
+	if s.onlyWhereAble(node, total); node.Op == algebra.Scan {
 		s.onlyAtCopies(node, total)
 	}
 	for i, input := range node.Inputs {
@@ -145,11 +145,10 @@ func (s *search) inputCosts(node *algebra.Rel, order algebra.List, inOrder bool,
 		case fetchedInput(node):
 			continue
 		case probedInput(node):
-			scan := input.Stored()
-			if scan == nil || len(node.Subs[len(node.Op.Subscripts)-1]) == 0 {
+			if input.Stored() == nil || len(node.Subs[len(node.Op.Subscripts)-1]) == 0 {
 				return false, false
 			}
-			s.onlyAtCopies(scan, total)
+			s.onlyWhereProbed(input, total)
 			continue
 		}
 		g, inputOrder := s.inputGoal(node, i, order)

@@ -112,6 +112,7 @@ func (s *search) bestInOrder(g *group, order algebra.List) table {
 	if (!g.surveyed || !s.surveying) && g.pin == 0 {
 		s.offerMembers(&want)
 	}
+	s.onlyWhereSortable(g, want.order, want.table)
 	return want.table
 }
 

@@ -43,7 +43,7 @@ func (s *search) cheapestUsing(rule *rules.Rule, q *algebra.Query, root *group) 
 	if site == none {
 		return nil
 	}
-	return s.finish(q, s.extractOrdered(top, order, site, true))
+	return s.finish(q, s.extractAnswer(top, order, site))
 }
 
 func (f *forcing) fill(double, g *group) {

@@ -40,6 +40,12 @@ type Options struct {
 	Down []string
 	// Counts, if set, take the place of the model's estimates.
 	Counts *costfns.Counts
+	// Locale is the query's.
+	Locale algebra.Locale
+	// Engines, if set, has each site's database, or nil for one that can do anything.
+	Engines []Engine
+	// ReadOnly names sites that cannot receive, beside those that the catalog says so of.
+	ReadOnly []string
 }
 
 // effort says how much work a search may do. Work is counted, not timed, so that results repeat.
@@ -70,8 +76,9 @@ type search struct {
 	machine   *rules.Machine
 	env       *formula.Env
 	limits    []catalog.Limits // of each site
-	explainer *explainer       // nil unless it is traced
-	forcing   *forcing         // nil unless a rival plan is being priced
+	engines   []*engineAt
+	explainer *explainer // nil unless it is traced
+	forcing   *forcing   // nil unless a rival plan is being priced
 
 	// besideOthers says that what is being loaded is one of several inputs of something above it.
 	besideOthers bool
@@ -122,8 +129,11 @@ func (sp *Space) newSearch(ctx context.Context, q *algebra.Query, options Option
 	s.watch()
 	s.env = s.machine.Env()
 	s.env.Products, s.env.Scans = options.Products, q.Root.Scans()
-	for _, site := range sp.sites {
-		s.limits = append(s.limits, site.Cannot)
+	s.engines, s.env.Locale, s.env.RunsEverywhere = groupEngines(options.Engines), options.Locale, s.runsEverywhere
+	for i, site := range sp.sites {
+		if s.limits = append(s.limits, site.Cannot); slices.Contains(options.ReadOnly, site.Name) {
+			s.limits[i] |= catalog.Receive
+		}
 	}
 	s.estimator.Learn(q.Root)
 	s.leastHop = s.cheapestHop()
@@ -152,6 +162,9 @@ func (s *search) run(q *algebra.Query) (*plan.Plan, error) {
 	s.exploreAll(root)
 	p := s.cheapestPlan(q, root)
 	if p == nil {
+		if err := s.whyNoSiteCan(q, root); err != nil {
+			return nil, err
+		}
 		return nil, s.whyNoPlan(root, order)
 	}
 	if s.tolls != nil {
@@ -174,11 +187,12 @@ func (s *search) run(q *algebra.Query) (*plan.Plan, error) {
 	return p, nil
 }
 
-// resultSite gives the site where the plan ends, or none if there is no plan.
+// resultSite gives the site where the answer is finished, or none if there is no plan. That is not the result's site if
+// only another can put it in order.
 func (s *search) resultSite(root *group, order algebra.List) int {
 	t := s.bestInOrder(root, order)
 	site, wanted := s.numbers[s.options.At]
-	if !wanted {
+	if !wanted || !t[site].cost.possible() && s.best(root)[site].cost.possible() {
 		site = t.cheapest()
 	}
 	if !t[site].cost.possible() {

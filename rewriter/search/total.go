@@ -7,7 +7,7 @@ import (
 
 // finish adds up the costs of a plan's nodes. What is shared counts once.
 func (s *search) finish(q *algebra.Query, root *plan.Node) *plan.Plan {
-	p := &plan.Plan{Query: q.WithRoot(root.Rel), Root: root, Unit: s.model.Unit, Model: s.model.Name}
+	p := &plan.Plan{Query: q.WithRoot(root.Rel), Root: root, Unit: s.model.Unit, Model: s.model.Name, Locale: s.options.Locale}
 	unshared := s.total(root, false, &plan.Traffic{})
 	p.Cost = s.sharedTotal(root, &p.Shipped)
 	p.Saved = max(unshared.score()-root.Cost, 0)

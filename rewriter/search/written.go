@@ -12,7 +12,7 @@ import (
 
 // Price prices a plan as it is written. Where it leaves a copy open, the one at the site `at`, or else the first, is read.
 func (sp *Space) Price(q *algebra.Query, at string) (*plan.Plan, error) {
-	w := written{search: sp.newSearch(context.Background(), q, Options{}), possible: map[*algebra.Rel][]int{}}
+	w := written{search: sp.newSearch(context.Background(), q, Options{Locale: algebra.NewLocale("", "", "")}), possible: map[*algebra.Rel][]int{}}
 	root, err := w.localize(q.Root)
 	if err != nil {
 		return nil, err

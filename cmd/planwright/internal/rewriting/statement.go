@@ -62,7 +62,7 @@ func (j *Job) item(ctx context.Context, r *report.Rewrite) error {
 }
 
 func (j *Job) query(ctx context.Context, source diag.Source, r *report.Rewrite) (*rewriter.Rewritten, error) {
-	q, err := j.Optimizer.Read(source)
+	q, err := j.Optimizer.ReadToRewrite(source, j.Options)
 	if err != nil {
 		return nil, err
 	}

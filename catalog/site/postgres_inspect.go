@@ -1,0 +1,117 @@
+package site
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/planwright/planwright/dsl/algebra"
+	"github.com/planwright/planwright/dsl/sqlgen"
+)
+
+// Inspector is a [Conn] whose database has a locale, declarations and partitions of its own, which a catalog may not know.
+type Inspector interface {
+	// Locale gives the database's, with the time zone in which it starts this role's sessions.
+	Locale(ctx context.Context) (algebra.Locale, error)
+	// Lacks gives those of some objects that it does not have. An enum with other labels is not the same enum.
+	Lacks(ctx context.Context, objects []Object) ([]Object, error)
+	// Partitioning looks at the partitioned table that the first of some tables is, or is a partition of.
+	Partitioning(ctx context.Context, known [][]string) (Partitioning, error)
+}
+
+// Object is a type, or else a function or a collation, that is not built in.
+type Object struct {
+	// Name is as SQL writes it.
+	Name string
+	Type algebra.Type
+}
+
+// Partitioning is what a database says of a partitioned table.
+type Partitioning struct {
+	// Root is the table's schema and name, if the role may read it.
+	Root []string
+	// Unknown names the partitions that are not among the known tables, or under one that is itself a partition.
+	Unknown []string
+}
+
+func (p *postgres) texts(ctx context.Context, width int, query string) ([][]string, error) {
+	r := describer{ctx: ctx, conn: p}
+	rows := r.rows(width, "%s", query)
+	return rows, r.err
+}
+
+func (p *postgres) Locale(ctx context.Context) (algebra.Locale, error) {
+	// Versions differ in which of these columns they have.
+	rows, err := p.texts(ctx, 4, `SELECT datcollate,datctype,j->>'datlocprovider',concat(j->>'datlocale',j->>'daticulocale',j->>'daticurules')`+
+		`FROM pg_database d,to_json(d)j WHERE datname=current_database()`)
+	if err != nil || len(rows) != 1 {
+		return algebra.NewLocale("", "", p.TimeZone()), err
+	}
+	collation, ctype := rows[0][0], rows[0][1]
+	if provider := map[string]string{"i": "icu:", "b": "builtin:"}[rows[0][2]]; provider != "" {
+		collation, ctype = provider+rows[0][3], provider+rows[0][3]
+	}
+	locale := algebra.NewLocale(collation, ctype, p.TimeZone())
+	// Only in these encodings is the order of bytes that of UTF-8.
+	if encoding := p.conn.ParameterStatus("server_encoding"); locale.Collation == "" && !slices.Contains([]string{"UTF8", "LATIN1", "SQL_ASCII"}, encoding) {
+		locale.Collation = "C." + encoding
+	}
+	return locale, nil
+}
+
+func (p *postgres) Lacks(ctx context.Context, objects []Object) (lacked []Object, err error) {
+	tests := make([]string, len(objects))
+	for i, o := range objects {
+		switch name := quoteText(o.Name); {
+		case o.Type.Labels() != nil:
+			tests[i] = fmt.Sprintf("ARRAY(SELECT enumlabel::text FROM pg_enum WHERE enumtypid=to_regtype(%s) ORDER BY enumsortorder)=%s",
+				name, textArray(o.Type.Labels()))
+		case o.Type.Kind != algebra.KindUnknown:
+			tests[i] = "to_regtype(" + name + ") IS NOT NULL"
+		default:
+			bare := quoteText(strings.Trim(o.Name[strings.LastIndex(o.Name, ".")+1:], `"`))
+			tests[i] = fmt.Sprintf("EXISTS(SELECT FROM pg_proc WHERE proname=%[1]s UNION SELECT FROM pg_operator WHERE oprname=%[1]s "+
+				"UNION SELECT FROM pg_collation WHERE collname IN(%[1]s,%s))", bare, quoteText(strings.Trim(o.Name, `"`)))
+		}
+	}
+	rows, err := p.texts(ctx, 1, "SELECT unnest(ARRAY["+strings.Join(tests, ",")+"]::boolean[])")
+	for i, row := range rows {
+		if row[0] != "t" {
+			lacked = append(lacked, objects[i])
+		}
+	}
+	return lacked, err
+}
+
+func (p *postgres) Partitioning(ctx context.Context, known [][]string) (found Partitioning, err error) {
+	names := make([]string, len(known))
+	for i, name := range known {
+		names[i] = sqlgen.PostgreSQL.TableName(name...)
+	}
+	rows, err := p.texts(ctx, 3, fmt.Sprintf(`WITH known AS (SELECT to_regclass(name) AS oid FROM unnest(%s) name)
+		SELECT n.nspname, CASE WHEN has_any_column_privilege(c.oid, 'SELECT') THEN c.relname END, leaf.relid
+		FROM pg_class c JOIN pg_namespace n ON n.oid = c.relnamespace
+		LEFT JOIN pg_partition_tree(c.oid) leaf ON leaf.isleaf AND NOT EXISTS (
+			SELECT FROM pg_partition_ancestors(leaf.relid) above JOIN known ON known.oid = above.relid WHERE known.oid <> c.oid)
+		WHERE c.oid = pg_partition_root(to_regclass(%s))`, textArray(names), quoteText(names[0])))
+	for _, row := range rows {
+		if row[1] != "" {
+			found.Root = row[:2]
+		}
+		if row[2] != "" {
+			found.Unknown = append(found.Unknown, row[2])
+		}
+	}
+	return found, err
+}
+
+func quoteText(text string) string { return Literal(sqlgen.PostgreSQL, text) }
+
+func textArray(texts []string) string {
+	quoted := make([]string, len(texts))
+	for i, text := range texts {
+		quoted[i] = quoteText(text)
+	}
+	return "ARRAY[" + strings.Join(quoted, ",") + "]::text[]"
+}
