@@ -4,6 +4,7 @@ import (
 	"context"
 	"slices"
 
+	"github.com/planwright/planwright/catalog"
 	"github.com/planwright/planwright/dsl/algebra"
 	"github.com/planwright/planwright/dsl/diag"
 	"github.com/planwright/planwright/dsl/formula"
@@ -46,10 +47,12 @@ func (o *Optimizer) Rewrite(ctx context.Context, text string, options RewriteOpt
 	return o.RewriteQuery(ctx, q, options)
 }
 
-// ReadToRewrite is [Optimizer.Read] for [Optimizer.RewriteQuery]. Where the SQL will name the global schema, the views
-// of the schema files stay names: they run with their owners' rights, and their queries would not.
+// ReadToRewrite is [Optimizer.Read] for [Optimizer.RewriteQuery]. Where the SQL will name the global schema of a real
+// database, its views stay names: they run with their owners' rights, and their queries would not.
 func (o *Optimizer) ReadToRewrite(source diag.Source, options RewriteOptions) (*algebra.Query, error) {
-	if steps, search, _ := o.reach(options.Through); o.catalog == nil || search || steps > o.globalSteps() {
+	steps, search, _ := o.reach(options.Through)
+	hasDSN := func(s *catalog.Site) bool { return s.DSN != "" }
+	if o.catalog == nil || search || steps > o.globalSteps() || !o.catalog.IsBare() && !slices.ContainsFunc(o.catalog.Sites, hasDSN) {
 		return o.Read(source)
 	}
 	return o.read(source, o.catalog.KeepingViews())

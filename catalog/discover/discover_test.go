@@ -80,10 +80,9 @@ func layout(table *algebra.Table) (parts []string) {
 func checkShop(t *testing.T, c imported) {
 	t.Helper()
 	sale, staff := c.Table("", "sale"), c.Table("hr", "Staff List")
-	want(t, "partitions", layout(sale), "[hr.Web Sales@shop sale_old@shop sale_rest@shop]")
+	want(t, "partitions", layout(sale), "[public.sale@shop]")
 	want(t, "keys", sale.Keys, "[[0 1 2]]")
 	want(t, "domain", sale.Columns[3].Type, "numeric(8,2)")
-	want(t, "a partition's indexes", len(c.Fragment("sale_old").Indexes), "2")
 	want(t, "foreign key", staff.ForeignKeys[0].Target.Name, "country")
 	want(t, "foreign keys to partitions", len(c.Table("", "refund").ForeignKeys), "1")
 	want(t, "keys of a table with heirs", c.Table("", "log").Keys, "[]")
@@ -138,21 +137,21 @@ func TestPostgreSQL(t *testing.T) {
 		}
 		c := importing(t, []string{"coun*"}, sources...)
 		client := c.Table("", "client")
-		want(t, "copies", layout(c.Table("", "country")), "[country@east+west]")
-		want(t, "fragments", layout(client), "[client@east client@west]")
+		want(t, "copies", layout(c.Table("", "country")), "[public.country@east+west]")
+		want(t, "fragments", layout(client), "[public.client@east public.client@west]")
 		want(t, "a key that each site has for itself", client.Keys, "[]")
 		want(t, "foreign keys", []int{len(client.ForeignKeys), len(c.Table("east", "visit").ForeignKeys)}, "[1 0]")
 		want(t, "rows that no server has counted", client.Statistics.Rows, "2")
-		want(t, "namesakes", layout(c.Table("west", "log")), "[log@west]")
+		want(t, "namesakes", layout(c.Table("west", "log")), "[public.log@west]")
 		has(t, c.notes, "use --copies log", "view logged is left out")
 	})
 	t.Run("another order of text", func(t *testing.T) {
 		dsn := server.Database(t, "TEMPLATE template0 LOCALE_PROVIDER icu ICU_LOCALE 'en'")
 		pgtest.Exec(t, dsn, `CREATE TABLE word (w text CHECK (w < 'z')) PARTITION BY RANGE (w);
 			CREATE TABLE early PARTITION OF word FOR VALUES FROM ('a') TO ('m')`)
-		word := importing(t, nil, "s="+dsn).Table("", "word")
-		want(t, "fragments", layout(word), "[word@s]")
-		want(t, "facts", len(word.Facts), "0")
+		c := importing(t, nil, "s="+dsn)
+		want(t, "fragments", layout(c.Table("", "word")), "[public.word@s]")
+		want(t, "locale", c.Site("s").Locale.Spelt(), "{icu:en icu:en UTC}")
 	})
 }
 

@@ -35,8 +35,8 @@ func (b *binder) call(n *ast.FuncCall, s *scope) *algebra.Scalar {
 		return b.aggregateCall(name, n, s)
 	}
 	args := b.exprs(b.positional(name, n), s)
-	if t, isType := plainType(name); isType && len(args) == 1 && b.castable(args[0], t) {
-		return algebra.NewCast(b.adopt(args[0], t), t)
+	if len(args) == 1 && b.isCast(name, args[0]) {
+		return b.castTo(args[0], &ast.TypeName{Names: n.Funcname}, at)
 	}
 	switch {
 	case name == "position" && !slices.ContainsFunc(args, func(x *algebra.Scalar) bool { return x.Type.Kind == algebra.KindOther }):
@@ -45,6 +45,23 @@ func (b *binder) call(n *ast.FuncCall, s *scope) *algebra.Scalar {
 		args[0] = algebra.String(strings.ToLower(args[0].Value.Text))
 	}
 	return b.apply(name, at, args...)
+}
+
+// isCast reports whether a call has the name of a type, and converts to it, as date(x) does.
+func (b *binder) isCast(name string, x *algebra.Scalar) bool {
+	table, from := b.declared.signatures(), entriesOf(algebra.List{x})[0]
+	to := table.Type("", name)
+	if to == nil || to.Form == signature.Composite {
+		return false
+	}
+	call, err := table.Resolve(name, false, []*signature.Type{from})
+	if from == nil {
+		return x.Op == algebra.Const || to.Category == signature.StringCategory
+	} else if _, isPlain := plainType(name); err == nil && call.Args[0] == from {
+		return isPlain && isBuiltin(call) && table.Cast(from, to) != signature.Never
+	}
+	return table.Cast(from, to) != signature.Never &&
+		(err == nil || from == to || from.Category == signature.StringCategory || to.Category == signature.StringCategory)
 }
 
 // aggregateNode binds an aggregate or a window function with its arguments, their order and its FILTER.

@@ -203,11 +203,12 @@ func (b *binder) operation(n *ast.A_Expr, s *scope) *algebra.Scalar {
 	case ast.A_Expr_Kind_AEXPR_NOT_DISTINCT:
 		return b.compareRows(algebra.NotDistinct, b.row(n.Lexpr, s), b.row(n.Rexpr, s), at)
 	case ast.A_Expr_Kind_AEXPR_NULLIF:
-		args := b.compare(algebra.Eq, b.expr(n.Lexpr, s), b.expr(n.Rexpr, s), at).Args
-		if args[0].Type.IsNumber() && args[1].Type.IsNumber() && args[0].Type.Kind < args[1].Type.Kind {
-			return algebra.NewCall("nullif", b.convert(args[0], args[1].Type), args[1])
+		test := b.compare(algebra.Eq, b.expr(n.Lexpr, s), b.expr(n.Rexpr, s), at)
+		value := settle(test.Args[0])
+		if equal := test.Signature(); equal != nil && equal.Params[0].Entry() != value.Type.Entry() {
+			value = algebra.NewCast(value, equal.Params[0]) // the result is the operand as = takes it
 		}
-		return algebra.NewCall("nullif", settle(args[0]), args[1])
+		return algebra.NewCall("nullif", value, test.Args[1])
 	case ast.A_Expr_Kind_AEXPR_BETWEEN, ast.A_Expr_Kind_AEXPR_BETWEEN_SYM:
 		return b.between(n, s)
 	case ast.A_Expr_Kind_AEXPR_NOT_BETWEEN, ast.A_Expr_Kind_AEXPR_NOT_BETWEEN_SYM:

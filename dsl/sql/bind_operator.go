@@ -34,6 +34,10 @@ func (b *binder) operatorName(parts []*ast.Node, at int32) string {
 // compare gives a comparison. One that belongs to no total order is a call, of which rules assume nothing.
 func (b *binder) compare(op *algebra.Op, l, r *algebra.Scalar, at int32) *algebra.Scalar {
 	args := algebra.List{l, r}
+	if i := slices.IndexFunc(args, (*algebra.Scalar).IsNullConst); op == algebra.NotDistinct && i >= 0 && args[1-i].Type.Kind == algebra.KindOther &&
+		args[1-i].Type.Entry().Form != signature.Composite {
+		return algebra.NewScalar(algebra.IsNull, args[1-i]) // its type need have no equality
+	}
 	if isUndeclared(l) && l.Type.Kind == algebra.KindOther || isUndeclared(r) && r.Type.Kind == algebra.KindOther {
 		args = algebra.List{b.adopt(l, r.Type), b.adopt(r, l.Type)}
 	}

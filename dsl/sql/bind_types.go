@@ -187,8 +187,11 @@ func (b *binder) parameter(n *ast.ParamRef) *algebra.Scalar {
 }
 
 func (b *binder) cast(n *ast.TypeCast, s *scope) *algebra.Scalar {
-	x, at := b.expr(n.Arg, s), max(n.TypeName.Location, n.Location)
-	t, err := b.declared.typeNamed(n.TypeName)
+	return b.castTo(b.expr(n.Arg, s), n.TypeName, max(n.TypeName.Location, n.Location))
+}
+
+func (b *binder) castTo(x *algebra.Scalar, name *ast.TypeName, at int32) *algebra.Scalar {
+	t, err := b.declared.typeNamed(name)
 	if err != nil {
 		b.fail(at, "%v", err)
 	}
@@ -196,7 +199,7 @@ func (b *binder) cast(n *ast.TypeCast, s *scope) *algebra.Scalar {
 		return algebra.NewCast(algebra.NewCast(b.adopt(x, base), t), base)
 	}
 	isLiteral := untyped(x) && x.Op == algebra.Const
-	switch modifiers := n.TypeName.Typmods; {
+	switch modifiers := name.Typmods; {
 	case x.IsNullConst():
 		return algebra.Null(t)
 	case t.Kind == algebra.KindInterval && len(modifiers) > 0:

@@ -2,6 +2,7 @@ package sqlgen
 
 import (
 	"cmp"
+	"slices"
 
 	"github.com/planwright/planwright/dsl/algebra"
 	"github.com/planwright/planwright/dsl/sqlgen/internal/dialect"
@@ -68,7 +69,11 @@ func (p *printer) operator(r *algebra.Rel, need algebra.ColSet) *block {
 		return p.build(r.Inputs[0], need)
 	case algebra.Select:
 		need = need.Union(r.Subs[0].Reads())
-		return p.filter(p.build(r.Inputs[0], need), r.Subs[0], need)
+		b := p.build(r.Inputs[0], need)
+		if subtracts(r.Inputs[0]) && r.Subs[0].MayFail() && r.Outer().IsEmpty() {
+			b = p.materialize(b, need) // or the database may test the rows that are taken away
+		}
+		return p.filter(b, r.Subs[0], need)
 	case algebra.Project:
 		items := needed(r.Subs[0], need)
 		return p.project(p.build(r.Inputs[0], items.Reads()), items)
@@ -102,4 +107,10 @@ func (b *block) sortedByShown(shown algebra.ColSet) bool {
 
 func needed(items algebra.List, need algebra.ColSet) algebra.List {
 	return items.Filter(func(item *algebra.Scalar) bool { return need.Has(item.Column) })
+}
+
+// subtracts reports whether r is an EXCEPT, or what a search has made of one.
+func subtracts(r *algebra.Rel) bool {
+	passes := r.Is(algebra.Project) || r.Is(algebra.Distinct) || r.Is(algebra.UnionAll)
+	return r.Is(algebra.Except) || r.Is(algebra.ExceptAll) || r.Is(algebra.AntiJoin) || passes && slices.ContainsFunc(r.Inputs, subtracts)
 }

@@ -31,13 +31,15 @@ type question struct{ site, sql string }
 
 // Plan gives a query's cheapest plan. With [Runner.AskSites], that is by the sites' own estimates.
 func (r *Runner) Plan(ctx context.Context, q *algebra.Query) (*plan.Plan, error) {
-	p, _, err := r.plan(ctx, r.optimizer, q)
+	known := r.knowledge()
+	known.Running = false
+	p, _, err := r.plan(ctx, r.optimizer.Knowing(known), q)
 	return p, err
 }
 
 // plan also gives the optimizer that knows what the sites said.
 func (r *Runner) plan(ctx context.Context, o *rewriter.Optimizer, q *algebra.Query) (*plan.Plan, *rewriter.Optimizer, error) {
-	if o = o.Knowing(r.knowledge()); !r.AskSites {
+	if !r.AskSites {
 		p, err := o.OptimizeQuery(ctx, q)
 		return p, o, err
 	}

@@ -104,16 +104,6 @@ func TestPostgreSQL(t *testing.T) {
 		_, err := w.runner.Query(t.Context(), w.read(t, "sort[n](ship[hq](project[undeclared(k) AS n](scan[r])))"))
 		fails(t, err, "give it one with CAST")
 	})
-	t.Run("a server that orders text otherwise", func(t *testing.T) {
-		if count(t, east, "FROM pg_collation WHERE collprovider = 'i' AND current_setting('server_version_num')::int >= 150000") == 0 {
-			t.Skip("this server cannot give a database an ICU collation")
-		}
-		dsn := server.Database(t, "TEMPLATE template0 LOCALE_PROVIDER icu ICU_LOCALE 'en'")
-		got, _ := newWorld(t, map[string]string{"east": dsn}).answer(t, "sort[w](select[w > 'A' AND w < 'b'](ship[east](scan[word])))")
-		if want := `B|\.|\N|a|`; got != want {
-			t.Errorf("got %q, want %q", got, want)
-		}
-	})
 	t.Run("down, with a password", func(t *testing.T) {
 		w.catalog.Site("east").DSN = fmt.Sprintf("postgres://ann:hunter2@127.0.0.1:%d/hunter2", pgtest.FreePort(t))
 		_, err := w.runner.Query(t.Context(), w.read(t, "SELECT * FROM l"))

@@ -107,7 +107,7 @@ func (r *Runner) Query(ctx context.Context, q *algebra.Query) (*Result, error) {
 			return result, err
 		}
 		var noPlan error
-		if p, o, noPlan = r.plan(ctx, r.optimizer.Without(down...), q); errors.Is(noPlan, search.ErrNoSiteCan) && failure == nil {
+		if p, o, noPlan = r.plan(ctx, r.optimizer.Knowing(r.knowledge()).Without(down...), q); errors.Is(noPlan, search.ErrNoSiteCan) && failure == nil {
 			return nil, noPlan
 		} else if noPlan != nil {
 			return nil, fmt.Errorf("%w; %w", err, noPlan)
@@ -120,7 +120,7 @@ func (r *Runner) firstPlan(ctx context.Context, q *algebra.Query) (*plan.Plan, *
 		p, err := r.optimizer.Price(q)
 		return p, r.optimizer, err
 	}
-	return r.plan(ctx, r.optimizer, q)
+	return r.plan(ctx, r.optimizer.Knowing(r.knowledge()), q)
 }
 
 func isWritten(q *algebra.Query) bool {

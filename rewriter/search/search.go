@@ -188,11 +188,11 @@ func (s *search) run(q *algebra.Query) (*plan.Plan, error) {
 }
 
 // resultSite gives the site where the answer is finished, or none if there is no plan. That is not the result's site if
-// only another can put it in order.
+// only another can put it in order, or if that site has turned out to store nothing.
 func (s *search) resultSite(root *group, order algebra.List) int {
 	t := s.bestInOrder(root, order)
 	site, wanted := s.numbers[s.options.At]
-	if !wanted || !t[site].cost.possible() && s.best(root)[site].cost.possible() {
+	if !wanted || !t[site].cost.possible() && (s.best(root)[site].cost.possible() || slices.Contains(s.options.ReadOnly, s.options.At)) {
 		site = t.cheapest()
 	}
 	if !t[site].cost.possible() {

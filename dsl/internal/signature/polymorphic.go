@@ -83,6 +83,8 @@ func (t *Table) instantiate(c *Call, args []*Type) (err error) {
 			return p
 		}
 		switch f := families[n]; {
+		case shape == "array" && n == 0 && f.element != nil && f.element.Form == Array:
+			p = nil
 		case shape == "array":
 			p = f.element.Array()
 		case shape == "range" || shape == "multirange" && f.ofRange == nil:

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/planwright/planwright/catalog"
 	"github.com/planwright/planwright/dsl/algebra"
@@ -56,7 +57,9 @@ func (e Engine) Check(r *algebra.Rel) error {
 				culprit(r, s.bit), strings.ReplaceAll(s.key, "_", " "), s.of(e.query), e.dialect, s.of(e.own))
 		}
 	}
-	return e.Options().Check(r)
+	options := e.Options()
+	options.Now = time.Unix(0, 0) // a runner reads the clock for its sites
+	return options.Check(r)
 }
 
 // culprit describes the part of an operator that depends on a setting.
