@@ -57,6 +57,13 @@ func (c company) View(_, name string) *sql.View {
 
 func (c company) Names() []string { return slices.Sorted(maps.Keys(c)) }
 
+type declared struct {
+	company
+	declarations *sql.Declarations
+}
+
+func (d declared) Declarations() *sql.Declarations { return d.declarations }
+
 // showList writes expressions with their column identities and the types of their constants.
 func showList(list algebra.List) string {
 	texts := make([]string, len(list))
@@ -129,15 +136,17 @@ func checkInvariants(t testing.TB, q *algebra.Query) {
 }
 
 // TestBind runs testdata/bind. Each line of input is a case: "bind" shows its tree, "outputs" its result's columns,
-// and "items", "keys" and "condition" read it as a list over emp, with dept as the outer query.
+// and "items", "keys" and "condition" read it as a list over emp, with dept as the outer query. "schema" gives
+// the rest of its file other tables.
 func TestBind(t *testing.T) {
-	schema := newCompany(t)
+	tables := newCompany(t)
+	var schema sql.Schema
 	run := func(t *testing.T, command string, src diag.Source) (string, error) {
 		if kind := slices.Index([]string{"items", "keys", "condition"}, command); kind >= 0 {
 			made := &algebra.Columns{}
 			items, err := sql.BindList(src, sql.ListKind(kind), &sql.Environment{
-				Columns: algebra.NewSource(made, schema["emp"], "e").Columns,
-				Outer:   algebra.NewSource(made, schema["dept"], "d").Columns,
+				Columns: algebra.NewSource(made, tables["emp"], "e").Columns,
+				Outer:   algebra.NewSource(made, tables["dept"], "d").Columns,
 			})
 			text := ""
 			for _, item := range items {
@@ -162,8 +171,21 @@ func TestBind(t *testing.T) {
 		return strings.Join(outputs, ", ") + "\n", nil
 	}
 	datadriven.Walk(t, "testdata/bind", func(t *testing.T, path string) {
+		schema = tables
 		datadriven.RunTest(t, path, func(t *testing.T, d *datadriven.TestData) string {
 			var out strings.Builder
+			if d.Cmd == "schema" {
+				ddl, findings := sql.ReadDDL(diag.Source{Name: "schema.sql", Text: d.Input})
+				defined := declared{company{}, ddl.Declarations}
+				for _, table := range ddl.Tables {
+					defined.company[table.Table.Name] = table.Table
+				}
+				for _, finding := range findings {
+					fmt.Fprintln(&out, finding)
+				}
+				schema = defined
+				return out.String()
+			}
 			for line := range strings.SplitSeq(d.Input, "\n") {
 				text, err := run(t, d.Cmd, diag.Source{Name: "q.sql", Text: line})
 				if err != nil {

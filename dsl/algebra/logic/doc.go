@@ -16,5 +16,6 @@
 //   - The disjunctions that remain are tried case by case.
 //
 // An empty set is a contradiction. Work is counted against a budget that grows with the size of the predicate.
-// Text orders by bytes. Every function may be called from several goroutines.
+// Text orders by bytes, and [Under] hides what another locale may decide otherwise.
+// Every function may be called from several goroutines.
 package logic
