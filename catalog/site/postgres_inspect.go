@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/planwright/planwright/dsl/algebra"
@@ -42,15 +43,24 @@ func (p *postgres) texts(ctx context.Context, width int, query string) ([][]stri
 }
 
 func (p *postgres) Locale(ctx context.Context) (algebra.Locale, error) {
-	// Versions differ in which of these columns they have.
-	rows, err := p.texts(ctx, 4, `SELECT datcollate,datctype,j->>'datlocprovider',concat(j->>'datlocale',j->>'daticulocale',j->>'daticurules')`+
-		`FROM pg_database d,to_json(d)j WHERE datname=current_database()`)
+	// Most queries that sort text pay for this request at each site, so it is kept short.
+	provided := ""
+	switch version, _ := strconv.Atoi(fmt.Sprintf("%.2s", p.conn.ParameterStatus("server_version"))); {
+	case version >= 17:
+		provided = ",datlocprovider,datlocale,daticurules"
+	case version == 16:
+		provided = ",datlocprovider,daticulocale,daticurules"
+	case version == 15:
+		provided = ",datlocprovider,daticulocale"
+	}
+	rows, err := p.texts(ctx, 1, `SELECT concat(datcollate,'|',datctype,'|'`+provided+`)l FROM pg_database WHERE datname=current_catalog`)
 	if err != nil || len(rows) != 1 {
 		return algebra.NewLocale("", "", p.TimeZone()), err
 	}
-	collation, ctype := rows[0][0], rows[0][1]
-	if provider := map[string]string{"i": "icu:", "b": "builtin:"}[rows[0][2]]; provider != "" {
-		collation, ctype = provider+rows[0][3], provider+rows[0][3]
+	collation, rest, _ := strings.Cut(rows[0][0], "|")
+	ctype, rest, _ := strings.Cut(rest, "|")
+	if provider := map[string]string{"i": "icu:", "b": "builtin:"}[rest[:min(len(rest), 1)]]; provider != "" {
+		collation, ctype = provider+rest[1:], provider+rest[1:]
 	}
 	locale := algebra.NewLocale(collation, ctype, p.TimeZone())
 	// Only in these encodings is the order of bytes that of UTF-8.

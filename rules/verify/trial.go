@@ -162,6 +162,10 @@ func (t *trial) failed(ctx context.Context, db *database, o outcome, failure err
 	if strings.Contains(failure.Error(), "out of range") || strings.Contains(failure.Error(), "overflow") {
 		return o, failure
 	}
+	// An embedded site computes with fewer digits than PostgreSQL.
+	if strings.Contains(failure.Error(), "has no result for") && !t.after.MayFail() {
+		return o, failure
+	}
 	// A database may or may not evaluate a scalar subquery that has several rows, so the original may owe its result to luck.
 	for node := range t.before.All() {
 		if node.Op == algebra.ApplyScalar && !node.Inputs[1].HasKey(algebra.ColSet{}) {
