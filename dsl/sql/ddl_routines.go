@@ -12,9 +12,9 @@ import (
 // unstatedDefault stands for a default value, which is not kept. It is no expression.
 const unstatedDefault = "?"
 
-// newRoutine gives a routine with its parameters, as volatile. Those that it only puts out come back apart.
-func (r *ddlReader) newRoutine(name, parameters []*ast.Node) (f *signature.Routine, outputs []*signature.Type) {
-	f = &signature.Routine{Declared: true, Volatile: true}
+// newRoutine gives a routine with its parameters, as volatile.
+func (r *ddlReader) newRoutine(name, parameters []*ast.Node) *signature.Routine {
+	f := &signature.Routine{Declared: true, Volatile: true}
 	f.Schema, f.Name = r.nameOf(name)
 	for _, node := range parameters {
 		p := node.GetFunctionParameter()
@@ -24,16 +24,16 @@ func (r *ddlReader) newRoutine(name, parameters []*ast.Node) (f *signature.Routi
 		}
 		switch p.GetMode() {
 		case ast.FunctionParameterMode_FUNC_PARAM_OUT, ast.FunctionParameterMode_FUNC_PARAM_TABLE:
-			outputs = append(outputs, param.Type)
+			f.Outputs = append(f.Outputs, param)
 			continue
 		case ast.FunctionParameterMode_FUNC_PARAM_INOUT:
-			outputs = append(outputs, param.Type)
+			f.Outputs = append(f.Outputs, param)
 		case ast.FunctionParameterMode_FUNC_PARAM_VARIADIC:
 			f.Variadic = true
 		}
 		f.Params = append(f.Params, param)
 	}
-	return f, outputs
+	return f
 }
 
 func (r *ddlReader) addRoutine(kind string, f *signature.Routine, node *ast.Node) {
@@ -45,12 +45,12 @@ func (r *ddlReader) createFunction(node *ast.Node, s *ast.CreateFunctionStmt) {
 	if s.IsProcedure {
 		return
 	}
-	f, outputs := r.newRoutine(s.Funcname, s.Parameters)
+	f := r.newRoutine(s.Funcname, s.Parameters)
 	switch {
 	case s.ReturnType != nil:
 		f.Result = r.typeNamed(s.ReturnType).Entry()
-	case len(outputs) == 1:
-		f.Result = outputs[0]
+	case len(f.Outputs) == 1:
+		f.Result = f.Outputs[0].Type
 	default:
 		f.Result = signature.Builtin("record")
 	}
@@ -79,7 +79,7 @@ func applyOptions(f *signature.Routine, options []*ast.Node) []*ast.Node {
 
 // takeRoutines drops the overloads that a statement names, and gives them.
 func (r *ddlReader) takeRoutines(object *ast.ObjectWithArgs) []*signature.Routine {
-	named, _ := r.newRoutine(object.Objname, slices.DeleteFunc(slices.Clone(object.Objargs), func(n *ast.Node) bool { return n.GetTypeName() == nil }))
+	named := r.newRoutine(object.Objname, slices.DeleteFunc(slices.Clone(object.Objargs), func(n *ast.Node) bool { return n.GetTypeName() == nil }))
 	return r.declared.table.DropRoutines(named.Schema, named.Name, func(f *signature.Routine) bool {
 		return object.ArgsUnspecified || named.SameParams(f)
 	})
@@ -113,7 +113,7 @@ func (r *ddlReader) createAggregate(node *ast.Node, s *ast.DefineStmt) {
 	} else if len(s.Args) > 0 {
 		parameters = s.Args[0].GetList().GetItems()
 	}
-	f, _ := r.newRoutine(s.Defnames, parameters)
+	f := r.newRoutine(s.Defnames, parameters)
 	f.Class, f.Result = signature.Aggregate, r.typeNamed(optionValue(s.Definition, "stype").GetTypeName()).Entry()
 	if len(s.Args) > 1 && s.Args[1].GetInteger().GetIval() >= 0 {
 		f.Class = signature.WithinGroup
@@ -127,7 +127,7 @@ func (r *ddlReader) createAggregate(node *ast.Node, s *ast.DefineStmt) {
 func (r *ddlReader) createOperator(node *ast.Node, s *ast.DefineStmt) {
 	operands := slices.DeleteFunc([]*ast.Node{optionValue(s.Definition, "leftarg"), optionValue(s.Definition, "rightarg")},
 		func(n *ast.Node) bool { return n == nil })
-	f, _ := r.newRoutine(s.Defnames, operands)
+	f := r.newRoutine(s.Defnames, operands)
 	var types []*signature.Type
 	for _, p := range f.Params {
 		types = append(types, p.Type)

@@ -40,7 +40,9 @@ func (r *ddlReader) declare(node *ast.Node) {
 		var fields []algebra.Type
 		for _, field := range s.CompositeTypeStmt.Coldeflist {
 			fields = append(fields, r.typeNamed(field.GetColumnDef().TypeName))
-			composite.Facts |= fields[len(fields)-1].Entry().Facts
+			entry := fields[len(fields)-1].Entry()
+			composite.Facts |= entry.Facts
+			composite.Fields = append(composite.Fields, signature.Param{Name: field.GetColumnDef().Colname, Type: entry})
 		}
 		r.addType(node, []*ast.Node{stringNode(name.Schemaname), stringNode(name.Relname)}, composite, fields...)
 	case *ast.Node_CreateCastStmt:

@@ -26,7 +26,10 @@ WITH member AS (
         'pg_cast'::regclass, c.oid
     FROM pg_cast c JOIN type s ON s.oid = c.castsource JOIN type t ON t.oid = c.casttarget WHERE s.oid <> t.oid
     UNION ALL
-    SELECT 'function', p.proname, p.result, coalesce((
+    SELECT 'function', p.proname, concat_ws(';', p.result, (
+            SELECT string_agg(t.name || coalesce(' ' || nullif(a.name, ''), ''), ';' ORDER BY a.place)
+            FROM unnest(p.proallargtypes, p.proargmodes, p.proargnames) WITH ORDINALITY a(type, mode, name, place)
+            JOIN type t ON t.oid = a.type WHERE a.mode IN ('o', 'b', 't'))), coalesce((
             SELECT string_agg(t.name || coalesce(' ' || nullif(a.name, ''), '')
                 || coalesce('=' || pg_get_function_arg_default(p.oid, a.place::integer), ''), ';' ORDER BY a.place)
             FROM unnest(coalesce(p.proallargtypes, p.proargtypes::oid[]), p.proargmodes, p.proargnames)

@@ -12,8 +12,9 @@
 //	function  name  result    parameters          properties  extension
 //	operator  name  result    parameters          properties  extension
 //
-// A parameter is a type, then perhaps its name, then perhaps = and its default; semicolons divide them. The generated
-// rows are sorted, so that a name is found by binary search and start-up reads none of them.
+// A parameter is a type, then perhaps its name, then perhaps = and its default; semicolons divide them. Those that a
+// function puts out follow its result. The generated rows are sorted, so that a name is found by binary search and
+// start-up reads none of them.
 //
 // A [Table] adds a schema's own declarations. The nil Table has PostgreSQL's alone.
 package signature

@@ -100,6 +100,9 @@ func (t *Table) instantiate(c *Call, args []*Type) (err error) {
 		return p
 	}
 	c.Args, c.Result = make([]*Type, len(args)), concrete(c.Routine.Result).base()
+	for _, out := range c.Outputs {
+		c.Columns = append(c.Columns, Param{Name: out.Name, Type: concrete(out.Type).base()})
+	}
 	for i, p := range c.Formal {
 		switch takesAll := p.Name == "any" || p.Name == "record"; {
 		case takesAll && args[i] != nil:

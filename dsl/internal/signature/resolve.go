@@ -12,6 +12,8 @@ type Call struct {
 	// Args has the type that each argument is converted to, and Result that of the call. Neither is polymorphic.
 	Args   []*Type
 	Result *Type
+	// Columns has the routine's Outputs, which are not polymorphic either.
+	Columns []Param
 	// Formal has the parameter that each argument meets, as it was declared.
 	Formal []*Type
 	Table  *Table

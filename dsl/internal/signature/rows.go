@@ -114,8 +114,10 @@ func builtinOverloads(name string) []*Routine {
 }
 
 func (r row) routine() *Routine {
+	result, outputs, _ := strings.Cut(r.third, ";")
 	f := &Routine{
-		Name: r.name, Result: Builtin(r.third), Extension: r.extension, Variadic: r.is("variadic"), Strict: r.is("strict"),
+		Name: r.name, Params: parameters(r.fourth), Outputs: parameters(outputs),
+		Result: Builtin(result), Extension: r.extension, Variadic: r.is("variadic"), Strict: r.is("strict"),
 		Stable: r.is("stable"), Volatile: r.is("volatile"), BTree: r.is("btree"),
 	}
 	for class, word := range []string{Aggregate: "aggregate", Window: "window", Set: "set", WithinGroup: "within_group"} {
@@ -123,15 +125,19 @@ func (r row) routine() *Routine {
 			f.Class = Class(class)
 		}
 	}
-	for text := range strings.FieldsFuncSeq(r.fourth, func(c rune) bool { return c == ';' }) {
+	f.Facts = factsOf(f)
+	return f
+}
+
+func parameters(field string) (params []Param) {
+	for text := range strings.FieldsFuncSeq(field, func(c rune) bool { return c == ';' }) {
 		var p Param
 		text, p.Default, _ = strings.Cut(text, "=")
 		text, p.Name, _ = strings.Cut(text, " ")
 		p.Type = Builtin(text)
-		f.Params = append(f.Params, p)
+		params = append(params, p)
 	}
-	f.Facts = factsOf(f)
-	return f
+	return params
 }
 
 // FunctionNames lists PostgreSQL's own functions, in order.

@@ -23,6 +23,8 @@ type Routine struct {
 	Schema, Name string
 	Class        Class
 	Params       []Param
+	// Outputs are the parameters that it puts out, which are its columns in FROM.
+	Outputs []Param
 	// Variadic says that the last parameter, an array, stands for one or more arguments.
 	Variadic bool
 	// Result is nil if it is of a type that nobody declared.
