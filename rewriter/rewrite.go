@@ -8,6 +8,7 @@ import (
 	"github.com/planwright/planwright/dsl/algebra"
 	"github.com/planwright/planwright/dsl/diag"
 	"github.com/planwright/planwright/dsl/formula"
+	"github.com/planwright/planwright/dsl/sql"
 	"github.com/planwright/planwright/dsl/sqlgen"
 	"github.com/planwright/planwright/rewriter/trace"
 )
@@ -24,6 +25,8 @@ type RewriteOptions struct {
 	// localization, so that the SQL names the tables of the global schema. A phase of the search is [ThroughSearch].
 	Through string
 	Dialect sqlgen.Dialect
+	// Placeholders is how the statements write their parameters.
+	Placeholders sql.Placeholders
 }
 
 // Rewritten is a query after rewriting.

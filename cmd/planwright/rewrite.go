@@ -32,6 +32,7 @@ One that is no query, or that fails, comes out as it went in, and is reported.`,
 	job.Batch.AddFlags(cmd)
 	job.Explain.AddFlags(cmd)
 	setup.Dialect(cmd, &job.Options.Dialect)
+	setup.Placeholders(cmd, &job.Options.Placeholders)
 	format := setup.Format(cmd, report.Text, report.JSON)
 	flags := cmd.Flags()
 	flags.StringVar(&job.Options.Through, "through", "", "go on through this `PHASE`, such as localize, or through the search")
