@@ -9,6 +9,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/planwright/planwright/catalog"
 	"github.com/planwright/planwright/catalog/site"
 	"github.com/planwright/planwright/dsl/algebra"
 )
@@ -126,8 +127,11 @@ func (d *database) drop(ctx context.Context, names []string) error {
 	return nil
 }
 
-func (d *database) store(ctx context.Context, rows map[*algebra.Fragment]site.Rows) error {
+func (d *database) store(ctx context.Context, c *catalog.Catalog, rows map[*algebra.Fragment]site.Rows) error {
 	for _, f := range d.fragments {
+		if err := d.declare(ctx, c.Prerequisites(f), site.TableOf(f)); err != nil {
+			return fmt.Errorf("preparing for %s: %w", f.Name, err)
+		}
 		target := f
 		if d.prefix != "" {
 			target = d.aside(f, "new")

@@ -58,7 +58,7 @@ func Sites(ctx context.Context, c *catalog.Catalog, o Options) (_ []Stored, err 
 	}()
 	err = onEach(ctx, databases, func(ctx context.Context, d *database) error { return d.begin(ctx, o.Replace) })
 	if err == nil {
-		err = onEach(ctx, databases, func(ctx context.Context, d *database) error { return d.store(ctx, rows) })
+		err = onEach(ctx, databases, func(ctx context.Context, d *database) error { return d.store(ctx, c, rows) })
 	}
 	if err != nil {
 		return nil, fmt.Errorf("%w\nno site was changed", err)

@@ -122,3 +122,37 @@ func TestMySQL(t *testing.T) {
 	expect(t, a, "SELECT count(*) FROM early UNION ALL SELECT count(*) FROM late", "5\n0")
 	expect(t, a, tables, "early,it's,late")
 }
+
+func TestLoadCreatesTypes(t *testing.T) {
+	dir := t.TempDir()
+	for name, text := range map[string]string{
+		"schema.sql": `CREATE EXTENSION citext WITH SCHEMA extras;
+			CREATE TYPE app.level AS ENUM ('low', 'high'); CREATE TYPE pair AS (level app.level, n integer);
+			CREATE TYPE span AS RANGE (subtype = float8); CREATE COLLATION "Bytes" (locale = 'C'); CREATE TYPE unused AS ENUM ('x');
+			CREATE TABLE ticket (level app.level, pairs pair[], span span, owner extras.citext, title text COLLATE "Bytes")`,
+		"ticket.csv": "level,pairs,span,owner,title\nhigh,\"{\"\"(low,1)\"\"}\",\"[1,2)\",Ann,a\nlow,,,ANN,b\n",
+	} {
+		if err := os.WriteFile(filepath.Join(dir, name), []byte(text), 0o600); err != nil {
+			t.Fatal(err)
+		}
+	}
+	c, err := catalog.Parse(diag.Source{Text: "{schema: schema.sql, sites: {a: {}}, tables: {ticket: {data: ticket.csv}}}"}, dir)
+	if err != nil {
+		t.Fatal(err)
+	}
+	server := pgtest.Start(t)
+	for _, dsn := range []string{filepath.Join(dir, "a.db"), server.Database(t)} {
+		c.Site("a").DSN = dsn
+		for range 2 {
+			if _, err := fill.Sites(t.Context(), c, fill.Options{Replace: true}); err != nil {
+				t.Fatal(err)
+			}
+		}
+	}
+	expect(t, c.Site("a").DSN, "SELECT concat_ws(' ', max(level), count(DISTINCT owner), max(upper(span)), to_regtype('unused')) FROM ticket", "high 1 2")
+
+	c.Site("a").DSN = server.Database(t)
+	pgtest.Exec(t, c.Site("a").DSN, "CREATE SCHEMA app; CREATE TYPE app.level AS ENUM ('high', 'low')")
+	_, err = fill.Sites(t.Context(), c, fill.Options{})
+	refused(t, err, "labels differ")
+}

@@ -32,7 +32,9 @@ func Index(ctx context.Context, c Conn, f *algebra.Fragment) error {
 			add("create_unique_index", args...)
 		}
 	}
-	add("analyze", name)
+	if !add("analyze_stored", name) {
+		add("analyze", name)
+	}
 	return c.Exec(ctx, strings.Join(statements, ";"))
 }
 

@@ -31,8 +31,11 @@ type mysqlConn struct {
 const (
 	// askServer tells apart the servers behind one address, each of which numbers its own sessions.
 	askServer = "SELECT CONCAT(@@hostname, ':', @@port), CONNECTION_ID()"
-	// forgetWarnings reads a table, since MariaDB keeps its warnings past a statement that reads none.
-	forgetWarnings = "DO (SELECT 1 FROM (SELECT 1) t)"
+	// beforeQuery parts the results of queued statements from a query's. It reads a table, since MariaDB keeps its
+	// warnings past a statement that reads none.
+	beforeQuery, beforeColumn = "SELECT 1 AS before_query FROM (SELECT 1) t WHERE 0", "before_query"
+	// mostSkipped is how many rows are passed over, after a value that cannot be read, to keep the session.
+	mostSkipped = 1000
 	// insertChunk is the bytes of rows after which an INSERT is sent.
 	insertChunk = 256 << 10
 )
@@ -103,7 +106,7 @@ func (c *mysqlConn) Exec(ctx context.Context, sql string) error {
 
 // Query fails on a warning: where PostgreSQL has an error, MySQL often goes on with NULL or with part of a value.
 func (c *mysqlConn) Query(ctx context.Context, sql string, types []algebra.Type, emit Emit) error {
-	rows, err := c.session.QueryContext(ctx, c.request(forgetWarnings, sql, "SHOW WARNINGS"), nil)
+	rows, err := c.start(ctx, sql)
 	if err != nil {
 		if ctx.Err() != nil {
 			c.abort()
@@ -111,21 +114,17 @@ func (c *mysqlConn) Query(ctx context.Context, sql string, types []algebra.Type,
 		return mysqlError(ctx, err)
 	}
 	defer rows.Close()
-	if err = readMySQLRows(rows, types, emit); err != nil {
-		// Unless the server has ended the query, closing the rows would read them all.
-		if _, ended := errors.AsType[*mysql.MySQLError](err); !ended {
+	if ended, err := readMySQLRows(rows, types, emit); err != nil {
+		// Closing the rows would read all the rest.
+		if !ended {
 			c.abort()
 		}
 		return mysqlError(ctx, err)
 	}
-	results, ok := rows.(driver.RowsNextResultSet)
-	if !ok {
-		return errors.New("the MySQL driver cannot read warnings")
-	}
-	if err := results.NextResultSet(); err != nil {
+	if err := rows.NextResultSet(); err != nil {
 		return mysqlError(ctx, err)
 	}
-	return mysqlError(ctx, readMySQLRows(rows, slices.Repeat([]algebra.Type{algebra.Text}, 3), func(warning []algebra.Datum) error {
+	_, err = readMySQLRows(rows, slices.Repeat([]algebra.Type{algebra.Text}, 3), func(warning []algebra.Datum) error {
 		const divisionByZero = "1365"
 		switch level, code, message := warning[0].Text, warning[1].Text, warning[2].Text; {
 		case level == "Note" || slices.Contains(harmlessWarnings, code):
@@ -135,29 +134,54 @@ func (c *mysqlConn) Query(ctx context.Context, sql string, types []algebra.Type,
 		default:
 			return errors.New(message)
 		}
-	}))
+	})
+	return mysqlError(ctx, err)
 }
 
-func readMySQLRows(rows driver.Rows, types []algebra.Type, emit Emit) error {
+// start sends a query, and gives its rows and then its warnings.
+func (c *mysqlConn) start(ctx context.Context, sql string) (driver.RowsNextResultSet, error) {
+	first, err := c.session.QueryContext(ctx, c.request(beforeQuery, sql, "SHOW WARNINGS"), nil)
+	if err != nil {
+		return nil, err
+	}
+	rows, ok := first.(driver.RowsNextResultSet)
+	if !ok {
+		return nil, errors.Join(errors.New("the MySQL driver cannot read several results"), first.Close())
+	}
+	for reached := false; !reached; {
+		reached = slices.Equal(rows.Columns(), []string{beforeColumn})
+		if err := rows.NextResultSet(); err != nil {
+			_ = rows.Close()
+			return nil, err
+		}
+	}
+	return rows, nil
+}
+
+// readMySQLRows also reports whether the server has sent all that it will.
+func readMySQLRows(rows driver.Rows, types []algebra.Type, emit Emit) (ended bool, _ error) {
 	values, row := make([]driver.Value, len(rows.Columns())), make([]algebra.Datum, len(types))
 	if len(values) < len(types) {
-		return fmt.Errorf("a row has %d columns, and %d were expected", len(values), len(types))
+		return false, fmt.Errorf("a row has %d columns, and %d were expected", len(values), len(types))
 	}
-	for {
-		err := rows.Next(values)
-		if errors.Is(err, io.EOF) {
-			return nil
+	var unreadable error
+	for skipped := 0; skipped < mostSkipped; {
+		if err := rows.Next(values); errors.Is(err, io.EOF) {
+			return true, unreadable
+		} else if err != nil {
+			_, refused := errors.AsType[*mysql.MySQLError](err)
+			return refused, err
 		}
-		for i := 0; i < len(types) && err == nil; i++ {
-			row[i], err = mysqlDatum(types[i], values[i])
+		for i := 0; i < len(types) && unreadable == nil; i++ {
+			row[i], unreadable = mysqlDatum(types[i], values[i])
 		}
-		if err == nil {
-			err = emit(row)
-		}
-		if err != nil {
-			return err
+		if unreadable != nil {
+			skipped++
+		} else if err := emit(row); err != nil {
+			return false, err
 		}
 	}
+	return false, unreadable
 }
 
 // Copy sends INSERT statements, since servers seldom allow LOAD DATA LOCAL.

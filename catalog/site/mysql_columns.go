@@ -75,7 +75,7 @@ func (c mysqlColumn) comparesByBytes() bool {
 // holdsOurs reports whether the column has the values of a type as a table of ours would.
 func (c mysqlColumn) holdsOurs(t algebra.Type) bool {
 	isWhole := c.is("tinyint", "smallint", "mediumint", "int", "bigint")
-	switch {
+	switch t = withoutPrecision(t); {
 	case strings.Contains(c.declared, "zerofill"):
 		return false
 	case t.Kind == algebra.KindInt:

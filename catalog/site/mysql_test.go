@@ -35,6 +35,7 @@ func TestMySQL(t *testing.T) {
 			{"numeric(8,2)", "10.50", false}, {"numeric", "0.123456789012345678901234567891", false}, {"real", "1.2345678", false},
 			{"double precision", "1.7976931348623157e+308", false}, {"date", "0001-01-01", false}, {"time", "24:00:00", false},
 			{"timestamptz", "1901-02-03 04:05:06.7+00", false}, {"varchar(3)", "😀' ", false}, {"integer[]", "{1,NULL}", false},
+			{"timestamp(3)", "2024-02-03 04:05:06.7", false}, {"numeric(100,40)", "1.5" + strings.Repeat("0", 39), false},
 			{"numeric", "0.1234567890123456789012345678912", true}, {"numeric", "1" + strings.Repeat("0", 35), true}, {"numeric(8,2)", "NaN", true},
 			{"double precision", "-Infinity", true}, {"date", "infinity", true}, {"date", "0044-03-15 BC", true}, {"timestamptz", "infinity", true},
 		} {
@@ -58,6 +59,7 @@ func TestMySQL(t *testing.T) {
 		conn := open(t, server.Database(t))
 		for query, want := range map[string]string{"SELECT 1 / 0": "division by zero", "SELECT CAST('1x' AS SIGNED)": "1x", "SELECT missing": "missing"} {
 			refused(t, conn.Query(t.Context(), query, []algebra.Type{algebra.Text}, ignore), want)
+			check(t, site.Queue(t.Context(), conn, "SELECT 2 / 0"))
 			same(t, answer(t, conn, "SELECT 'a' = 'A', 'a' = 'a '", algebra.Boolean, algebra.Boolean), "false|false")
 		}
 		refused(t, conn.Query(t.Context(), "SELECT '0000-00-00'", []algebra.Type{algebra.Date}, ignore), "0000-00-00")

@@ -9,6 +9,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"github.com/planwright/planwright/catalog/site/sqlitefn"
 	"github.com/planwright/planwright/dsl/algebra"
 	"github.com/planwright/planwright/dsl/sqlgen"
 )
@@ -23,7 +24,7 @@ func fitsDecimal(t algebra.Type) bool {
 
 // mysqlLiteral spells a value for a column of its type, or refuses one that the column would change.
 func mysqlLiteral(t algebra.Type, d algebra.Datum) (string, error) {
-	text, fits := d.Text, true
+	t, text, fits := withoutPrecision(t), d.Text, true
 	switch {
 	case d.Null:
 		return "NULL", nil
@@ -53,11 +54,12 @@ func mysqlLiteral(t algebra.Type, d algebra.Datum) (string, error) {
 			return "x'" + digits + "'", nil
 		}
 	case t.Kind == algebra.KindOther:
-		var err error
-		if text, err = algebra.Respell(t, text); err != nil {
+		// SQLite, too, holds these as PostgreSQL prints them.
+		respelled, err := sqlitefn.Value(t, d)
+		if err != nil {
 			return "", err
 		}
-		if t == algebra.Timestamptz {
+		if text = fmt.Sprint(respelled); t == algebra.Timestamptz {
 			text, fits = strings.CutSuffix(text, "+00")
 		}
 	}
@@ -65,6 +67,14 @@ func mysqlLiteral(t algebra.Type, d algebra.Datum) (string, error) {
 		return "", fmt.Errorf("a MySQL site cannot hold the %s %.80q", t, d.Text)
 	}
 	return sqlgen.MySQL.Literal(text), nil
+}
+
+// withoutPrecision gives timestamp for timestamp(3), and so on: they are declared alike.
+func withoutPrecision(t algebra.Type) algebra.Type {
+	if t.Kind == algebra.KindOther && strings.HasPrefix(t.Name, "time") && strings.HasSuffix(t.Name, ")") {
+		return algebra.TypeOfEntry(nil, t.Entry())
+	}
+	return t
 }
 
 // withoutZeros drops the zeros that end a fraction.
@@ -91,6 +101,7 @@ func mysqlDatum(t algebra.Type, v driver.Value) (algebra.Datum, error) {
 	default:
 		text = fmt.Sprint(v)
 	}
+	t = withoutPrecision(t)
 	switch _, fraction, _ := strings.Cut(text, "."); {
 	// Such zeros are the column's, or a division's, and not the value's.
 	case t.Kind == algebra.KindNumeric && len(fraction) >= decimalScale && t.Size == 0,

@@ -204,22 +204,35 @@ func (p *printer) clause(part dialect.Part, c *clauses) (text string) {
 			text = " FILTER (WHERE " + p.scalar(c.filter).text + ")"
 		}
 		if c.over != nil {
-			text += " OVER (" + p.windowClause(c.over) + ")"
+			text += " OVER (" + p.windowClause(c.over, !part.Unframed) + ")"
 		}
 	}
 	return text
 }
 
-func (p *printer) windowClause(over *algebra.Scalar) string {
+// partitionBy leaves out the keys that are bare numbers, which part no rows and may be taken for positions.
+func partitionBy(keys []expr) string {
+	if keys = slices.DeleteFunc(keys, func(e expr) bool { return dialect.IsNumeral(e.text) && e.text[0] <= '9' }); len(keys) == 0 {
+		return ""
+	}
+	return "PARTITION BY " + commas(keys)
+}
+
+func (p *printer) windowClause(over *algebra.Scalar, framed bool) string {
 	var parts []string
 	if keys := over.Args[1].Args; len(keys) > 0 {
 		es := p.scalars(keys)
 		for i, key := range keys {
 			es[i] = p.equated(es[i], key.Type)
 		}
-		parts = append(parts, "PARTITION BY "+commas(es))
+		if clause := partitionBy(es); clause != "" {
+			parts = append(parts, clause)
+		}
 	}
-	frame := withoutMarks(over.Name)
+	frame := ""
+	if framed {
+		frame = withoutMarks(over.Name)
+	}
 	if strings.HasPrefix(frame, "GROUPS") {
 		p.needs(dialect.GroupsFrames, "a GROUPS frame")
 	}

@@ -153,10 +153,7 @@ func (p *printer) wrapColumns(b *block, columns []*algebra.Column) *block {
 	outputs := p.nameColumns(columns)
 	// Computed columns have the alias that the user gave the derived table; the others have their own tables'.
 	computed := slices.DeleteFunc(slices.Clone(columns), func(c *algebra.Column) bool { return b.scope[c].plain })
-	table := nested(p.render(b, outputs))
-	if !p.has(dialect.CorrelatedTables) && readsLevels(table, len(p.outer)) {
-		p.refuse("a derived table that reads an outer query")
-	}
+	table := p.derivable(nested(p.render(b, outputs)))
 	if b.drawn {
 		// A database may run a subquery in FROM anew for each row of a table beside it.
 		if once := p.form("evaluate_once", table); once != "" {
@@ -166,6 +163,14 @@ func (p *printer) wrapColumns(b *block, columns []*algebra.Column) *block {
 	wrapped := p.derived(table, cmp.Or(qualifier(computed), qualifier(columns)), outputs)
 	wrapped.tables = tables
 	return wrapped
+}
+
+// derivable refuses a query that cannot stand in FROM.
+func (p *printer) derivable(table string) string {
+	if !p.has(dialect.CorrelatedTables) && readsLevels(table, len(p.outer)) {
+		p.refuse("a derived table that reads an outer query")
+	}
+	return table
 }
 
 // fence keeps the database from merging a block into the one around it.

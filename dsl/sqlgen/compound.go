@@ -100,11 +100,7 @@ func (p *printer) countedSetOperation(b *block, r *algebra.Rel) *block {
 		for i, c := range columns {
 			keys[i] = p.equated(arm.scope[c], c.Type)
 		}
-		partition := ""
-		if len(keys) > 0 {
-			partition = "PARTITION BY " + commas(keys)
-		}
-		arm.scope[copyNumber] = atom("row_number() OVER (" + partition + ")")
+		arm.scope[copyNumber] = atom("row_number() OVER (" + partitionBy(keys) + ")")
 		p.release(arm)
 		b.arms = append(b.arms, arm)
 	}

@@ -27,6 +27,9 @@ func (p *printer) join(r *algebra.Rel, need algebra.ColSet) *block {
 		leftNeed = need.Union(r.Inputs[1].Outer())
 		lateral = r.Inputs[1].Outer().Intersects(r.Inputs[0].ColumnSet())
 	}
+	if lateral && !p.has(dialect.Lateral) && p.form("pack_rows") == "" && r.Inputs[1].HasKey(algebra.ColSet{}) {
+		return p.build(p.asSubqueries(r, need), need)
+	}
 	keyword := ""
 	switch op {
 	case algebra.LeftJoin, algebra.ApplyLeft:
@@ -100,6 +103,34 @@ func (p *printer) unionOfSides(r *algebra.Rel) *algebra.Rel {
 	}
 	unmatched := algebra.New(algebra.Project, algebra.Subs{items}, algebra.New(algebra.AntiJoin, algebra.Subs{r.Subs[0]}, right, left))
 	return algebra.New(algebra.UnionAll, algebra.Subs{}, algebra.New(algebra.LeftJoin, algebra.Subs{r.Subs[0]}, left, right), unmatched)
+}
+
+// asSubqueries spells out a dependent join with at most one row as a scalar subquery for each column that is needed.
+func (p *printer) asSubqueries(r *algebra.Rel, need algebra.ColSet) *algebra.Rel {
+	joined, right, uses := r.Inputs[0], r.Inputs[1], 0
+	if len(r.Subs[0]) > 0 {
+		right = algebra.New(algebra.Select, algebra.Subs{r.Subs[0]}, right)
+	}
+	if !r.Is(algebra.ApplyLeft) && !isTotal(right) {
+		joined, uses = algebra.New(algebra.ApplySemi, algebra.Subs{}, joined, right), 1
+	}
+	for _, c := range right.Columns() {
+		if need.Has(c.Column) {
+			joined, uses = algebra.New(algebra.ApplyScalar, algebra.Subs{{algebra.Define(c.Column, c)}}, joined, right), uses+1
+		}
+	}
+	if uses > 1 {
+		p.mustRepeat(right, "LATERAL")
+	}
+	return joined
+}
+
+// isTotal reports whether r is an aggregate without groups, which always has its one row.
+func isTotal(r *algebra.Rel) bool {
+	if r = r.Representative(); r.Is(algebra.Project) {
+		return isTotal(r.Inputs[0])
+	}
+	return r.Is(algebra.Aggregate) && len(r.Subs[0]) == 0
 }
 
 // joinable makes a block fit to follow another in FROM. After keywords it has to be one item.

@@ -82,7 +82,7 @@ func (p *printer) renderSelect(b *block, outputs []algebra.Output, compared bool
 	}
 	if b.grouped && b.groupBy == nil && !aggregates {
 		// With no aggregate in sight, the block would give a row for each row of its input.
-		return keyword + newline + "FROM " + nested("SELECT count(*)"+p.clauses(b)) + p.asKeyword() + p.alias(b, "one_row")
+		return keyword + newline + "FROM " + p.derivable(nested("SELECT count(*)"+p.clauses(b))) + p.asKeyword() + p.alias(b, "one_row")
 	}
 	return keyword + p.clauses(b)
 }

@@ -31,7 +31,7 @@ type Type struct {
 	// Element is an array's element, a range's subtype, a multirange's range, or a domain's base type.
 	Element *Type
 	Labels  []string // of an enum, in order
-	Fields []Param // of a composite type
+	Fields  []Param  // of a composite type
 	Facts   Facts
 	// Extension names the extension that has it, and Declared says that it is a schema's own.
 	Extension string

@@ -44,10 +44,11 @@ var typeAliases = map[string]string{
 
 // Pattern tests an argument's type, and perhaps its value.
 type Pattern struct {
-	kind  patternKind
-	text  string
-	parts []*Pattern
-	size  int // with its groups written out
+	kind    patternKind
+	text    string
+	parts   []*Pattern
+	size    int // with its groups written out
+	dialect *Dialect
 }
 
 // A pattern is bounded, since groups of groups could double its size with each line.
@@ -111,7 +112,7 @@ func (p *parser) primary() *Pattern {
 		return group
 	}
 	if i := slices.Index(patternWords, word.text); i >= 0 {
-		return &Pattern{kind: patternKind(i)}
+		return &Pattern{kind: patternKind(i), dialect: p.d}
 	}
 	if word.text == "double" {
 		p.accept("precision")
@@ -151,8 +152,8 @@ func (p *Pattern) matches(x *algebra.Scalar, absent func(algebra.Type) bool) boo
 	case arrayPattern:
 		return strings.HasSuffix(x.Type.Name, "[]")
 	case sizedPattern:
-		_, _, sized := Modifiers(x.Type)
-		return sized
+		size, scale, sized := Modifiers(x.Type)
+		return sized && (x.Type.Kind != algebra.KindNumeric || p.dialect.holds(size, scale))
 	case typePattern:
 		return p.text == TypeName(x.Type) || p.text == "text" && x.Type.Kind == algebra.KindText
 	}
@@ -171,13 +172,19 @@ func (p *Pattern) matchesValue(t algebra.Type, value algebra.Datum) bool {
 		return t.IsNumber() && (value.Number < 0 || value.Number > 0)
 	case finitePattern:
 		if t.IsNumber() {
-			return IsNumeral(text)
+			whole, fraction, _ := strings.Cut(strings.TrimPrefix(text, "-"), ".")
+			return IsNumeral(text) && (t.Kind != algebra.KindNumeric || p.dialect.holds(len(whole)+len(fraction), len(fraction)))
 		}
 		return strings.IndexByte(text, '-') == len("2000") && isDigit(text[0]) && !strings.HasSuffix(text, "BC")
 	case prefixPattern:
 		return strings.HasSuffix(text, "%") && !strings.ContainsAny(text, `_ \`)
 	}
 	return true
+}
+
+// holds reports whether the database has exact numbers of a precision and a scale.
+func (d *Dialect) holds(size, scale int) bool {
+	return d.limits[Digits] == 0 || size <= d.Limit(Digits) && scale >= 0 && scale <= min(size, d.Limit(Decimals))
 }
 
 func (p *Pattern) mentions(kind patternKind) bool {

@@ -59,7 +59,9 @@ type Part struct {
 	Chains bool
 	// Implied marks an aggregate's clause that the line did not place itself.
 	Implied bool
-	quoted  bool
+	// Unframed marks an OVER that leaves out its frame.
+	Unframed bool
+	quoted   bool
 }
 
 // Template is the right side of a line, in the database's own SQL.
@@ -151,6 +153,9 @@ func readHole(l *Line, text string) (part Part, rest string, err error) {
 	if !numbered(text) {
 		name := leadingWord(text)
 		i := slices.Index(holeNames, name)
+		if part.Unframed = name == "window"; part.Unframed {
+			i = int(OverClause)
+		}
 		if i <= 0 {
 			known := slices.Clone(holeNames[1:])
 			for constant := range l.dialect.constants {
