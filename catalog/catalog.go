@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/planwright/planwright/dsl/algebra"
 	"github.com/planwright/planwright/dsl/diag"
@@ -28,6 +29,7 @@ type Catalog struct {
 	declarations map[*algebra.Fragment]*node
 	declared     *sql.Declarations
 	searchPath   []string
+	system       sync.Map // of the system catalogs that have been named, by schema and name
 	isBare       bool
 	backlog      *backlog // nil if all statistics were complete from the start
 }
@@ -63,6 +65,7 @@ func schemaOrDefault(schema string) string {
 }
 
 // relation finds an unqualified name along the search path, in the default schema, or else in the only schema that has it.
+// It knows nothing of the system catalogs.
 func (c *Catalog) relation(schema, name string) relation {
 	all, path := c.relations[name], []string{schema}
 	if schema == "" {
@@ -82,7 +85,7 @@ func (c *Catalog) relation(schema, name string) relation {
 // Table finds a table, or gives nil. Schema is "" for a name that is not qualified. A view that has to be read by its
 // name is a table too.
 func (c *Catalog) Table(schema, name string) *algebra.Table {
-	r := c.relation(schema, name)
+	r := c.queried(schema, name)
 	if r.stored != nil && r.stored().mustStay {
 		return r.stored().table
 	}
@@ -90,7 +93,7 @@ func (c *Catalog) Table(schema, name string) *algebra.Table {
 }
 
 // View finds a view, or gives nil. Schema is "" for a name that is not qualified.
-func (c *Catalog) View(schema, name string) *sql.View { return c.relation(schema, name).view }
+func (c *Catalog) View(schema, name string) *sql.View { return c.queried(schema, name).view }
 
 // Names lists the tables and views in order, qualified where the name alone would not find them.
 func (c *Catalog) Names() []string {

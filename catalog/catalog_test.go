@@ -19,10 +19,10 @@ import (
 
 // TestFiles runs the scripts in testdata. `file name=N` writes a file, from a Go string literal if `quoted` is given.
 // `load`, `sites`, `statistics`, `check` and `rows table=T` read their input as a catalog, and print that side of it;
-// `schema` reads its input as a schema.
+// `schema` reads its input as a schema. `find names=(…)` says what some names mean in a query.
 func TestFiles(t *testing.T) {
 	datadriven.Walk(t, "testdata", func(t *testing.T, path string) {
-		if strings.Contains(path, "fuzz") {
+		if strings.Contains(path, "fuzz") || path == filepath.FromSlash(migrationCases) {
 			return
 		}
 		dir := t.TempDir()
@@ -56,7 +56,7 @@ func TestFiles(t *testing.T) {
 func write(t testing.TB, dir, name, text string) string {
 	t.Helper()
 	path := filepath.Join(dir, name)
-	if err := os.WriteFile(path, []byte(text), 0o600); err != nil {
+	if err := errors.Join(os.MkdirAll(filepath.Dir(path), 0o700), os.WriteFile(path, []byte(text), 0o600)); err != nil {
 		t.Fatal(err)
 	}
 	return path
@@ -75,6 +75,14 @@ func show(t *testing.T, out *strings.Builder, c *Catalog, d *datadriven.TestData
 		}
 		for _, w := range c.Warnings {
 			fmt.Fprintf(out, "warning at line %d: %s\n", w.Line, w.Message)
+		}
+	case "find":
+		for name := range strings.FieldsSeq(d.CmdArgs[0].Vals[0]) {
+			if table := c.Table(qualified(sqlName(name))); table == nil {
+				fmt.Fprintf(out, "%s: none\n", name)
+			} else {
+				fmt.Fprintf(out, "%s: %s.%s, %s %s first, keys %v\n", name, table.Schema, table.Name, table.Columns[0].Name, table.Columns[0].Type, table.Keys)
+			}
 		}
 	case "sites":
 		fmt.Fprintf(out, "result %q, via %q\n", c.Result, c.Network.Via)

@@ -3,16 +3,18 @@ package catalog
 import (
 	"errors"
 	"io/fs"
+	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 
+	"github.com/planwright/planwright/catalog/internal/migrations"
 	"github.com/planwright/planwright/dsl/algebra"
 	"github.com/planwright/planwright/dsl/diag"
 	"github.com/planwright/planwright/dsl/sql"
 )
 
-// Load reads a catalog: a YAML file, or a .sql schema whose tables are all at one site.
+// Load reads a catalog: a YAML file, or a .sql schema or a folder of migrations whose tables are all at one site.
 // Mistakes in the files come back together, as a [diag.List].
 func Load(path string) (*Catalog, error) { return newLoader(filepath.Dir(path)).load(path) }
 
@@ -44,6 +46,13 @@ func ParseLayout(src diag.Source, schemas ...diag.Source) (*Catalog, error) {
 }
 
 func (l *loader) load(path string) (*Catalog, error) {
+	if isFolder(path) {
+		schemas, err := l.readMigrations(path)
+		if err != nil {
+			return nil, err
+		}
+		return l.build(nil, schemas)
+	}
 	src, err := diag.ReadFile(path)
 	if err != nil {
 		return nil, err
@@ -70,13 +79,34 @@ func (l *loader) parse(src diag.Source) (*Catalog, error) {
 	}
 	var schemas []diag.Source
 	for _, name := range each(root.get("schema")) {
-		schema, ok := l.readFile(name)
-		if !ok {
-			l.schemaIsPartial = true
-		}
-		schemas = append(schemas, schema)
+		scripts, ok := l.readSchema(name)
+		schemas, l.schemaIsPartial = append(schemas, scripts...), l.schemaIsPartial || !ok
 	}
 	return l.build(root, schemas)
+}
+
+// readSchema reads a schema file or a folder of migrations.
+func (l *loader) readSchema(name *node) ([]diag.Source, bool) {
+	if name.text == "" || !isFolder(l.path(name)) {
+		script, ok := l.readFile(name)
+		return []diag.Source{script}, ok
+	}
+	scripts, err := l.readMigrations(l.path(name))
+	if err != nil {
+		l.fail(name, "%v", err)
+	}
+	return scripts, err == nil
+}
+
+func (l *loader) readMigrations(folder string) ([]diag.Source, error) {
+	scripts, warnings, err := migrations.Read(folder)
+	l.Warnings = append(l.Warnings, warnings...)
+	return scripts, err
+}
+
+func isFolder(path string) bool {
+	info, err := os.Stat(path)
+	return err == nil && info.IsDir()
 }
 
 // loader builds a catalog, and goes on after a mistake to find the others.

@@ -1,6 +1,7 @@
 package catalog
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/planwright/planwright/dsl/algebra"
@@ -26,7 +27,7 @@ func (c *Catalog) KeepingViews() sql.Schema { return keepingViews{c} }
 type keepingViews struct{ *Catalog }
 
 func (k keepingViews) Table(schema, name string) *algebra.Table {
-	r := k.relation(schema, name)
+	r := k.queried(schema, name)
 	if r.stored != nil {
 		return r.stored().table
 	}
@@ -37,30 +38,22 @@ func (k keepingViews) Table(schema, name string) *algebra.Table {
 type expandingViews struct{ *Catalog }
 
 func (e expandingViews) Table(schema, name string) *algebra.Table {
-	return e.relation(schema, name).table
+	return e.queried(schema, name).table
 }
 
 func (c *Catalog) storeView(view *sql.View) storedView {
-	name := nameAtSite(view.Schema, view.Name)
 	q, err := sql.Bind(diag.Source{Text: "SELECT * FROM " + sqlgen.PostgreSQL.TableName(schemaOrDefault(view.Schema), view.Name)}, expandingViews{c})
 	if err != nil {
 		return storedView{}
 	}
 	t := tableFor(q, view)
-	whole := &algebra.Fragment{
-		Name: c.shortName(view.Schema, view.Name), Table: t, Columns: allColumns(t), StoredAs: name, Statistics: t.Statistics,
-	}
-	t.Fragments = []*algebra.Fragment{whole}
-	t.Slices = []algebra.Slice{{Columns: whole.Columns, Fragments: t.Fragments}}
-	for _, site := range c.Sites {
-		whole.Sites = append(whole.Sites, site.Name)
-	}
+	whole := c.storeWhole(t, c.shortName(view.Schema, view.Name))
 	guarded, loaded, reads := view.Guarded, false, false
 	for r := range q.Root.All() {
 		if r.Source == nil {
 			continue
 		}
-		store := c.storage[r.Source.Table]
+		store := cmp.Or(c.storage[r.Source.Table], &storage{})
 		guarded, loaded, reads = guarded || store.rowSecurity, loaded || store.data != "", true
 		for _, f := range r.Source.Table.Fragments {
 			whole.Sites = slices.DeleteFunc(whole.Sites, func(site string) bool { return !slices.Contains(f.Sites, site) })
@@ -68,6 +61,17 @@ func (c *Catalog) storeView(view *sql.View) storedView {
 	}
 	// A database that we fill from data files has no views. One view within another may be the guarded one.
 	return storedView{t, reads && !loaded && len(whole.Sites) > 0 && (guarded || c.readsGuardedView(view))}
+}
+
+// storeWhole gives a table one fragment, which every site has under the table's own name.
+func (c *Catalog) storeWhole(t *algebra.Table, name string) *algebra.Fragment {
+	whole := &algebra.Fragment{Name: name, Table: t, Columns: allColumns(t), StoredAs: nameAtSite(t.Schema, t.Name), Statistics: t.Statistics}
+	t.Fragments = []*algebra.Fragment{whole}
+	t.Slices = []algebra.Slice{{Columns: whole.Columns, Fragments: t.Fragments}}
+	for _, site := range c.Sites {
+		whole.Sites = append(whole.Sites, site.Name)
+	}
+	return whole
 }
 
 // readsGuardedView reports whether a view's own query names a view that is guarded.

@@ -1,6 +1,7 @@
 package sql
 
 import (
+	"cmp"
 	"errors"
 	"maps"
 	"slices"
@@ -10,6 +11,7 @@ import (
 
 	"github.com/planwright/planwright/dsl/algebra"
 	"github.com/planwright/planwright/dsl/diag"
+	"github.com/planwright/planwright/dsl/internal/signature"
 )
 
 // DDL is what some schema scripts define, in their order.
@@ -45,17 +47,42 @@ type Partition struct {
 // a query. It goes on after a mistake; the findings include warnings.
 func ReadDDL(scripts ...diag.Source) (DDL, diag.List) {
 	r := &ddlReader{
-		relations: map[relationName]*relationDraft{}, indexes: map[relationName]*relationDraft{},
-		declared: newDeclarations(), locale: algebra.NewLocale("", "", ""),
+		relations: map[relationName]*relationDraft{}, holders: map[relationName][]*relationDraft{}, types: map[*signature.Type]relationName{},
+		bodies: map[string]diag.Source{}, declared: newDeclarations(), locale: algebra.NewLocale("", "", ""),
 	}
 	for _, script := range scripts {
-		r.schema = ""
-		for _, s := range Split(script) {
-			r.src = cut(s.Source, s.Start, s.End)
+		r.setPath(r.searchPath)
+		for _, r.src = range committed(script) {
 			r.statement()
 		}
 	}
 	return r.finish(), r.findings
+}
+
+// committed gives the statements of a script, but for those that it rolls back.
+func committed(script diag.Source) (statements []diag.Source) {
+	savepoints := map[string]int{} // the start of the transaction has no name
+	for _, s := range Split(script) {
+		src := cut(s.Source, s.Start, s.End)
+		first := firstLexeme(src.Text, 0)
+		if !first.is("begin", "start", "savepoint", "commit", "end", "rollback", "abort") {
+			statements = append(statements, src)
+			continue
+		}
+		words, name := slices.Collect(lexemes(src.Text, 0)), ""
+		if first.is("savepoint") || slices.ContainsFunc(words, func(l lexeme) bool { return l.is("to") }) {
+			name = words[len(words)-1].name()
+		}
+		if kept, open := savepoints[name]; open && first.is("rollback", "abort") {
+			statements = statements[:min(kept, len(statements))]
+		}
+		if first.is("begin", "start", "savepoint") {
+			savepoints[name] = len(statements)
+		} else if name == "" {
+			clear(savepoints)
+		}
+	}
+	return statements
 }
 
 // cut gives a part of a source, which still reports places in the whole.
@@ -66,11 +93,19 @@ func cut(src diag.Source, from, to int) diag.Source {
 
 // ddlReader applies statements to drafts, which become tables at the end: a later statement may alter an earlier.
 type ddlReader struct {
-	src        diag.Source // the current statement
-	schema     string      // of names that are not qualified
-	created    []*relationDraft
-	relations  map[relationName]*relationDraft
-	indexes    map[relationName]*relationDraft // the table of each
+	src diag.Source // the current statement
+	// path is where names that are not qualified are found, and schema, its first, is where they are made.
+	path      []string
+	schema    string
+	created   []*relationDraft
+	relations map[relationName]*relationDraft
+	// holders has the tables that have, or once had, an index or a constraint of each name.
+	holders    map[relationName][]*relationDraft
+	unpinned   []*constraintDraft // foreign keys that know their targets by name only
+	types      map[*signature.Type]relationName
+	routines   []*signature.Routine
+	bodies     map[string]diag.Source // of the functions and procedures that change the schema
+	mode       certainty
 	declared   *Declarations
 	locale     algebra.Locale
 	searchPath []string
@@ -92,6 +127,9 @@ const maxDDLFindings = 100
 
 // report keeps a finding. Warnings stop earlier than mistakes, so that they never crowd one out.
 func (r *ddlReader) report(e *diag.Error) {
+	if r.mode != certain && !e.Warning {
+		return
+	}
 	if len(r.findings) < maxDDLFindings || !e.Warning && len(r.findings) < 2*maxDDLFindings {
 		r.findings = append(r.findings, e)
 	}
@@ -118,17 +156,17 @@ func importance(text string) (read, needed bool) {
 		}
 		return !second.is("procedure", "trigger", "sequence"), !second.is("function", "aggregate", "operator", "extension")
 	}
-	return first.text != "" && first.text != `\` && !first.is("copy", "insert", "revoke", "comment", "do", "select", "pragma"), !first.is("grant")
+	return first.text != "" && first.text != `\` && !first.is("copy", "insert", "update", "delete", "revoke", "comment", "pragma"), !first.is("grant")
 }
 
 func (r *ddlReader) statement() {
 	read, needed := importance(r.src.Text)
-	if !read {
+	if r.procedural() || !read {
 		return
 	}
 	statements, err := parseAfter("", r.src)
 	var e *diag.Error
-	if errors.As(err, &e) && needed {
+	if errors.As(err, &e) && needed && r.mode == certain {
 		r.incomplete = true
 		r.report(e)
 	}
@@ -164,27 +202,25 @@ func (r *ddlReader) apply(statement *ast.Node) {
 			}
 		}
 	case *ast.Node_CreateSchemaStmt:
-		outer := r.schema
-		r.schema = s.CreateSchemaStmt.Schemaname
+		outer := r.path
+		r.setPath(slices.Concat([]string{cmp.Or(s.CreateSchemaStmt.Schemaname, s.CreateSchemaStmt.Authrole.GetRolename())}, outer))
 		for _, element := range s.CreateSchemaStmt.SchemaElts {
 			r.apply(element)
 		}
-		r.schema = outer
+		r.setPath(outer)
 	case *ast.Node_VariableSetStmt:
 		if set := s.VariableSetStmt; set.Name == "search_path" {
-			r.schema = append(settingValues(set), "")[0]
+			r.setPath(settingValues(set))
 		}
 	case *ast.Node_CreateTableAsStmt:
-		name := s.CreateTableAsStmt.Into.Rel
-		r.warn(r.src, name.Location, "%s is passed over: it is stored from a query, and its columns are not declared", name.Relname)
-		r.create(name, true, &relationDraft{passedOver: true})
+		r.createTableAs(s.CreateTableAsStmt)
 	case *ast.Node_RenameStmt:
-		if r.find(s.RenameStmt.Relation) != nil && s.RenameStmt.RenameType != ast.ObjectType_OBJECT_TRIGGER && s.RenameStmt.RenameType != ast.ObjectType_OBJECT_POLICY {
-			r.fail(r.src, 0, "RENAME is not supported in a schema file: write the new name in the CREATE statement")
-		}
+		r.rename(statement, s.RenameStmt)
 	case *ast.Node_AlterObjectSchemaStmt:
-		if r.find(s.AlterObjectSchemaStmt.Relation) != nil {
-			r.fail(r.src, 0, "SET SCHEMA is not supported in a schema file: write the schema in the CREATE statement")
+		r.setSchema(statement, s.AlterObjectSchemaStmt)
+	case *ast.Node_DiscardStmt:
+		if target := s.DiscardStmt.Target; target == ast.DiscardMode_DISCARD_TEMP || target == ast.DiscardMode_DISCARD_ALL {
+			r.dropRelations(func(d *relationDraft) bool { return d.temporary })
 		}
 	default:
 		r.declare(statement)
@@ -198,11 +234,28 @@ func (r *ddlReader) schemaOf(name *ast.RangeVar) string {
 	return name.Schemaname
 }
 
-func (r *ddlReader) find(name *ast.RangeVar) *relationDraft {
-	if d := r.relations[nameIn(r.schemaOf(name), name.GetRelname())]; d != nil {
-		return d
+func (r *ddlReader) setPath(path []string) {
+	r.path = slices.DeleteFunc(slices.Clone(path), func(schema string) bool { return schema == systemSchema })
+	r.schema = append(slices.Clip(r.path), "")[0]
+}
+
+// searched gives the schemas in which a name is looked for.
+func searched(schema string, path []string) []string {
+	if schema != "" {
+		return []string{schema}
 	}
-	return r.relations[nameIn(name.GetSchemaname(), name.GetRelname())]
+	return append(slices.Clip(path), "")
+}
+
+func (r *ddlReader) find(name *ast.RangeVar) *relationDraft { return r.findAlong(r.path, name) }
+
+func (r *ddlReader) findAlong(path []string, name *ast.RangeVar) *relationDraft {
+	for _, schema := range searched(name.GetSchemaname(), path) {
+		if d := r.relations[nameIn(schema, name.GetRelname())]; d != nil {
+			return d
+		}
+	}
+	return nil
 }
 
 // table finds a table that must exist. It gives nil for anything else, and reports a name that is unknown.
@@ -232,7 +285,7 @@ func (r *ddlReader) unknownTable(src diag.Source, name *ast.RangeVar) {
 
 // create registers a draft, and reports whether its name was free.
 func (r *ddlReader) create(name *ast.RangeVar, mayExist bool, d *relationDraft) bool {
-	d.schema, d.name, d.src = r.schemaOf(name), name.Relname, r.src
+	d.schema, d.name, d.src, d.path, d.temporary = r.schemaOf(name), name.Relname, r.src, r.path, name.Relpersistence == "t"
 	if r.relations[nameIn(d.schema, d.name)] != nil {
 		if !mayExist {
 			r.fail(r.src, name.Location, "there is already a table or view called %s", d.name)
@@ -241,71 +294,4 @@ func (r *ddlReader) create(name *ast.RangeVar, mayExist bool, d *relationDraft) 
 	}
 	r.relations[nameIn(d.schema, d.name)], r.created = d, append(r.created, d)
 	return true
-}
-
-func (r *ddlReader) createView(s *ast.ViewStmt) {
-	start, end, depth := 0, len(r.src.Text), 0
-	var previous lexeme
-	for l := range lexemes(r.src.Text, int(s.View.Location)) {
-		switch {
-		case l.text == "(":
-			depth++
-		case l.text == ")":
-			depth--
-		case depth > 0:
-		case start == 0 && l.is("as"):
-			start = firstLexeme(r.src.Text, l.end()).at
-		case start > 0 && previous.is("with") && l.is("check", "local", "cascaded") && s.WithCheckOption != ast.ViewCheckOption_NO_CHECK_OPTION:
-			end = previous.at
-		}
-		previous = l
-	}
-	d := &relationDraft{view: &View{
-		Schema: r.schemaOf(s.View), Name: s.View.Relname, Columns: identifiers(s.Aliases), Source: cut(r.src, start, end),
-		Guarded: isOn(option(s.Options, "security_barrier")),
-	}}
-	if old := r.relations[nameIn(d.view.Schema, d.view.Name)]; old != nil && old.view != nil && s.Replace {
-		d.view.Guarded = d.view.Guarded || old.view.Guarded
-		old.view = d.view
-		return
-	}
-	r.create(s.View, false, d)
-}
-
-// drop ignores what does not exist, since a dump may start by dropping all that it then creates.
-func (r *ddlReader) drop(s *ast.DropStmt) {
-	for _, object := range s.Objects {
-		if routine := object.GetObjectWithArgs(); routine != nil && len(r.takeRoutines(routine)) > 0 {
-			r.record("function", builtinName(routine.Objname), &ast.Node{Node: &ast.Node_DropStmt{DropStmt: s}})
-		} else if name := object.GetTypeName(); name != nil {
-			r.dropType(r.nameOf(name.Names))
-		}
-		parts := identifiers(object.GetList().GetItems())
-		if len(parts) == 0 {
-			continue
-		}
-		name := nameIn(r.schema, parts[len(parts)-1])
-		if len(parts) > 1 {
-			name.schema = parts[len(parts)-2]
-		}
-		switch s.RemoveType {
-		case ast.ObjectType_OBJECT_TABLE, ast.ObjectType_OBJECT_VIEW, ast.ObjectType_OBJECT_MATVIEW, ast.ObjectType_OBJECT_FOREIGN_TABLE:
-			if d := r.relations[name]; d != nil {
-				r.dropRelation(d)
-			}
-		case ast.ObjectType_OBJECT_INDEX:
-			if t := r.indexes[name]; t != nil {
-				t.dropConstraint(name.name)
-			}
-		}
-	}
-}
-
-func (r *ddlReader) dropRelation(d *relationDraft) {
-	delete(r.relations, nameIn(d.schema, d.name))
-	d.passedOver = true
-	for _, partition := range slices.Clone(d.partitions) {
-		r.dropRelation(partition)
-	}
-	d.detach()
 }

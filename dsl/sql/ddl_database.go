@@ -31,12 +31,15 @@ func (r *ddlReader) setForDatabase(s *ast.VariableSetStmt) {
 	}
 }
 
-// settingValues leaves out the schemas of a path that hold no table of ours.
+// settingValues leaves out the schemas of a path that make no difference.
 func settingValues(s *ast.VariableSetStmt) (values []string) {
 	for _, arg := range s.Args {
 		values = append(values, arg.GetAConst().GetSval().GetSval())
 	}
-	return slices.DeleteFunc(values, func(name string) bool { return name == "$user" || name == "pg_catalog" })
+	if len(values) > 0 && values[0] == systemSchema {
+		values = values[1:]
+	}
+	return slices.DeleteFunc(values, func(name string) bool { return name == "$user" || name == "pg_temp" })
 }
 
 // grant notes the views that some role may read without a right to their tables.

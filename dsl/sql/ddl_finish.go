@@ -12,6 +12,7 @@ import (
 // finish turns the drafts into tables, keeping only the constraints that every row is sure to meet.
 func (r *ddlReader) finish() DDL {
 	defined := DDL{Declarations: r.declared, Locale: r.locale, SearchPath: r.searchPath}
+	r.pinForeignKeys()
 	for _, d := range r.created {
 		switch {
 		case d.passedOver || d.parent != nil:
@@ -34,38 +35,44 @@ func (r *ddlReader) finish() DDL {
 }
 
 func (r *ddlReader) finishTable(d *relationDraft) {
-	t := &algebra.Table{Schema: d.schema, Name: d.name}
-	d.table = t
-	var maker algebra.Columns
-	for i, c := range d.columns {
-		t.Columns = append(t.Columns, maker.New(d.name, c.name, c.typ))
-		if !d.some(func(below *relationDraft) bool { return below.mayHoldNull(d, c.name) }) {
-			t.NotNull.Add(i)
-		}
-		if collation := c.typ.Collation(); collation.Name != "" && !collation.IsBytewise() {
-			if t.Collations == nil {
-				t.Collations = map[int]string{}
-			}
-			t.Collations[i] = strings.ReplaceAll(collation.Name, `"`, "")
+	d.table = d.withKeys()
+	for _, c := range d.constraints {
+		if c.check != nil && c.holds() && !d.some(isForeign) && (c.inherited || d.heirs == nil) {
+			d.table.Facts = append(d.table.Facts, r.checkFacts(d.table, c)...)
 		}
 	}
-	for _, c := range d.constraints {
-		switch {
-		case !c.holds() || d.some(isForeign):
-		case c.check != nil && (c.inherited || d.heirs == nil):
-			t.Facts = append(t.Facts, r.checkFacts(t, c)...)
-		case c.unique && d.heirs == nil:
-			key := positionsIn(t, c.columns)
-			if slices.ContainsFunc(key, func(position int) bool { return !t.NotNull.Has(t.Columns[position]) }) {
+}
+
+// withKeys gives the table with its columns and keys as they are now.
+func (t *relationDraft) withKeys() *algebra.Table {
+	table := &algebra.Table{Schema: t.schema, Name: t.name}
+	var maker algebra.Columns
+	for i, c := range t.columns {
+		table.Columns = append(table.Columns, maker.New(t.name, c.name, c.typ))
+		if !t.some(func(below *relationDraft) bool { return below.mayHoldNull(t, c.name) }) {
+			table.NotNull.Add(i)
+		}
+		if collation := c.typ.Collation(); collation.Name != "" && !collation.IsBytewise() {
+			if table.Collations == nil {
+				table.Collations = map[int]string{}
+			}
+			table.Collations[i] = strings.ReplaceAll(collation.Name, `"`, "")
+		}
+	}
+	for _, c := range t.constraints {
+		if c.unique && c.holds() && t.heirs == nil && !t.some(isForeign) {
+			key := positionsIn(table, c.columns)
+			if slices.ContainsFunc(key, func(position int) bool { return !table.NotNull.Has(table.Columns[position]) }) {
 				continue
 			}
 			if c.primary {
-				t.Keys = slices.Insert(slices.DeleteFunc(t.Keys, func(k []int) bool { return slices.Equal(k, key) }), 0, key)
-			} else if !slices.ContainsFunc(t.Keys, func(k []int) bool { return slices.Equal(k, key) }) {
-				t.Keys = append(t.Keys, key)
+				table.Keys = slices.Insert(slices.DeleteFunc(table.Keys, func(k []int) bool { return slices.Equal(k, key) }), 0, key)
+			} else if !slices.ContainsFunc(table.Keys, func(k []int) bool { return slices.Equal(k, key) }) {
+				table.Keys = append(table.Keys, key)
 			}
 		}
 	}
+	return table
 }
 
 func isForeign(d *relationDraft) bool { return d.foreign }
@@ -111,30 +118,23 @@ func (t *relationDraft) indexesOn(table *algebra.Table) (indexes []*algebra.Inde
 }
 
 func (r *ddlReader) finishForeignKey(d *relationDraft, c *constraintDraft) {
-	r.schema = c.foreignSchema
-	target := r.find(c.foreign.Pktable)
+	target, names := c.target, c.targetColumns
 	if target == nil {
-		if !slices.ContainsFunc(r.created, func(dropped *relationDraft) bool { return dropped.name == c.foreign.Pktable.Relname }) {
-			r.unknownTable(c.src, c.foreign.Pktable)
-		}
+		r.unknownTable(c.src, c.foreign.Pktable)
 		return
 	}
-	names := identifiers(c.foreign.PkAttrs)
 	if target.table == nil || !r.hasColumns(target, c.src, c.foreign.Pktable.Location, names...) {
 		return
 	}
 	i := slices.IndexFunc(target.constraints, func(key *constraintDraft) bool {
-		if len(names) == 0 {
-			return key.primary
-		}
-		return key.unique && !slices.ContainsFunc(key.columns, func(name string) bool { return !slices.Contains(names, name) })
+		return c.mayReferTo(key) && key.holds()
 	})
+	if i < 0 {
+		i = slices.IndexFunc(target.constraints, c.mayReferTo)
+	}
 	if i < 0 {
 		r.warn(c.src, c.foreign.Pktable.Location, "the foreign key is passed over: it does not refer to a key of %s", target.name)
 		return
-	}
-	if len(names) == 0 {
-		names = target.constraints[i].columns
 	}
 	if len(names) != len(c.columns) {
 		r.fail(c.src, c.foreign.Pktable.Location, "the foreign key has %d columns, and the key that it refers to %d", len(c.columns), len(names))

@@ -37,7 +37,9 @@ func (r *ddlReader) newRoutine(name, parameters []*ast.Node) *signature.Routine 
 }
 
 func (r *ddlReader) addRoutine(kind string, f *signature.Routine, node *ast.Node) {
+	f.Volatile = f.Volatile || r.mode == uncertain
 	r.declared.table.AddRoutine(f)
+	r.routines = append(r.routines, f)
 	r.record(kind, qualifiedName(f.Schema, f.Name), node)
 }
 
@@ -80,9 +82,16 @@ func applyOptions(f *signature.Routine, options []*ast.Node) []*ast.Node {
 // takeRoutines drops the overloads that a statement names, and gives them.
 func (r *ddlReader) takeRoutines(object *ast.ObjectWithArgs) []*signature.Routine {
 	named := r.newRoutine(object.Objname, slices.DeleteFunc(slices.Clone(object.Objargs), func(n *ast.Node) bool { return n.GetTypeName() == nil }))
-	return r.declared.table.DropRoutines(named.Schema, named.Name, func(f *signature.Routine) bool {
-		return object.ArgsUnspecified || named.SameParams(f)
-	})
+	written, _ := splitName(object.Objname)
+	for _, schema := range searched(written, r.path) {
+		taken := r.declared.table.DropRoutines(schema, named.Name, func(f *signature.Routine) bool {
+			return object.ArgsUnspecified || named.SameParams(f)
+		})
+		if taken != nil {
+			return taken
+		}
+	}
+	return nil
 }
 
 func (r *ddlReader) alterFunction(node *ast.Node, s *ast.AlterFunctionStmt) {

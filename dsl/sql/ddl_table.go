@@ -2,13 +2,12 @@ package sql
 
 import (
 	"slices"
-	"strconv"
-	"strings"
 
 	"github.com/sqlc-dev/oliphant/ast"
 
 	"github.com/planwright/planwright/dsl/algebra"
 	"github.com/planwright/planwright/dsl/diag"
+	"github.com/planwright/planwright/dsl/internal/signature"
 )
 
 const maxTableColumns = 1600 // as in PostgreSQL
@@ -17,8 +16,11 @@ const maxTableColumns = 1600 // as in PostgreSQL
 type relationDraft struct {
 	schema, name string
 	src          diag.Source
+	path         []string // the search path when it was made
 	view         *View
+	materialized *View
 	passedOver   bool
+	temporary    bool
 	columns      []columnDraft
 	constraints  []*constraintDraft
 	clusteredOn  string
@@ -39,27 +41,13 @@ type columnDraft struct {
 	name    string
 	typ     algebra.Type
 	notNull bool
+	// notNullName is that of its NOT NULL, which is a constraint from PostgreSQL 18 on.
+	notNullName string
+	// written is the type as it was named, which may be a domain, or that of its elements.
+	written *signature.Type
+	// generatedFrom has the columns and functions that a generated column reads.
+	generatedFrom []string
 }
-
-// constraintDraft is a constraint or an index.
-type constraintDraft struct {
-	name    string
-	src     diag.Source
-	columns []string
-	// doubtful is set if some rows may break it, and deferrable if they may until a transaction ends.
-	doubtful, deferrable bool
-
-	isIndex, unique, primary bool
-	descending               []bool
-
-	check     *ast.Node
-	inherited bool // by heirs
-
-	foreign       *ast.Constraint
-	foreignSchema string // the default one, where it was written
-}
-
-func (c *constraintDraft) holds() bool { return !c.doubtful && !c.deferrable }
 
 // some reports whether a test holds for the table, or for any whose rows a scan of it reads.
 func (t *relationDraft) some(test func(*relationDraft) bool) bool {
@@ -70,17 +58,26 @@ func (t *relationDraft) position(name string) int {
 	return slices.IndexFunc(t.columns, func(c columnDraft) bool { return c.name == name })
 }
 
-func (t *relationDraft) constraint(name string) *constraintDraft {
-	for _, c := range t.constraints {
-		if c.name == name {
-			return c
-		}
+func (t *relationDraft) columnNames() []string {
+	names := make([]string, len(t.columns))
+	for i, c := range t.columns {
+		names[i] = c.name
 	}
-	return nil
+	return names
 }
 
-func (t *relationDraft) dropConstraint(name string) {
-	t.constraints = slices.DeleteFunc(t.constraints, func(c *constraintDraft) bool { return c.name == name })
+// family gives the table and, unless only it is meant, all whose rows a scan of it reads.
+func (t *relationDraft) family(withHeirs bool) []*relationDraft {
+	all := []*relationDraft{t}
+	for i := 0; i < len(all) && withHeirs; i++ {
+		all = append(all, all[i].partitions...)
+		for _, heir := range all[i].heirs {
+			if !slices.Contains(all, heir) {
+				all = append(all, heir)
+			}
+		}
+	}
+	return all
 }
 
 // hasColumns reports whether a table has some columns, and the first that it lacks as a mistake.
@@ -96,11 +93,7 @@ func (r *ddlReader) hasColumns(t *relationDraft, src diag.Source, from int32, na
 				break
 			}
 		}
-		var known []string
-		for _, c := range t.columns {
-			known = append(known, c.name)
-		}
-		r.report(src.Errorf(int(at), "table %s has no column %q", t.name, name).Suggest(name, known))
+		r.report(src.Errorf(int(at), "table %s has no column %q", t.name, name).Suggest(name, t.columnNames()))
 		return false
 	}
 	return true
@@ -133,17 +126,43 @@ func (r *ddlReader) createTable(s *ast.CreateStmt, foreign bool) {
 		if def := element.GetColumnDef(); def != nil {
 			r.addColumn(t, def, len(s.InhRelations) > 0)
 		} else if like := element.GetTableLikeClause(); like != nil {
-			if model := r.table(like.Relation); model != nil {
-				t.copyColumns(model)
-			}
+			r.copyColumnsLike(t, like.Relation)
 		}
 	}
+	var constraints []*constraintDraft
 	for _, element := range s.TableElts {
 		if def := element.GetColumnDef(); def != nil {
-			r.addColumnConstraints(t, def)
+			constraints = append(constraints, r.columnConstraints(t, def)...)
 		} else if c := element.GetConstraint(); c != nil {
-			r.addConstraint(t, c, nil)
+			constraints = append(constraints, r.constraintOf(t, c, nil))
 		}
+	}
+	r.addConstraints(t, withoutRepeatedKeys(constraints))
+	for _, element := range s.TableElts {
+		if like := element.GetTableLikeClause(); like != nil && r.find(like.Relation) != nil {
+			const includingConstraints, includingIndexes = 1 << 2, 1 << 6 // of PostgreSQL's TableLikeOption
+			r.copyConstraints(t, r.find(like.Relation), func(c *constraintDraft) bool {
+				return c.check != nil && like.Options&includingConstraints != 0 || c.hasIndex && like.Options&includingIndexes != 0
+			})
+		}
+	}
+}
+
+func (r *ddlReader) copyColumnsLike(t *relationDraft, name *ast.RangeVar) {
+	model := r.find(name)
+	if model != nil && model.view != nil {
+		columns, err := r.columnsOfQuery(model.view, model.path)
+		if err != nil {
+			r.passOver(t, name, err)
+		}
+		model = &relationDraft{columns: columns}
+	} else if model = r.table(name); model == nil {
+		return
+	}
+	first := len(t.columns)
+	t.copyColumns(model)
+	for i := range t.columns[first:] {
+		t.columns[first+i].generatedFrom = nil
 	}
 }
 
@@ -175,109 +194,16 @@ func (r *ddlReader) column(name string, typeName *ast.TypeName, collate *ast.Col
 	if err != nil {
 		r.fail(r.src, typeName.Location, "%v", err)
 	}
+	c.written = elementOrSelf(t.Entry())
 	if c.name, c.typ = name, r.declared.baseOf(t); collate != nil {
 		c.typ = c.typ.Collated(r.declared.collationNamed(collate.Collname))
 	}
 	return c
 }
 
-func (r *ddlReader) addColumnConstraints(t *relationDraft, def *ast.ColumnDef) {
-	var last *constraintDraft
-	for _, node := range def.Constraints {
-		switch c := node.GetConstraint(); c.GetContype() {
-		case ast.ConstrType_CONSTR_ATTR_DEFERRABLE, ast.ConstrType_CONSTR_ATTR_DEFERRED:
-			if last != nil {
-				last.deferrable = true
-			}
-		case ast.ConstrType_CONSTR_ATTR_NOT_ENFORCED:
-			if last != nil {
-				last.doubtful = true
-			}
-		default:
-			if added := r.addConstraint(t, c, []string{def.Colname}); added != nil {
-				last = added
-			}
-		}
+func elementOrSelf(t *signature.Type) *signature.Type {
+	if t != nil && t.Form == signature.Array {
+		return t.Element
 	}
-}
-
-// addConstraint adds a constraint of a table, or of the one column given.
-func (r *ddlReader) addConstraint(t *relationDraft, c *ast.Constraint, column []string) *constraintDraft {
-	d := &constraintDraft{name: c.Conname, src: r.src, columns: column, doubtful: c.SkipValidation, deferrable: c.Deferrable || c.Initdeferred}
-	if column == nil {
-		d.columns = identifiers(slices.Concat(c.Keys, c.FkAttrs))
-	}
-	if index := t.constraint(c.Indexname); c.Indexname != "" && index != nil {
-		d.columns, d.descending = index.columns, index.descending
-		if t.dropConstraint(c.Indexname); d.name == "" {
-			d.name = c.Indexname
-		}
-	}
-	if !r.hasColumns(t, r.src, c.Location, d.columns...) {
-		return nil
-	}
-	if c.Contype == ast.ConstrType_CONSTR_PRIMARY || c.Contype == ast.ConstrType_CONSTR_IDENTITY ||
-		c.Contype == ast.ConstrType_CONSTR_NOTNULL && !c.SkipValidation {
-		for _, name := range d.columns {
-			t.columns[t.position(name)].notNull = true
-		}
-	}
-	suffix := "key"
-	switch c.Contype {
-	case ast.ConstrType_CONSTR_PRIMARY, ast.ConstrType_CONSTR_UNIQUE:
-		if len(d.columns) == 0 || c.WithoutOverlaps {
-			return nil
-		}
-		d.isIndex, d.unique, d.primary = true, true, c.Contype == ast.ConstrType_CONSTR_PRIMARY
-		if d.primary && d.name == "" {
-			d.name = t.name + "_pkey"
-		}
-	case ast.ConstrType_CONSTR_FOREIGN:
-		d.foreign, d.foreignSchema, d.doubtful, suffix = c, r.schema, d.doubtful || c.FkWithPeriod, "fkey"
-	case ast.ConstrType_CONSTR_CHECK:
-		d.check, d.inherited, suffix = c.RawExpr, !c.IsNoInherit, "check"
-	default:
-		return nil
-	}
-	r.register(t, d, suffix)
-	return d
-}
-
-// register adds a constraint or an index, under the name that PostgreSQL would choose if it has none.
-func (r *ddlReader) register(t *relationDraft, d *constraintDraft, suffix string) {
-	stem := d.name
-	if stem == "" {
-		stem = strings.Join(slices.Concat([]string{t.name}, d.columns, []string{suffix}), "_")
-	}
-	d.name = stem
-	for n := 1; t.constraint(d.name) != nil; n++ {
-		d.name = stem + strconv.Itoa(n)
-	}
-	t.constraints = append(t.constraints, d)
-	if d.isIndex {
-		r.indexes[nameIn(t.schema, d.name)] = t
-	}
-}
-
-// createIndex keeps B-trees over plain columns of all rows: no other index can be relied on for order or ranges.
-func (r *ddlReader) createIndex(s *ast.IndexStmt) {
-	t := r.table(s.Relation)
-	if t == nil || s.IfNotExists && t.constraint(s.Idxname) != nil {
-		return
-	}
-	d := &constraintDraft{name: s.Idxname, src: r.src, isIndex: true, unique: s.Unique}
-	usable := s.WhereClause == nil && (s.AccessMethod == "" || s.AccessMethod == "btree")
-	for _, param := range s.IndexParams {
-		e := param.GetIndexElem()
-		if e.Name == "" || !r.hasColumns(t, r.src, s.Relation.Location, e.Name) {
-			return
-		}
-		descending := e.Ordering == ast.SortByDir_SORTBY_DESC
-		usable = usable && e.Collation == nil &&
-			(e.NullsOrdering == ast.SortByNulls_SORTBY_NULLS_DEFAULT || descending == (e.NullsOrdering == ast.SortByNulls_SORTBY_NULLS_FIRST))
-		d.columns, d.descending = append(d.columns, e.Name), append(d.descending, descending)
-	}
-	if usable {
-		r.register(t, d, "idx")
-	}
+	return t
 }

@@ -89,32 +89,51 @@ func (r *ddlReader) typeNamed(name *ast.TypeName) algebra.Type {
 
 func (r *ddlReader) addType(node *ast.Node, parts []*ast.Node, t signature.Type, uses ...algebra.Type) *signature.Type {
 	schema, name := r.nameOf(parts)
-	r.dropType(schema, name)
+	if old := r.typeIn(schema, name); old != nil && r.mode != certain {
+		return old
+	} else if old != nil {
+		r.dropType(old, false)
+	}
 	t.Name, t.Declared = qualifiedName(schema, name), true
 	entry := signature.NewType(t)
+	r.types[entry] = relationName{schema, name}
 	if r.declared.table.AddType(schema, name, entry); node != nil {
 		r.record("type", t.Name, node, uses...)
 	}
 	return entry
 }
 
-func (r *ddlReader) dropType(schema, name string) {
-	r.declared.table.AddType(schema, name, nil)
-	r.declared.statements = slices.DeleteFunc(r.declared.statements, func(s *declaringStatement) bool {
-		return s.kind == "type" && s.name == qualifiedName(schema, name)
-	})
+// typeIn gives the type that the scripts have declared in a schema, or nil.
+func (r *ddlReader) typeIn(schema, name string) *signature.Type {
+	if t := r.declared.table.Type(nameIn(schema, name).schema, name); t != nil && t.Declared {
+		return t
+	}
+	return nil
+}
+
+// findType gives the declared type that a name means, or nil.
+func (r *ddlReader) findType(path []string, parts []*ast.Node) *signature.Type {
+	written, name := splitName(parts)
+	for _, schema := range searched(written, path) {
+		if t := r.typeIn(schema, name); t != nil {
+			return t
+		}
+	}
+	return nil
 }
 
 func (r *ddlReader) alterEnum(s *ast.AlterEnumStmt) {
-	enum := r.declared.table.Type(splitName(s.TypeName))
+	enum := cmp.Or(r.findType(r.path, s.TypeName), r.declared.table.Type(splitName(s.TypeName)))
 	if enum == nil || !enum.Declared || slices.Contains(enum.Labels, s.NewVal) {
 		return
 	}
 	switch at := slices.Index(enum.Labels, cmp.Or(s.OldVal, s.NewValNeighbor)); {
+	case at < 0 && s.OldVal != "":
 	case at < 0:
 		enum.Labels = append(enum.Labels, s.NewVal)
 	case s.OldVal != "":
 		enum.Labels[at] = s.NewVal
+		r.followLabel(enum, s.OldVal, s.NewVal)
 	case s.NewValIsAfter:
 		enum.Labels = slices.Insert(enum.Labels, at+1, s.NewVal)
 	default:

@@ -154,6 +154,9 @@ func (sp *Space) newSearch(ctx context.Context, q *algebra.Query, options Option
 // Optimize gives the cheapest plan for a query that has been rewritten and localized. When ctx ends, it gives the
 // best so far. Like the machine and the estimator, it reports a failing rule or formula by a panic.
 func (sp *Space) Optimize(ctx context.Context, q *algebra.Query, options Options) (*plan.Plan, error) {
+	if err := sp.checkSystemTables(q.Root); err != nil {
+		return nil, err
+	}
 	return sp.newSearch(ctx, q, options).run(q)
 }
 

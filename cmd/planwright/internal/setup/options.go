@@ -39,7 +39,7 @@ type Options struct {
 func (o *Options) AddCatalogFlags(cmd *cobra.Command) {
 	o.command = cmd
 	flags := cmd.Flags()
-	flags.StringVarP(&o.catalogPath, "catalog", "c", DefaultCatalog, "the catalog: a .yaml `FILE`, or a .sql schema")
+	flags.StringVarP(&o.catalogPath, "catalog", "c", DefaultCatalog, "the catalog: a .yaml `FILE`, a .sql schema, or a folder of migrations")
 	flags.StringArrayVar(&o.sites, "site", nil, "give a site its database, as `NAME=DSN`")
 }
 
