@@ -24,6 +24,10 @@ type conformance struct {
 	conn site.Conn // with an empty database
 	// digits is how many of a numeric's have to agree; 0 is all of them, and its scale too.
 	digits int
+	// places, unless it is 0, is how many places of a numeric have to agree if it has fewer digits than that.
+	places int
+	// brief leaves out most literals and most of PostgreSQL's errors, for a database that takes long over a statement.
+	brief bool
 	// fails matches the errors that the database may give where PostgreSQL has a value, as "call: error".
 	fails string
 	// goesOn matches PostgreSQL's errors in whose place the database may give a value, in the same form.
@@ -106,7 +110,14 @@ func (c *conformance) try(x *algebra.Scalar) {
 		}
 		got := c.ask(c.conn, y, valued, false)
 		if y == x || len(units) == 1 {
-			maps.Copy(got, c.ask(c.conn, y, slices.DeleteFunc(slices.Clone(units), func(unit int) bool { return want[unit].err == nil }), true))
+			failing := slices.DeleteFunc(slices.Clone(units), func(unit int) bool {
+				// A database that does not stop at a text of gigabytes would fill the memory.
+				return want[unit].err == nil || excuses(`too large|timeout|memory`, want[unit].err.Error())
+			})
+			if c.brief {
+				failing = failing[:min(len(failing), 2)]
+			}
+			maps.Copy(got, c.ask(c.conn, y, failing, true))
 		}
 		for _, unit := range slices.Sorted(maps.Keys(got)) {
 			c.calls++
@@ -123,11 +134,13 @@ func (c *conformance) try(x *algebra.Scalar) {
 			for _, row := range units {
 				rowsWith[c.table.rows[row][id]] = append(rowsWith[c.table.rows[row][id]], row)
 			}
-			for _, rows := range rowsWith {
-				attempt(c.table.withLiterals(x, rows[0], id), rows)
+			for i, rows := range slices.SortedFunc(maps.Values(rowsWith), slices.Compare) {
+				if !c.brief || i == 4 || i == 2 || i == 7 {
+					attempt(c.table.withLiterals(x, rows[0], id), rows)
+				}
 			}
 		}
-		for row := 0; x.Reads().Len() > 1 && row < len(units); row += side + 1 {
+		for row := 0; !c.brief && x.Reads().Len() > 1 && row < len(units); row += side + 1 {
 			attempt(c.table.withLiterals(x, units[row], -1), units[row:row+1])
 		}
 	}
@@ -199,6 +212,7 @@ func (c *conformance) judgement(x *algebra.Scalar, unit int, want, got outcome) 
 
 func (c *conformance) same(t algebra.Type, a, b algebra.Datum) bool {
 	digits := c.digits
+	_, fraction, _ := strings.Cut(a.Text, ".")
 	switch {
 	case a.Null || b.Null || a.Text == b.Text:
 		return a.Null == b.Null
@@ -206,6 +220,10 @@ func (c *conformance) same(t algebra.Type, a, b algebra.Datum) bool {
 		digits = int(t.Size) * 3 / 2
 	case t.Kind != algebra.KindNumeric || digits == 0:
 		return false
+	case len(a.Text) >= 9 && math.Abs(a.Number-b.Number) < math.Pow10(-len(fraction)):
+		return true // a is PostgreSQL's, which may be the one with fewer digits
+	case c.places > 0 && math.Abs(a.Number-b.Number) <= math.Pow10(-c.places):
+		return true
 	}
 	return a.Number == b.Number || math.Abs(a.Number-b.Number) <= math.Pow10(-digits)*min(math.Abs(a.Number), math.Abs(b.Number))
 }

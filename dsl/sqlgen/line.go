@@ -96,6 +96,9 @@ func (p *printer) fill(line *dialect.Line, f *filling) expr {
 			out.WriteString(strings.TrimSuffix(strings.TrimRight(before, " "), ","))
 		case strings.HasSuffix(before, "-") && strings.HasPrefix(text, "-"):
 			out.WriteByte(' ') // two would start a comment
+		case part.Hole == dialect.OverClause && text == "":
+			out.Reset()
+			out.WriteString(strings.TrimRight(before, " "))
 		case part.Hole >= dialect.DistinctClause && part.Hole != dialect.Text && (strings.HasSuffix(before, " ") || strings.HasSuffix(before, "(")):
 			text = strings.TrimPrefix(text, " ")
 		}

@@ -72,7 +72,7 @@ func shipped(r *algebra.Rel) *sqlgen.Table {
 
 // The command is a dialect, its arguments are options, and the input is SQL or the notation.
 func TestGoldens(t *testing.T) {
-	datadriven.Walk(t, "testdata", func(t *testing.T, path string) {
+	datadriven.Walk(t, "testdata/printing", func(t *testing.T, path string) {
 		datadriven.RunTest(t, path, func(t *testing.T, d *datadriven.TestData) string {
 			o := sqlgen.Options{Compact: d.HasArg("compact"), CollateC: d.HasArg("collate"), FixedOrder: d.HasArg("fixed")}
 			if d.Cmd == sqlgen.SQLite.String() {

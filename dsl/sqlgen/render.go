@@ -174,7 +174,9 @@ func (p *printer) orderKeys(b *block, outputs []algebra.Output) []string {
 			}
 		}
 		at := slices.IndexFunc(outputs, func(o algebra.Output) bool { return o.Column == c })
-		if at >= 0 && !e.plain && !p.sortsByExpression(key) {
+		// Some databases take the alias in nation.name for an output called nation.
+		hidden := !p.native && slices.ContainsFunc(outputs, func(o algebra.Output) bool { return strings.HasPrefix(e.text, o.Name+".") })
+		if at >= 0 && (!e.plain || hidden) && !p.sortsByExpression(key) {
 			e = atom(strconv.Itoa(at + 1))
 			name := outputs[at].Name
 			same := func(o algebra.Output) bool { return strings.EqualFold(o.Name, name) && o.Column != c }

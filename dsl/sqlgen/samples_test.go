@@ -30,7 +30,7 @@ timestamptz¦2020-01-31 00:00+00¦2020-02-29 23:30:00.5-05:30¦2020-02-29 10:11:
 time¦00:00¦09:00¦09:00:00.5¦12:34:56.789012¦23:59:59.999999
 interval¦0¦1 day¦-2 days¦1 mon¦25 hours¦0.5 seconds¦-1 year -2 mons¦1 mon -1 day 01:02:03.25¦400 days -00:00:01¦1000 years
 uuid¦00000000-0000-0000-0000-000000000000¦a0eebc99-9c0b-4ef8-bb6d-6bb9bd380a11¦ffffffff-ffff-ffff-ffff-ffffffffffff
-jsonb¦null¦7¦"é"¦[]¦[1, "a", null]¦{"a": 1.50, "A": {"b": [true]}}¦{"a": null}
+jsonb¦null¦7¦"é"¦[]¦[1, "a", null]¦{"A": {"b": [true]}, "a": 1.50}¦{"a": null}
 bytea¦\x¦\x00¦\x61¦\x41¦\x6100¦\xff00c3¦\xc3a9`
 
 // The table of samples has side² rows, and for each type some columns, any two of which hold every pair of its values.

@@ -200,7 +200,7 @@ func (p *printer) tested(x *algebra.Scalar, t algebra.Type) expr {
 
 // greatestTruth prints ANY for any test: with false < NULL < true, it is the greatest of the test's values.
 func (p *printer) greatestTruth(b *block, test *algebra.Scalar) expr {
-	if !b.open() || !b.simple() && !p.has(dialect.CorrelatedTables) {
+	if !b.open() || !p.has(dialect.CorrelatedTables) && (!b.simple() || b.computes(test.Reads(), anything)) {
 		b = p.wrap(b, test.Reads())
 	}
 	e := p.in(b, test)

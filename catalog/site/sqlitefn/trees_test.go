@@ -1,7 +1,10 @@
 package sqlitefn_test
 
 import (
+	"errors"
 	"math/rand/v2"
+	"os"
+	"path/filepath"
 	"slices"
 	"testing"
 
@@ -37,6 +40,72 @@ func TestMergedBlocksKeepTheirMeaning(t *testing.T) {
 			t.Fatalf("seed %d: got %q, want %q, from\n%s", seed, got, want, statement)
 		}
 	}
+}
+
+// spare is SQLite as a database that lacks much, so that the printer has to spell it out or refuse it.
+func spare(t *testing.T, lines string) sqlgen.Dialect {
+	path := filepath.Join(t.TempDir(), "spare.dialect")
+	err := os.WriteFile(path, []byte("dialect spare extends sqlite {\n"+lines+"\n}"), 0o644)
+	d, failure := sqlgen.LoadDialect(path)
+	if err := errors.Join(err, failure); err != nil {
+		t.Fatal(err)
+	}
+	return d
+}
+
+// What is spelt out gives the rows of the construct itself, and Check objects to whatever Print refuses.
+func TestConstructsThatADialectLacks(t *testing.T) {
+	s := open(t)
+	dialects := []sqlgen.Dialect{
+		spare(t, `lacks full_join, filter, nulls_order, values, is_true, distinct_from, comma_joins, row_subquery, with,
+			grouping_expressions, loose_grouping, full_join_on_anything
+			sql not_distinct = "$1 IS $2"`),
+		spare(t, "lacks correlated_tables, full_join \n sql pack_rows = none"),
+		spare(t, "lacks window, intersect, distinct_from \n max(integer) = none"),
+	}
+	printed := make([]int, len(dialects))
+	for seed := range uint64(700) {
+		g := trees{Rand: rand.New(rand.NewPCG(seed, 1)), columns: &algebra.Columns{}, table: s.m}
+		root := g.tree(3, nil)
+		var outputs []algebra.Output
+		for _, c := range root.Columns() {
+			outputs = append(outputs, algebra.Output{Column: c.Column})
+		}
+		rows := func(d sqlgen.Dialect) (lines []string, statement string) {
+			options := sqlgen.Options{Dialect: d}
+			statement, err := options.Print(root, outputs)
+			if err != nil {
+				if !slices.ContainsFunc(slices.Collect(root.All()), func(r *algebra.Rel) bool { return options.Check(overGroups(r)) != nil }) {
+					t.Fatalf("seed %d: each node passes the check, but %v", seed, err)
+				}
+				return nil, ""
+			}
+			if lines, err = s.run(statement, outputs); err != nil {
+				t.Fatalf("seed %d: %v in\n%s", seed, err, statement)
+			}
+			return slices.Sorted(slices.Values(lines)), statement
+		}
+		want, _ := rows(sqlgen.SQLite)
+		for i, d := range dialects {
+			if got, statement := rows(d); statement == "" {
+				continue
+			} else if printed[i]++; !slices.Equal(got, want) {
+				t.Fatalf("seed %d: got %q, want %q, from\n%s", seed, got, want, statement)
+			}
+		}
+	}
+	if slices.Min(printed) < 100 || printed[0] < 700 {
+		t.Errorf("too few trees were printed: %v", printed)
+	}
+}
+
+// overGroups gives r as a search holds it.
+func overGroups(r *algebra.Rel) *algebra.Rel {
+	inputs := make([]*algebra.Rel, len(r.Inputs))
+	for i, input := range r.Inputs {
+		inputs[i] = &algebra.Rel{Op: algebra.Group, Subs: algebra.Subs{input.Columns()}, Class: &algebra.Class{Basis: overGroups(input)}}
+	}
+	return r.With(r.Subs, inputs...)
 }
 
 func withBarriers(r *algebra.Rel) *algebra.Rel {
@@ -100,7 +169,18 @@ func (g trees) tree(depth int, outer algebra.List) *algebra.Rel {
 	own := left.Columns()
 	all := slices.Concat(own, outer)
 	largest := algebra.NewAgg("max", 0, g.value(all))
-	switch g.IntN(12) {
+	if g.IntN(4) == 0 {
+		largest = algebra.NewScalar(algebra.Filtered, largest, algebra.NewScalar(algebra.And, g.condition(own, all)...))
+	}
+	switch g.IntN(14) {
+	case 12:
+		keys := g.some(own)
+		sets := algebra.List{algebra.NewScalar(algebra.Tuple, keys...), algebra.NewScalar(algebra.Tuple, g.some(keys)...)}
+		return algebra.New(algebra.GroupingSets, subs{keys, {g.define(largest)}, sets}, left)
+	case 13:
+		right, mark := g.tree(depth-1, all), g.columns.New("", "mark", algebra.Boolean).Ref()
+		marked := algebra.New(g.op(algebra.ApplyExists, algebra.ApplyAny), subs{{mark}, g.condition(all, right.Columns())}, left, right)
+		return algebra.New(algebra.Project, subs{append(slices.Clone(own), g.define(algebra.NewCast(mark, algebra.Integer)))}, marked)
 	case 0:
 		return algebra.New(algebra.Select, subs{g.condition(all, all)}, left)
 	case 1, 2:
@@ -110,7 +190,9 @@ func (g trees) tree(depth int, outer algebra.List) *algebra.Rel {
 	case 4:
 		return algebra.New(algebra.Aggregate, subs{g.some(own), {g.define(largest)}}, left)
 	case 5:
-		keys, _ := own.Map(func(c *algebra.Scalar) *algebra.Scalar { return algebra.NewSortKey(c, algebra.Descending) })
+		keys, _ := own.Map(func(c *algebra.Scalar) *algebra.Scalar {
+			return algebra.NewSortKey(c, algebra.Flags(g.IntN(4))*algebra.Descending)
+		})
 		return algebra.New(algebra.Limit, subs{{algebra.Int(3)}}, algebra.New(algebra.Sort, subs{keys}, left))
 	case 6:
 		over := algebra.NewScalar(algebra.Over, largest, algebra.NewScalar(algebra.Tuple, g.some(own)...), algebra.NewScalar(algebra.Tuple))

@@ -187,7 +187,7 @@ func (p *parser) line() {
 		panic(p.expected("the database's SQL in double quotes, PostgreSQL's in backticks, or none"))
 	}
 	if body.kind == backtickToken && head.Kind > Cast && head.Kind != Output {
-		panic(p.src.Errorf(body.start, "a %s line takes the database's own SQL, in double quotes", keywords[head.Kind]))
+		panic(p.src.Errorf(body.start, "%s takes the database's own SQL, in double quotes", keywords[head.Kind]))
 	}
 	p.next()
 	p.d.Withdraws = p.d.Withdraws || withdrawn
@@ -227,9 +227,9 @@ func (p *parser) leftSide(line *Line) (names []string) {
 	}
 	names = p.operators()
 	if names == nil || !p.startsPattern() {
-		failure := p.expected("a line such as `f(integer) = …`, `text || text = …` or `date::text = …`")
-		if start.kind == wordToken && failure.Suggest(start.text, slices.Concat(settings, keywords[Type:], modeNames)).Hint != "" {
-			failure = p.src.Errorf(start.start, "no line starts with %q", start.text).Suggest(start.text, slices.Concat(settings, keywords[Type:], modeNames))
+		failure, starters := p.expected("a line such as `f(integer) = …`, `text || text = …` or `date::text = …`"), slices.Concat(settings, keywords[Type:], modeNames)
+		if isType := slices.Contains(commonTypes, start.text) || p.d.groups[start.text] != nil; !isType && diag.Closest(start.text, starters) != "" {
+			failure = p.src.Errorf(start.start, "no line starts with %q", start.text).Suggest(start.text, starters)
 		}
 		panic(failure)
 	}

@@ -24,6 +24,7 @@ const (
 	nonzeroPattern
 	finitePattern
 	prefixPattern
+	dailyPattern
 	typePattern
 	wordPattern
 	notPattern
@@ -31,7 +32,7 @@ const (
 	eitherPattern
 )
 
-var patternWords = []string{"any", "enum", "array", "absent", "sized", "constant", "positive", "nonnegative", "nonzero", "finite", "prefix"}
+var patternWords = []string{"any", "enum", "array", "absent", "sized", "constant", "positive", "nonnegative", "nonzero", "finite", "prefix", "daily"}
 
 // commonTypes are those that a misspelt name is held against. A name that is like none of them is a schema's own type.
 var commonTypes = strings.Fields(`unknown boolean smallint integer bigint numeric real text varchar char date timestamp
@@ -176,6 +177,8 @@ func (p *Pattern) matchesValue(t algebra.Type, value algebra.Datum) bool {
 			return IsNumeral(text) && (t.Kind != algebra.KindNumeric || p.dialect.holds(len(whole)+len(fraction), len(fraction)))
 		}
 		return strings.IndexByte(text, '-') == len("2000") && isDigit(text[0]) && !strings.HasSuffix(text, "BC")
+	case dailyPattern:
+		return t.Kind == algebra.KindInterval && (!strings.Contains(text, ":") || text == "00:00:00")
 	case prefixPattern:
 		return strings.HasSuffix(text, "%") && !strings.ContainsAny(text, `_ \`)
 	}

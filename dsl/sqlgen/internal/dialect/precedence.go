@@ -64,7 +64,7 @@ var (
 		"OR": PrecOr, "AND": PrecAnd, "NOT": PrecNot, "=": PrecCompare, "<>": PrecCompare, "!=": PrecCompare, "<": PrecCompare,
 		"<=": PrecCompare, ">": PrecCompare, ">=": PrecCompare, "<=>": PrecCompare, "IS": PrecCompare, "IN": PrecCompare,
 		"LIKE": PrecCompare, "ILIKE": PrecCompare, "GLOB": PrecCompare, "ESCAPE": PrecCompare, "||": PrecConcat,
-		"+": PrecAdd, "-": PrecAdd, "*": PrecMul, "/": PrecMul, "%": PrecMul, "DIV": PrecMul, "MOD": PrecMul, "COLLATE": PrecCollate,
+		"+": PrecAdd, "-": PrecAdd, "*": PrecMul, "/": PrecMul, "%": PrecMul, "//": PrecMul, "DIV": PrecMul, "MOD": PrecMul, "COLLATE": PrecCollate,
 	}
 )
 
