@@ -107,7 +107,7 @@ func TestShippedDialectsHaveNoMistakes(t *testing.T) {
 }
 
 func TestRepeatedArgumentsAreBounded(t *testing.T) {
-	q := read(t, "SELECT "+strings.Repeat("nullif(", 60)+"id"+strings.Repeat(", dept)", 60)+" FROM emp")
+	q := read(t, "SELECT "+strings.Repeat("nullif(", 60)+"pay"+strings.Repeat(", dept)", 60)+" FROM emp")
 	if _, err := sqlgen.Query(q, sqlgen.SQLite); err == nil || !strings.Contains(err.Error(), "repeats its arguments") {
 		t.Errorf("got %v", err)
 	}

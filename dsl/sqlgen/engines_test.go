@@ -150,6 +150,8 @@ func (e *engine) datum(t algebra.Type, text *string) (algebra.Datum, error) {
 		return algebra.Datum{Null: true}, nil
 	case t.Kind == algebra.KindText:
 		return algebra.Datum{Text: *text}, nil
+	case (t == algebra.Date || t == algebra.Timestamp || t == algebra.Timestamptz) && strings.HasPrefix(*text, "-0"):
+		return algebra.Datum{}, errors.New("a year before 0 is out of range")
 	case t == algebra.Bytea:
 		bytes, err := e.bytes(*text)
 		return algebra.Datum{Text: fmt.Sprintf(`\x%x`, bytes)}, err

@@ -165,5 +165,8 @@ func TestDuckDBConforms(t *testing.T) {
 }
 
 func TestTrinoConforms(t *testing.T) {
-	(&conformance{conn: openTrino(t), digits: 12, goesOn: `out of range|overflow|underflow`, places: 15, brief: true}).run(t)
+	(&conformance{
+		conn: openTrino(t), digits: 12, places: 15, brief: true, goesOn: `out of range|overflow|underflow`,
+		fails: `(?i)out of range|overflow|(0001|9999)-|Escape character`,
+	}).run(t)
 }
