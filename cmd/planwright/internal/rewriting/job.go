@@ -91,8 +91,13 @@ func (j *Job) Run(cmd *cobra.Command, items iter.Seq[input.Item]) error {
 		return nil
 	}, flush)
 	bar.clear()
+	unwritten := false
 	for _, s := range sinks {
 		err = errors.Join(err, s.close(err == nil))
+		if m, mirrors := s.(*mirror); mirrors && m.unwritten != nil {
+			cmd.PrintErrln(errors.Join(m.unwritten...))
+			unwritten = true
+		}
 	}
 	if flushErr := out.Flush(); err == nil {
 		err = flushErr
@@ -110,7 +115,7 @@ func (j *Job) Run(cmd *cobra.Command, items iter.Seq[input.Item]) error {
 	case !j.Quiet && !j.Check:
 		cmd.PrintErr(summary.String())
 	}
-	if summary.Failed > 0 || j.Check && summary.Changed > 0 {
+	if summary.Failed > 0 || unwritten || j.Check && summary.Changed > 0 {
 		return &batch.Failure{} // with no counts, it adds nothing to the summary
 	}
 	return nil

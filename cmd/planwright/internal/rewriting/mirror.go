@@ -2,24 +2,37 @@ package rewriting
 
 import (
 	"bufio"
-	"crypto/rand"
 	"encoding/json"
 	"errors"
 	"fmt"
+	"io"
 	"os"
 	"path/filepath"
 	"strings"
 
+	"github.com/planwright/planwright/cmd/planwright/internal/draft"
 	"github.com/planwright/planwright/cmd/planwright/internal/input"
 	"github.com/planwright/planwright/cmd/planwright/internal/report"
 )
 
-// mirror writes a file for each input file. A file gets its name only when all of it is written.
+// mirror writes a file for each input file. A file gets its text only when all of that is written.
 type mirror struct {
 	targets map[string]string // by the input's path
-	target  string
-	draft   *os.File
+	current *mirrored
 	out     *bufio.Writer
+	// linked wait for the end of the input, which may have them under their other names.
+	linked []*mirrored
+	// unwritten has why some files that were to change in place have not.
+	unwritten []error
+}
+
+// mirrored is a file that is being written.
+type mirrored struct {
+	path             string
+	inPlace, changed bool
+	draft            *draft.Draft
+	// refusal says why it has no draft. That matters only if it changes.
+	refusal error
 }
 
 func newMirror(folder string, files []input.File) (*mirror, error) {
@@ -41,7 +54,7 @@ func newMirror(folder string, files []input.File) (*mirror, error) {
 func (m *mirror) write(r *report.Rewrite) error {
 	item := r.Item
 	if item.First {
-		if err := m.close(true); err != nil {
+		if err := m.finish(true); err != nil {
 			return err
 		}
 		if err := m.open(item.Path); err != nil {
@@ -55,43 +68,83 @@ func (m *mirror) write(r *report.Rewrite) error {
 	case item.Record != "":
 		text = item.Record + "\n"
 	case item.Err != nil: // the rest of the file could not be read
-		return m.close(false)
+		return m.finish(false)
 	}
+	if m.current == nil {
+		return nil
+	}
+	m.current.changed = m.current.changed || r.Changed()
 	_, err := m.out.WriteString(text)
 	return err
 }
 
-// open starts a hidden file beside the target, with no more permissions than the source has.
+// open starts the target. A new one has no more permissions than the source has.
 func (m *mirror) open(source string) (err error) {
-	m.target = m.targets[source]
-	folder := filepath.Dir(m.target)
-	if err := os.MkdirAll(folder, 0o777); err != nil {
+	f := &mirrored{path: m.targets[source]}
+	if err := os.MkdirAll(filepath.Dir(f.path), 0o777); err != nil {
 		return err
 	}
-	mode := os.FileMode(0o666)
-	if info, err := os.Stat(source); err == nil {
-		mode = info.Mode().Perm()
+	if f.inPlace = isSameEntry(source, f.path); f.inPlace {
+		f.draft, f.refusal = draft.Of(f.path)
+	} else {
+		mode := os.FileMode(0o666)
+		if info, err := os.Stat(source); err == nil {
+			mode = info.Mode().Perm()
+		}
+		if f.draft, err = draft.New(f.path, mode); err != nil {
+			return err
+		}
 	}
-	m.draft, err = os.OpenFile(filepath.Join(folder, ".planwright-"+rand.Text()), os.O_WRONLY|os.O_CREATE|os.O_EXCL, mode)
-	m.out.Reset(m.draft)
-	return err
+	if m.current = f; f.draft == nil {
+		m.out.Reset(io.Discard)
+	} else {
+		m.out.Reset(f.draft)
+	}
+	return nil
+}
+
+// isSameEntry reports whether two paths are one name in one folder. A link to a source from another folder is not:
+// writing through it would change the source.
+func isSameEntry(a, b string) bool {
+	first, errA := os.Stat(filepath.Dir(a))
+	second, errB := os.Stat(filepath.Dir(b))
+	return errA == nil && errB == nil && os.SameFile(first, second) && filepath.Base(a) == filepath.Base(b)
+}
+
+// finish ends the current file.
+func (m *mirror) finish(complete bool) error {
+	f := m.current
+	if m.current = nil; f == nil {
+		return nil
+	}
+	switch err := m.out.Flush(); {
+	case f.draft == nil:
+		if complete && f.changed {
+			m.unwritten = append(m.unwritten, f.failure(f.refusal))
+		}
+		return nil
+	case err != nil || !complete || f.inPlace && !f.changed:
+		return f.failure(errors.Join(err, f.draft.Discard()))
+	case f.draft.IsLinked():
+		m.linked = append(m.linked, f)
+		return f.failure(f.draft.Close())
+	}
+	return f.failure(f.draft.Commit())
+}
+
+func (f *mirrored) failure(err error) error {
+	if err == nil {
+		return nil
+	}
+	return fmt.Errorf("%s was not written: %w", f.path, err)
 }
 
 func (m *mirror) close(complete bool) error {
-	draft := m.draft
-	if m.draft = nil; draft == nil {
-		return nil
+	err := m.finish(complete)
+	for _, f := range m.linked {
+		err = errors.Join(err, f.failure(f.draft.Commit()))
 	}
-	err := errors.Join(m.out.Flush(), draft.Close())
-	if complete && err == nil {
-		if err = os.Rename(draft.Name(), m.target); err == nil {
-			return nil
-		}
-	}
-	if err = errors.Join(err, os.Remove(draft.Name())); err != nil {
-		return fmt.Errorf("%s was not written: %w", m.target, err)
-	}
-	return nil
+	return err
 }
 
 // withSQL gives a well-formed record with another value for "sql", and its other fields as they are written.

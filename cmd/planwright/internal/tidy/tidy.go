@@ -12,6 +12,7 @@ import (
 	"github.com/aymanbagabas/go-udiff"
 
 	"github.com/planwright/planwright/cmd/planwright/internal/batch"
+	"github.com/planwright/planwright/cmd/planwright/internal/draft"
 	"github.com/planwright/planwright/dsl"
 	"github.com/planwright/planwright/dsl/diag"
 )
@@ -120,29 +121,13 @@ func (j Job) read(path string) (diag.Source, error) {
 	return diag.Source{Name: "<stdin>", Text: string(text)}, err
 }
 
-// replace gives a file another text. Its permissions stay, and so does a symbolic link to it.
 func replace(path, text string) error {
-	path, err := filepath.EvalSymlinks(path)
+	d, err := draft.Of(path)
 	if err != nil {
 		return err
 	}
-	info, err := os.Stat(path)
-	if err != nil {
-		return err
+	if _, err := io.WriteString(d, text); err != nil {
+		return errors.Join(err, d.Discard())
 	}
-	if !info.Mode().IsRegular() || info.Mode().Perm()&0o200 == 0 {
-		return errors.New("it is not a writable file")
-	}
-	draft, err := os.CreateTemp(filepath.Dir(path), ".planwright-")
-	if err != nil {
-		return err
-	}
-	_, err = draft.WriteString(text)
-	if err = errors.Join(err, draft.Chmod(info.Mode().Perm()), draft.Sync(), draft.Close()); err == nil {
-		err = os.Rename(draft.Name(), path)
-	}
-	if err != nil {
-		return errors.Join(err, os.Remove(draft.Name()))
-	}
-	return nil
+	return d.Commit()
 }
