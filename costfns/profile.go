@@ -96,8 +96,13 @@ func reduces(join *algebra.Rel, c *algebra.Column) bool {
 }
 
 func (e *Estimator) deriveProfile(node *algebra.Rel, c *algebra.Column, rows float64) profile {
-	if node.Source != nil {
+	if node.Source != nil && node.Source.Position(c) >= 0 {
 		return e.storedProfile(node, statistics(node), c, rows)
+	} else if node.Op == algebra.WithScan {
+		named := node.Named().Query
+		p := *e.profile(named.Root, named.Output[slices.Index(node.Subs[0], c.Ref())].Column)
+		p.stored = nil
+		return p
 	}
 	input := holder(node.Inputs, c)
 	switch body := e.definition(node, c); {

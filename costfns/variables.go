@@ -86,7 +86,7 @@ func operatorVariables(kind string, op *algebra.Op) variables {
 		gives bool
 	}{
 		{"output", kind == "cost" || kind == "messages"}, {"cost", kind == "cost"}, {"ship", op == algebra.Ship},
-		{"input", op.Arity != 0}, {"pair", op.Arity == 2}, {"stored", op == algebra.Scan || op == algebra.Global},
+		{"input", op.Arity != 0}, {"pair", op.Arity >= 2}, {"named", op == algebra.WithScan}, {"stored", op == algebra.Scan || op == algebra.Global},
 		{"limit", op.Logical() == algebra.Limit}, {"project", op.Logical() == algebra.Project},
 	} {
 		if table.gives {
@@ -150,6 +150,7 @@ var operatorTables = sync.OnceValue(func() map[string]map[string]formula.Expr {
 			"stored.rows":  of(func(e *Estimator) float64 { return e.storedRows(e.at.node) }),
 			"stored.width": of(func(e *Estimator) float64 { return e.width(e.at.node, e.at.node.Columns()) }),
 		},
+		"named": {"named.rows": of(func(e *Estimator) float64 { return e.Rows(e.at.node.Named().Query.Root) })},
 		"limit": {
 			"count":  of(func(e *Estimator) float64 { return constantCount(e.at.node.Subs[0]) }),
 			"offset": of(func(e *Estimator) float64 { return max(constantCount(e.at.node.Subs[1]), 0) }),

@@ -43,7 +43,7 @@ func (e *Estimator) columnWidth(r *algebra.Rel, c *algebra.Column) float64 {
 }
 
 func (e *Estimator) statedWidth(node *algebra.Rel, c *algebra.Column) float64 {
-	if node.Source != nil {
+	if node.Source != nil && node.Source.Position(c) >= 0 {
 		position := node.Source.Position(c)
 		if width := node.Source.Table.Statistics.Columns[position].Width; width != algebra.Unstated {
 			return width

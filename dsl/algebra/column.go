@@ -7,6 +7,8 @@ type Column struct {
 	Name      string
 	Qualifier string
 	Type      Type
+	// Names is set if it is no column but the name of a WITH query, which a [WithScan] reads as from an outer query.
+	Names     *Named
 	hash      uint64
 	ref       Scalar
 	ascending *Scalar

@@ -10,6 +10,8 @@
 //   - The inputs of a set operator expose the same columns, and the inputs of a join expose none in common. One
 //     column may stand in several subtrees; a reference means the nearest.
 //   - Scalars hold no relations. A subquery is the right input of a dependent join ([Apply] and its kin).
+//   - A WITH query that is not written out has a column for a name. Whatever reads it is thus tied to its place, as a
+//     correlated subquery is.
 //   - Order matters only to a [Limit] and at the root of a [Query], and is what [Rel.Order] says.
 //
 // A Rel derives its properties on first use and keeps them, so a tree belongs to one goroutine at a time. Scalars

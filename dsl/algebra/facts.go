@@ -22,7 +22,7 @@ func (r *Rel) deriveFacts() List {
 		return r.Source.Bind(slices.Concat(r.Source.Table.Facts, r.Fragment.Facts)).Within(r.ColumnSet())
 	case Group:
 		return r.Representative().factsThrough(r.Subs[0])
-	case Values, Empty, FullJoin, GroupingSets:
+	case Values, Empty, FullJoin, GroupingSets, FunctionScan, WithScan, RecursiveUnion, RecursiveUnionAll, Insert, Update, Delete, Merge:
 		return nil
 	case Select:
 		return slices.Concat(r.Inputs[0].Facts(), stable(r.Subs[0]))

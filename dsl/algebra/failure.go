@@ -35,6 +35,8 @@ func (s *Scalar) isPartial() bool {
 		if !slices.ContainsFunc(s.Args, func(arg *Scalar) bool { return arg.Type.Kind == KindOther }) {
 			return false
 		}
+	case Syntax:
+		return true
 	case Call, Agg:
 	default:
 		return false

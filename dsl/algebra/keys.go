@@ -95,7 +95,16 @@ func (r *Rel) deriveKeys() []ColSet {
 		}
 	case UnionAll:
 		return r.keysOfFragments()
-	case FullJoin, GroupingSets:
+	case WithScan:
+		return r.namedKeys()
+	case FunctionScan:
+		if len(r.Subs[2]) > 0 {
+			return []ColSet{r.Subs[2].Defined()}
+		}
+		return nil
+	case RecursiveUnion:
+		return []ColSet{r.ColumnSet()}
+	case FullJoin, GroupingSets, ProjectSet, RecursiveUnionAll, Insert, Update, Delete, Merge:
 		return nil
 	}
 	return r.Inputs[0].Keys()

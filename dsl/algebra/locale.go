@@ -95,6 +95,8 @@ func (s *Scalar) textDependence() Dependence {
 		return equality | when(collated, OnCollation)
 	case ILike:
 		return OnCType
+	case Syntax:
+		return when(collated, OnCollation|OnCType)
 	case Over:
 		return when(s.Args[1].Args.hasType(signature.CaselessType), OnCType)
 	case Call, Agg:
@@ -112,6 +114,8 @@ func (s *Scalar) dependsOnZone(zoned bool) bool {
 		return zoned && !s.Value.Null && !strings.HasSuffix(s.Value.Text, "+00") && !strings.HasSuffix(s.Value.Text, "infinity")
 	case s.Op == Over:
 		return s.Args[2].Args.hasType(signature.ZonedType) && strings.Contains(s.Name, "INTERVAL")
+	case s.Op == Syntax:
+		return zoned
 	case s.Op == Cast:
 		return zoned && s.Type.Entry() != s.Args[0].Type.Entry()
 	case s.Op == In:
@@ -139,7 +143,7 @@ func (r *Rel) DependsOn() (d Dependence) {
 	switch op := r.Op.Logical(); {
 	case op == Aggregate || op == GroupingSets:
 		d |= when(r.Subs[0].hasType(signature.CaselessType), OnCType)
-	case op == Distinct || op == Divide || op.IsSetOperator() && op != UnionAll:
+	case op == Distinct || op == Divide || op == RecursiveUnion || op.IsSetOperator() && op != UnionAll:
 		d |= when(r.Columns().hasType(signature.CaselessType), OnCType)
 	}
 	return d

@@ -32,8 +32,12 @@ func (r *Rel) deriveNotNull() ColSet {
 			}
 		}
 		return set
-	case Empty, FullJoin:
+	case Empty, FullJoin, Insert, Update, Delete, Merge:
 		return set
+	case FunctionScan:
+		return r.Subs[2].Defined()
+	case WithScan:
+		return r.fromNamed(r.Named().Query.Root.NotNull())
 	case Select, SemiJoin, ApplySemi:
 		return r.Inputs[0].NotNull().Union(r.Subs[0].RejectedNulls())
 	case Join, Apply:
@@ -44,7 +48,7 @@ func (r *Rel) deriveNotNull() ColSet {
 		return r.Inputs[0].NotNull().Union(r.Subs[0].Defined())
 	case Aggregate, GroupingSets:
 		return r.notNullOfGroups()
-	case UnionAll:
+	case UnionAll, RecursiveUnion, RecursiveUnionAll:
 		set = r.Inputs[0].NotNull()
 		for _, input := range r.Inputs[1:] {
 			set = set.Intersection(input.NotNull())

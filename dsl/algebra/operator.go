@@ -16,6 +16,8 @@ const (
 	Count                  // one expression that reads no input column, or none
 	Tuples                 // [Tuple] nodes
 	IndexNames             // [IndexRef] nodes
+	Calls                  // calls of functions that give rows
+	Locks                  // [Locking] nodes
 )
 
 // Subscript names one of an operator's bracketed parts.
@@ -149,6 +151,38 @@ var (
 	Group = relational("group", 0, "Stands in a search for any of several equivalent trees.", Subscript{"columns", Defines})
 )
 
+// The operators of functions that give rows, of WITH, and of statements that lock or write. No standard rule moves one.
+var (
+	FunctionScan = relational("function_scan", 0, "The rows of some functions side by side, the shorter padded with NULL, and perhaps each row's number.",
+		Subscript{"columns", Defines}, Subscript{"calls", Calls}, Subscript{"ordinal", Defines})
+	ProjectSet = relational("project_set", 1, "Each row once for each row of some set-returning functions, which go side by side.", Subscript{"items", Items})
+
+	With = relational("with_query", 2, "The rows of the left input, which reads the right one by a name. The right is computed once.",
+		Subscript{"name", Defines}, Subscript{"columns", Reads})
+	WithScan       = relational("with_scan", 0, "The rows of a WITH query.", Subscript{"columns", Defines}, Subscript{"name", Reads})
+	RecursiveUnion = relational("recursive_union", 2, "The left rows, and the new rows that the right input makes of the latest, which it reads by a name, until there are none.",
+		Subscript{"name", Defines}, Subscript{"columns", Reads})
+	RecursiveUnionAll = relational("recursive_union_all", 2, "The same, where rows that are not new count too.", RecursiveUnion.Subscripts...)
+
+	Lock = relational("lock_rows", 1, "Locks the stored rows that each row is made of: FOR UPDATE.", Subscript{"locks", Locks})
+
+	Insert = write("insert_rows", "INSERT.")
+	Update = write("update_rows", "UPDATE.")
+	Delete = write("delete_rows", "DELETE.")
+	Merge  = write("merge_rows", "MERGE.")
+)
+
+func write(name, doc string) *Op {
+	return relational(name, 3, doc+" Its inputs are the rows that it acts on, one row of its actions' subqueries, and one of what it returns.",
+		Subscript{"columns", Reads}, Subscript{"actions", Tuples})
+}
+
+// IsWrite reports whether op changes a table.
+func (op *Op) IsWrite() bool { return op.ID() >= Insert.id && op.ID() <= Merge.id }
+
+// IsRecursive reports whether op is one of the two recursive unions.
+func (op *Op) IsRecursive() bool { return op == RecursiveUnion || op == RecursiveUnionAll }
+
 // Sorted states an order that its input has already, so that a plan says which order it relies on.
 var Sorted = &Op{
 	Name: "sorted", Doc: "The input is in this order already.", Arity: 1, Subscripts: Sort.Subscripts,
@@ -199,6 +233,10 @@ var (
 	Tuple    = scalar("tuple", Variadic, "A row of VALUES, a grouping set, or a window's keys.")
 	IndexRef = scalar("index", Variadic, "An index, by name, over sort keys.")
 	Owner    = scalar("owner", Variadic, "The name of the fragment that holds a key's row. It stands in facts only, never in SQL.")
+
+	WholeRow = scalar("whole_row", Variadic, "A row as a value, with named fields.")
+	Syntax   = scalar("special_syntax", Variadic, "One of PostgreSQL's rarer constructs, such as a slice, which goes to the site as it is.")
+	Locking  = scalar("locking", Variadic, "A clause such as FOR UPDATE, over a system column of each table that it locks.")
 )
 
 // IsComparison reports whether op is one of =, <>, <, <=, > and >=.

@@ -93,16 +93,22 @@ func (r *Rel) deriveColumns() List {
 		if r.Subs[0] != nil {
 			return r.Subs[0]
 		}
-		return Refs(r.Source.Columns)
+		return Refs(append(slices.Clip(r.Source.Columns), r.Source.System...))
 	case Scan:
 		return r.Source.Refs(r.Fragment.Columns)
-	case Values, Empty, Group, Project:
+	case Values, Empty, Group, Project, WithScan:
 		return r.Subs[0].Outputs()
+	case RecursiveUnion, RecursiveUnionAll:
+		return r.Subs[1]
+	case FunctionScan:
+		return slices.Concat(r.Subs[0], r.Subs[2])
+	case Insert, Update, Delete, Merge:
+		return r.Inputs[2].Columns()
 	case Aggregate, GroupingSets:
 		return slices.Concat(r.Subs[0], r.Subs[1].Outputs())
 	case Join, LeftJoin, FullJoin, Apply, ApplyLeft:
 		return slices.Concat(r.Inputs[0].Columns(), r.Inputs[1].Columns())
-	case ApplyScalar, ApplyExists, ApplyAny, Window:
+	case ApplyScalar, ApplyExists, ApplyAny, Window, ProjectSet:
 		return slices.Concat(r.Inputs[0].Columns(), r.Subs[0].Outputs())
 	case Divide:
 		paired := r.Subs[0].Reads()
@@ -138,10 +144,15 @@ func (r *Rel) Outer() ColSet {
 	}
 	for i, input := range r.Inputs {
 		free := input.Outer()
-		if i == 1 && r.Op.IsDependent() {
+		if i > 0 && (r.Op.IsDependent() || r.Write != nil) {
 			free = free.Minus(r.Inputs[0].ColumnSet())
 		}
 		outer = outer.Union(free)
+	}
+	if r.Op == With || r.Op.IsRecursive() {
+		outer = outer.Minus(r.Subs[0].Defined())
+	} else if r.Write != nil {
+		outer = outer.Minus(r.Write.ownColumns())
 	}
 	p.outer = outer
 	return outer
@@ -154,7 +165,7 @@ func (r *Rel) Order() List {
 	switch r.Op.Logical() {
 	case Sort:
 		return r.Subs[0]
-	case Limit, Select:
+	case Limit, Select, With, Lock, ProjectSet:
 		return r.Inputs[0].Order()
 	case Project:
 		order = r.Inputs[0].Order()
@@ -168,7 +179,7 @@ func (r *Rel) Order() List {
 }
 
 // Nondeterministic reports whether two evaluations of the tree on the same data may give different bags: it calls a
-// volatile function, or numbers or cuts rows whose order is not total.
+// volatile function, locks or writes, or numbers or cuts rows whose order is not total.
 func (r *Rel) Nondeterministic() bool {
 	p := r.properties()
 	if p.need(hasDeterminism) {
@@ -184,6 +195,10 @@ func (r *Rel) choosesFreely() bool {
 	switch r.Op.Logical() {
 	case Group:
 		return r.Representative().Nondeterministic()
+	case Lock, Insert, Update, Delete, Merge:
+		return true
+	case WithScan:
+		return r.Named().Recurs
 	case Limit:
 		if len(r.Subs[0]) == 0 && r.Subs[1].Equal(List{Int(0)}) {
 			return false

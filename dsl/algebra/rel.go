@@ -23,6 +23,8 @@ type Rel struct {
 	Site string
 	// Class is set for a [Group].
 	Class *Class
+	// Write is set for an operator that changes a table.
+	Write *Write
 
 	derived *properties
 }
@@ -65,7 +67,7 @@ func (r *Rel) Restrict(columns List) *Rel {
 
 // Unrestricted turns each table that has only some of its columns, which the notation cannot say, into a projection.
 func (r *Rel) Unrestricted() *Rel {
-	if r.Op == Global && len(r.Columns()) < len(r.Source.Columns) {
+	if r.Op == Global && len(r.Columns()) < len(r.Source.Columns)+len(r.Source.System) {
 		return New(Project, Subs{r.Columns()}, NewGlobal(r.Source))
 	}
 	inputs := make([]*Rel, len(r.Inputs))
@@ -85,7 +87,7 @@ func NewShip(site string, r *Rel) *Rel { return &Rel{Op: Ship, Site: site, Input
 
 // With gives the same operator over other subscripts and inputs.
 func (r *Rel) With(subs Subs, inputs ...*Rel) *Rel {
-	if r.Source == nil && r.Site == "" && r.Class == nil {
+	if r.Source == nil && r.Site == "" && r.Class == nil && r.Write == nil {
 		return New(r.Op, subs, inputs...)
 	}
 	node := *r
@@ -116,7 +118,7 @@ func (r *Rel) Equal(s *Rel) bool {
 	if r == s {
 		return true
 	}
-	if r.Op != s.Op || r.Source != s.Source || r.Fragment != s.Fragment || r.Site != s.Site || r.Class != s.Class ||
+	if r.Op != s.Op || r.Source != s.Source || r.Fragment != s.Fragment || r.Site != s.Site || r.Class != s.Class || r.Write != s.Write ||
 		r.Hash() != s.Hash() {
 		return false
 	}

@@ -25,7 +25,8 @@ type Scalar struct {
 	// Column is the one that a [Ref] reads or an [As] defines.
 	Column *Column
 	// Name is that of a [Call], an [Agg], an [IndexRef] or an [Owner]'s family; a [Param]'s number; or an [Over]'s
-	// frame clause in SQL, "" for the default.
+	// frame clause in SQL, "" for the default. That of a [Syntax] or a [Locking] is SQL with a [Hole] for its arguments,
+	// and that of a [WholeRow] the names of its fields, each followed by a Hole.
 	Name  string
 	Value Datum // of a [Const]
 	Flags Flags
@@ -37,6 +38,9 @@ type Scalar struct {
 	reads    ColSet
 	call     *signature.Call // of a [Call] or an [Agg] that is not opaque
 }
+
+// Hole stands in a node's Name for its next argument. In a frame clause that is the next one after the third.
+const Hole = "\x01"
 
 // Make finishes a node whose exported fields are given in full.
 func Make(node Scalar) *Scalar {

@@ -185,6 +185,14 @@ func typeAmong(call *signature.Call, entry *signature.Type, args List) Type {
 	return TypeOfEntry(call.Table, entry)
 }
 
+// ReturnsSet reports whether the node calls a function that gives rows.
+func (s *Scalar) ReturnsSet() bool { return s.call != nil && s.call.Class == signature.Set }
+
+// NeedsColumnList reports whether a function in FROM has to be told the names and types of its columns.
+func (s *Scalar) NeedsColumnList() bool {
+	return s.Op == Call && s.call == nil || s.Type.Name == "record" && (s.call == nil || len(s.call.Outputs) == 0)
+}
+
 // GoesByPlace reports whether a window function, with its frame, counts rows and not their peers.
 func (s *Scalar) GoesByPlace() bool {
 	facts := s.Args[0].facts()

@@ -10,6 +10,10 @@ type Source struct {
 	Schema string
 	// Columns has the query's column for each column of the table.
 	Columns []*Column
+	// System has the system columns, such as ctid, that the query reads or that stand for the rows it locks or writes.
+	System []*Column
+	// Only says that the tables which inherit from it are left out.
+	Only bool
 }
 
 // NewSource gives a table fresh columns.

@@ -26,7 +26,7 @@ func resultType(op *Op, args List) Type {
 			t, _ = CommonType(t, args[i].Type)
 		}
 		return t
-	case Tuple:
+	case Tuple, Locking:
 		return Type{}
 	}
 	return Boolean

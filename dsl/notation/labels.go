@@ -55,7 +55,10 @@ func NewLabels(root *algebra.Rel) *Labels {
 		}
 		for _, ref := range r.Columns() {
 			if _, named := l.columns[ref.Column]; !named {
-				name := r.Source.Table.Columns[r.Source.Position(ref.Column)].Name
+				name := ref.Column.Name
+				if position := r.Source.Position(ref.Column); position >= 0 {
+					name = r.Source.Table.Columns[position].Name
+				}
 				l.columns[ref.Column] = spelling{l.aliases[r.Source], name}
 				l.stored[name]++
 				l.defined[name] = 1
@@ -162,7 +165,7 @@ func (l *Labels) subscript(r *algebra.Rel, role algebra.Role, list algebra.List)
 		switch {
 		case role != algebra.Defines:
 			texts[i] = l.item(x)
-		case r.Op.IsDependent():
+		case r.Op.IsDependent() || x.Column.Names != nil:
 			texts[i] = l.definition(x.Column)
 		default:
 			texts[i] = l.definition(x.Column) + " " + x.Type.String()

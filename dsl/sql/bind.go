@@ -1,7 +1,6 @@
 package sql
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
 	"strconv"
@@ -21,27 +20,6 @@ const (
 	maxParameter      = 65_535
 )
 
-// Bind reads one query, resolves its names in a schema, and checks its types.
-func Bind(src diag.Source, schema Schema) (*algebra.Query, error) {
-	node, err := parseQuery("", src)
-	if err != nil {
-		return nil, err
-	}
-	query := &algebra.Query{}
-	query.Params, err = bindWithParameters(binder{src: src, schema: schema, declared: DeclarationsOf(schema)}, func(b *binder) {
-		b.columns = &algebra.Columns{}
-		r := b.query(node, nil, placement{root: true})
-		query.Root, query.Columns, query.Output = cmp.Or(exposingOrder(r.rel), r.rel), b.columns, make([]algebra.Output, len(r.outputs))
-		for i, out := range r.outputs {
-			query.Output[i] = algebra.Output{Name: out.name, Column: out.column}
-		}
-	})
-	if err != nil {
-		return nil, err
-	}
-	return query, nil
-}
-
 // binder is the state of one pass over one statement.
 type binder struct {
 	src diag.Source
@@ -58,13 +36,28 @@ type binder struct {
 	noParams   bool
 	literals   []literal
 	views      []*View // those being expanded
-	parsed     map[*View]*ast.SelectStmt
 	expansion  int
 	subqueries int // hoisted so far
 	// lent has the block of each aggregate that is written in one of the block's subqueries.
 	lent map[*algebra.Column]*block
-	// checking is set while a WITH query that nothing uses is bound for its mistakes alone.
-	checking bool
+	// setCalls has the call that gives each column of a set-returning function in a select list.
+	setCalls  map[*algebra.Column]*algebra.Scalar
+	keep      Keeping
+	readOnly  bool
+	firstPass bool
+	found     *findings
+	// text is set if the places of blocks and expressions are wanted.
+	text *Bound
+}
+
+// findings are what a first pass learns too late to use.
+type findings struct {
+	again    bool
+	with     map[*ast.CommonTableExpr]*withUsage
+	varying  map[*algebra.Column]bool // by the names of WITH queries
+	system   map[*ast.RangeVar][]string
+	views    map[[2]string]*ast.SelectStmt
+	rowTypes map[*algebra.Table]algebra.Type
 }
 
 // refusal unwinds the binder from a mistake to [binder.run].
@@ -84,9 +77,14 @@ func (b *binder) run(bind func(*binder)) (err error) {
 	return nil
 }
 
-// bindWithParameters binds a second time if a parameter got its type on the way, so that its earlier uses have it too.
-func bindWithParameters(start binder, bind func(*binder)) ([]algebra.Type, error) {
+// bindInPasses binds a second time if the first has found something that earlier parts need, such as a parameter's type.
+func bindInPasses(start binder, bind func(*binder)) ([]algebra.Type, error) {
+	start.found = &findings{
+		with: map[*ast.CommonTableExpr]*withUsage{}, varying: map[*algebra.Column]bool{}, system: map[*ast.RangeVar][]string{},
+		views: map[[2]string]*ast.SelectStmt{}, rowTypes: map[*algebra.Table]algebra.Type{},
+	}
 	first := start
+	first.firstPass = true
 	first.params = slices.Clone(start.params)
 	if err := first.run(bind); err != nil {
 		return nil, err
@@ -96,7 +94,7 @@ func bindWithParameters(start binder, bind func(*binder)) ([]algebra.Type, error
 			first.params[i] = algebra.Text
 		}
 	}
-	if slices.Equal(first.params, start.params) {
+	if slices.Equal(first.params, start.params) && !start.found.again {
 		return first.params, nil
 	}
 	start.params = first.params

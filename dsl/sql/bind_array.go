@@ -27,25 +27,45 @@ func (b *binder) elementType(x *algebra.Scalar, at int32) algebra.Type {
 
 func (b *binder) array(n *ast.A_ArrayExpr, s *scope) *algebra.Scalar {
 	if len(n.Elements) == 0 {
-		b.refuse(n.Location, "ARRAY[] with no elements")
+		b.fail(n.Location, "an empty array needs a type, as in ARRAY[]::integer[]")
 	}
-	items := b.exprs(n.Elements, s)
-	b.unify(items, "ARRAY", n.Location)
-	return b.apply("array", n.Location, items...)
+	return b.arrayOf(b.exprs(n.Elements, s), n.Location)
 }
 
-func (b *binder) subscript(n *ast.A_Indirection, s *scope) *algebra.Scalar {
-	index := n.Indirection[0].GetAIndices()
-	if index == nil || index.IsSlice || len(n.Indirection) > 1 {
-		b.refuse(locate(n), "a slice, a field or several subscripts")
+// arrayAs binds an ARRAY[…] that is cast, whose items take their type from the cast.
+func (b *binder) arrayAs(n *ast.A_ArrayExpr, to *ast.TypeName, s *scope) *algebra.Scalar {
+	if len(n.Elements) == 0 {
+		return algebra.NewConst(algebra.Type{}, algebra.Datum{Text: "{}"})
 	}
-	x := b.expr(n.Arg, s)
-	b.elementType(x, locate(n))
-	position := b.adopt(b.expr(index.Uidx, s), algebra.Integer)
-	if position.Type != algebra.Integer && position.Type.IsNumber() {
-		position = algebra.NewCast(position, algebra.Integer)
+	items := make(algebra.List, len(n.Elements))
+	for i, node := range n.Elements {
+		if inner := node.GetAArrayExpr(); inner != nil {
+			items[i] = b.castTo(b.arrayAs(inner, to, s), to, n.Location)
+		} else if items[i] = b.expr(node, s); !isArray(items[i].Type) {
+			items[i] = b.castTo(items[i], &ast.TypeName{Names: to.Names, Typmods: to.Typmods}, n.Location)
+		}
 	}
-	return b.apply("[]", locate(n), x, position)
+	return b.arrayOf(items, n.Location)
+}
+
+func (b *binder) arrayOf(items algebra.List, at int32) *algebra.Scalar {
+	if t := b.unify(items, "ARRAY", at); isArray(t) {
+		return special("ARRAY["+holes(len(items))+"]", t, 0, items...)
+	}
+	return b.apply("array", at, items...)
+}
+
+// arraySubquery is ARRAY(SELECT …): an aggregate of the rows, in their order.
+func (b *binder) arraySubquery(n *ast.SubLink, s *scope) *algebra.Scalar {
+	r := b.inner(n, 1, s)
+	args := algebra.List{r.outputs[0].column.Ref()}
+	all := algebra.NewResolved(algebra.Agg, "array_agg", 0, b.resolve("array_agg", false, args, n.Location), args)
+	gathered := b.newColumn("", "array_agg", all.Type)
+	aggregates, input := sortedInput(algebra.List{algebra.Define(gathered, all)}, r.rel)
+	value := withType(algebra.Coalesce, all.Type, gathered.Ref(), algebra.NewConst(all.Type, algebra.Datum{Text: "{}"}))
+	right := algebra.New(algebra.Aggregate, algebra.Subs{nil, aggregates}, input)
+	item := algebra.Define(b.newColumn("", "array", all.Type), value)
+	return s.clause.hoist(subquery{op: algebra.ApplyScalar, subs: algebra.Subs{{item}}, right: right, at: n.Location})
 }
 
 // elements gives those of ARRAY[…] or of '{…}', either of which may be cast. It is false for any other expression.
@@ -109,7 +129,8 @@ func mayEndInBlank(x *algebra.Scalar) bool {
 // overArray binds x op ANY (array), and the same with ALL.
 func (b *binder) overArray(n *ast.A_Expr, s *scope) *algebra.Scalar {
 	symbol, at, all := b.operatorName(n.Name, n.Location), n.Location, n.Kind == ast.A_Expr_Kind_AEXPR_OP_ALL
-	if sub := n.Rexpr.GetSubLink(); sub.GetSubLinkType() == ast.SubLinkType_ARRAY_SUBLINK {
+	// To PostgreSQL's planner the two forms differ.
+	if sub := n.Rexpr.GetSubLink(); sub.GetSubLinkType() == ast.SubLinkType_ARRAY_SUBLINK && b.keep == KeepNeeded {
 		link := &ast.SubLink{SubLinkType: ast.SubLinkType_ANY_SUBLINK, Testexpr: n.Lexpr, OperName: n.Name, Subselect: sub.Subselect, Location: at}
 		if all {
 			link.SubLinkType = ast.SubLinkType_ALL_SUBLINK
@@ -118,7 +139,7 @@ func (b *binder) overArray(n *ast.A_Expr, s *scope) *algebra.Scalar {
 	}
 	items, ok := b.elements(n.Rexpr)
 	x := b.expr(n.Lexpr, s)
-	if !ok {
+	if !ok || len(items) == 0 && b.keep != KeepNeeded {
 		return b.overUnknownArray(x, symbol, all, b.expr(n.Rexpr, s), at)
 	}
 	values := b.elementValues(items, s, at)
@@ -148,20 +169,25 @@ func (b *binder) overArray(n *ast.A_Expr, s *scope) *algebra.Scalar {
 
 // overUnknownArray is ANY or ALL over an array whose elements only the site will see.
 func (b *binder) overUnknownArray(x *algebra.Scalar, symbol string, all bool, array *algebra.Scalar, at int32) *algebra.Scalar {
-	if comparison(symbol) != algebra.Eq && comparison(symbol) != algebra.Ne {
-		b.refuse(at, "%s with ANY or ALL over an array that is not written out", symbol)
-	}
 	element := algebra.Null(algebra.Type{})
 	if !untyped(array) {
 		element = algebra.Null(b.elementType(array, at))
 	}
-	operands := b.compare(comparison(symbol), x, element, at).Args
+	operands, isEquality := algebra.List{x, element}, symbol == "=" || symbol == "<>"
+	if isEquality {
+		operands = b.compare(comparison(symbol), x, element, at).Args
+	} else {
+		b.resolve(symbol, false, operands, at)
+	}
 	if element = operands[1]; element.Type.Kind != algebra.KindUnknown {
 		array = b.adopt(array, algebra.TypeOfEntry(b.declared.signatures(), element.Type.Entry().Array()))
 	}
 	quantifier := " ANY"
 	if all {
 		quantifier = " ALL"
+	}
+	if !isEquality {
+		return special(operand+" "+symbol+quantifier+" ("+algebra.Hole+")", algebra.Boolean, 0, operands[0], array)
 	}
 	return b.apply(symbol+quantifier, at, operands[0], array)
 }

@@ -11,6 +11,19 @@ import (
 )
 
 func (b *binder) call(n *ast.FuncCall, s *scope) *algebra.Scalar {
+	x := b.callInPlace(n, s)
+	switch {
+	case !x.ReturnsSet() || s.clause.setsInPlace:
+		return x
+	case s.clause.name == "GROUP BY":
+		b.refuse(n.Location, "a set-returning function in GROUP BY")
+	case s.clause.sets == nil:
+		b.fail(n.Location, "set-returning functions are not allowed in %s", s.clauseName())
+	}
+	return s.clause.sets.column(b, x).Ref()
+}
+
+func (b *binder) callInPlace(n *ast.FuncCall, s *scope) *algebra.Scalar {
 	name, at := builtinName(n.Funcname), n.Location
 	class, known := b.classOf(name, n)
 	decorated := n.Over != nil || n.AggStar || n.AggDistinct || n.AggFilter != nil || n.AggOrder != nil
@@ -19,10 +32,10 @@ func (b *binder) call(n *ast.FuncCall, s *scope) *algebra.Scalar {
 		b.refuse(at, "%s with this WITHIN GROUP", name)
 	case class == signature.WithinGroup && !n.AggWithinGroup:
 		b.fail(at, "%s needs WITHIN GROUP with one ORDER BY expression", name)
-	case n.FuncVariadic:
-		b.refuse(at, "VARIADIC")
-	case spellType(name, nil) != name:
-		b.refuse(at, "a function whose name needs quotes")
+	case n.FuncVariadic && (decorated || class != signature.Scalar):
+		b.refuse(at, "VARIADIC in an aggregate")
+	case strings.Contains(lastName(n.Funcname), "."):
+		b.refuse(at, "a function with a dot in its name")
 	case class == signature.Window && n.Over == nil:
 		b.fail(at, "window function %s requires an OVER clause", name)
 	case class == signature.Aggregate && len(n.Args) == 0 && !n.AggStar:
@@ -33,6 +46,9 @@ func (b *binder) call(n *ast.FuncCall, s *scope) *algebra.Scalar {
 		return b.windowCall(name, n, s)
 	case decorated || class == signature.Aggregate:
 		return b.aggregateCall(name, n, s)
+	}
+	if n.FuncVariadic {
+		return b.variadic(name, n, s)
 	}
 	args := b.exprs(b.positional(name, n), s)
 	if len(args) == 1 && b.isCast(name, args[0]) {

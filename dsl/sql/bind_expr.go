@@ -13,6 +13,7 @@ import (
 func (b *binder) expr(node *ast.Node, s *scope) *algebra.Scalar {
 	b.grow(func() int32 { return locate(node) })
 	x := b.exprByKind(node, s)
+	b.noteExpression(node, x, s)
 	if x.Size() > maxExpressionSize {
 		b.fail(locate(node), "the expression is larger than the limit of %d nodes once written out", maxExpressionSize)
 	}
@@ -61,7 +62,11 @@ func (b *binder) exprByKind(node *ast.Node, s *scope) *algebra.Scalar {
 	case *ast.Node_AArrayExpr:
 		return b.array(n.AArrayExpr, s)
 	case *ast.Node_AIndirection:
-		return b.subscript(n.AIndirection, s)
+		return b.indirection(n.AIndirection, s)
+	case *ast.Node_RowExpr:
+		return b.rowValue(n.RowExpr, s)
+	case *ast.Node_MergeSupportFunc:
+		return special("merge_action()", algebra.Text, algebra.Volatile)
 	case *ast.Node_FuncCall:
 		return b.call(n.FuncCall, s)
 	case *ast.Node_GroupingFunc:
@@ -129,6 +134,9 @@ func (b *binder) connective(n *ast.BoolExpr, s *scope) *algebra.Scalar {
 
 func (b *binder) nullTest(n *ast.NullTest, s *scope) *algebra.Scalar {
 	tests := b.row(n.Arg, s)
+	if n.Arg.GetRowExpr() == nil && isRow(tests[0].Type) { // it tests the fields, so neither form is the other's negation
+		return special(operand+" "+strings.ReplaceAll(n.Nulltesttype.String(), "_", " "), algebra.Boolean, 0, tests[0])
+	}
 	for i, x := range tests {
 		if tests[i] = algebra.NewScalar(algebra.IsNull, settle(x)); n.Nulltesttype == ast.NullTestType_IS_NOT_NULL {
 			tests[i] = not(tests[i])
@@ -217,7 +225,7 @@ func (b *binder) operation(n *ast.A_Expr, s *scope) *algebra.Scalar {
 	if n.Lexpr == nil {
 		return b.prefix(symbol, b.expr(n.Rexpr, s), at)
 	}
-	if op := comparison(symbol); op != nil && n.Lexpr.GetRowExpr() != nil {
+	if op := comparison(symbol); op != nil && n.Lexpr.GetRowExpr() != nil && (n.Rexpr.GetRowExpr() != nil || n.Rexpr.GetSubLink() != nil) {
 		if sub := n.Rexpr.GetSubLink(); sub.GetSubLinkType() == ast.SubLinkType_EXPR_SUBLINK {
 			left := b.row(n.Lexpr, s)
 			return b.compareRows(op, left, b.rowSubquery(sub, len(left), s), at)

@@ -73,7 +73,7 @@ func (b *binder) fromItem(node *ast.Node, outer, left *scope) fromItem {
 		}
 		q := sub.Subquery.GetSelectStmt()
 		r := b.query(q, outer, placement{alias: sub.Alias.GetAliasname(), names: identifiers(sub.Alias.GetColnames())})
-		item := b.named(r.rel, &rangeEntry{fields: r.fields(), at: startOf(q)}, sub.Alias)
+		item := b.named(r.rel, &rangeEntry{fields: r.fields(), at: startOf(q), derived: true}, sub.Alias)
 		item.lateral = sub.Lateral
 		return item
 	}
@@ -83,7 +83,7 @@ func (b *binder) fromItem(node *ast.Node, outer, left *scope) fromItem {
 
 // named makes an item of one relation, under its alias if it has one.
 func (b *binder) named(rel *algebra.Rel, entry *rangeEntry, alias *ast.Alias) fromItem {
-	if alias != nil {
+	if entry.rel = rel; alias != nil {
 		entry.schema, entry.name, entry.renames = "", alias.Aliasname, entry.name
 		b.rename(entry, identifiers(alias.Colnames))
 	}
@@ -107,29 +107,19 @@ func (b *binder) namedRelation(n *ast.RangeVar, outer *scope) fromItem {
 	switch {
 	case n.Catalogname != "":
 		b.refuse(n.Location, "a name qualified by a database")
-	case !n.Inh:
-		b.refuse(n.Location, "ONLY")
+	case !n.Inh && b.readOnly:
+		b.fail(n.Location, "a query with ONLY can be rewritten, but not planned or run")
 	}
 	b.grow(func() int32 { return n.Location })
 	entry := &rangeEntry{name: n.Relname, at: n.Location}
 	alias := cmp.Or(n.Alias.GetAliasname(), n.Relname)
 	for level := outer; level != nil && n.Schemaname == ""; level = level.parent {
 		if level.with != nil && level.with.node.Ctename == n.Relname {
-			return b.named(b.expandWith(level, entry, alias), entry, n.Alias)
+			return b.named(b.useWith(level, entry, alias), entry, n.Alias)
 		}
 	}
-	const defaultSchema = "public"
 	if table := b.schema.Table(n.Schemaname, n.Relname); table != nil {
-		source := algebra.NewSource(b.columns, table, alias)
-		source.Schema = n.Schemaname
-		b.made += len(source.Columns)
-		entry.schema, entry.fields = cmp.Or(table.Schema, n.Schemaname, defaultSchema), make([]field, len(source.Columns))
-		for i, c := range source.Columns {
-			entry.fields[i] = field{c.Name, c.Ref()}
-		}
-		item := b.named(algebra.NewGlobal(source), entry, n.Alias)
-		item.sources = []*algebra.Source{source}
-		return item
+		return b.storedTable(n, table)
 	}
 	view := b.schema.View(n.Schemaname, n.Relname)
 	if view == nil {
@@ -144,8 +134,33 @@ func (b *binder) namedRelation(n *ast.RangeVar, outer *scope) fromItem {
 		}
 		b.raise(b.errorAt(n.Location, "table %q does not exist", name).Suggest(n.Relname, names))
 	}
-	entry.schema = cmp.Or(view.Schema, n.Schemaname, defaultSchema)
+	entry.schema, entry.derived = cmp.Or(view.Schema, n.Schemaname, defaultSchema), true
 	return b.named(b.expandView(view, entry, alias), entry, n.Alias)
+}
+
+const defaultSchema = "public"
+
+func (b *binder) storedTable(n *ast.RangeVar, table *algebra.Table) fromItem {
+	source := algebra.NewSource(b.columns, table, cmp.Or(n.Alias.GetAliasname(), n.Relname))
+	source.Schema, source.Only = n.Schemaname, !n.Inh
+	b.made += len(source.Columns)
+	for _, name := range b.found.system[n] {
+		source.System = append(source.System, b.newColumn(source.Alias, name, systemType(name)))
+	}
+	entry := &rangeEntry{schema: cmp.Or(table.Schema, n.Schemaname, defaultSchema), name: n.Relname, at: n.Location, stored: n}
+	entry.fields = make([]field, len(source.Columns))
+	for i, c := range source.Columns {
+		entry.fields[i] = field{c.Name, c.Ref()}
+	}
+	item := b.named(algebra.NewGlobal(source), entry, n.Alias)
+	item.sources = []*algebra.Source{source}
+	return item
+}
+
+func (item fromItem) pad() {
+	for _, entry := range item.ranges {
+		entry.padded = true
+	}
 }
 
 func (b *binder) join(n *ast.JoinExpr, outer, left *scope) fromItem {
@@ -172,6 +187,12 @@ func (b *binder) join(n *ast.JoinExpr, outer, left *scope) fromItem {
 		op, l, r = algebra.LeftJoin, r, l
 	case ast.JoinType_JOIN_FULL:
 		op = algebra.FullJoin
+	}
+	if op != algebra.Join {
+		r.pad()
+	}
+	if op == algebra.FullJoin {
+		l.pad()
 	}
 	item.rel = b.joinOn(op, on, l.rel, r.rel, subqueries, dependent)
 	if n.Alias != nil {

@@ -73,9 +73,9 @@ func BindList(src diag.Source, kind ListKind, env *Environment) ([]Item, error) 
 		return nil, err
 	}
 	var items []Item
-	params, err := bindWithParameters(binder{src: src, shift: int32(len(prefix)), params: env.Params, declared: env.Declarations}, func(b *binder) {
+	params, err := bindInPasses(binder{src: src, shift: int32(len(prefix)), params: env.Params, declared: env.Declarations}, func(b *binder) {
 		s := scopeOver(env.Columns, scopeOver(env.Outer, nil))
-		s.clause = clause{name: "this list", aggregates: kind == SelectItems, windows: kind == SelectItems}
+		s.clause = clause{name: "this list", aggregates: kind == SelectItems, windows: kind == SelectItems, setsInPlace: true}
 		items = b.listItems(q, kind, s)
 	})
 	if err != nil {

@@ -1,6 +1,7 @@
 package sql
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/sqlc-dev/oliphant/ast"
@@ -13,8 +14,10 @@ const unnamed = "?column?"
 func outputName(node *ast.Node) (name string, strong bool) {
 	switch n := node.GetNode().(type) {
 	case *ast.Node_ColumnRef:
-		if !isStar(n.ColumnRef) {
-			return lastName(n.ColumnRef.Fields), true
+		if fields := n.ColumnRef.Fields; !isStar(n.ColumnRef) {
+			return lastName(fields), true
+		} else if len(fields) > 1 {
+			return lastName(fields[:len(fields)-1]), true
 		}
 	case *ast.Node_FuncCall:
 		return lastName(n.FuncCall.Funcname), true
@@ -37,7 +40,16 @@ func outputName(node *ast.Node) (name string, strong bool) {
 	case *ast.Node_AArrayExpr:
 		return "array", true
 	case *ast.Node_AIndirection:
+		for _, step := range slices.Backward(n.AIndirection.Indirection) {
+			if step.GetString_() != nil {
+				return step.GetString_().Sval, true
+			}
+		}
 		return outputName(n.AIndirection.Arg)
+	case *ast.Node_RowExpr:
+		return "row", true
+	case *ast.Node_MergeSupportFunc:
+		return "merge_action", true
 	case *ast.Node_GroupingFunc:
 		return "grouping", true
 	case *ast.Node_CoalesceExpr:
@@ -50,6 +62,8 @@ func outputName(node *ast.Node) (name string, strong bool) {
 		switch n.SubLink.SubLinkType {
 		case ast.SubLinkType_EXISTS_SUBLINK:
 			return "exists", true
+		case ast.SubLinkType_ARRAY_SUBLINK:
+			return "array", true
 		case ast.SubLinkType_EXPR_SUBLINK:
 			return firstOutputName(n.SubLink.Subselect.GetSelectStmt()), true
 		}
@@ -103,6 +117,31 @@ func locate(node protoreflect.ProtoMessage) int32 {
 	return first
 }
 
+// someNode reports whether a test holds for some part of a statement. It walks all of it.
+func someNode(node protoreflect.ProtoMessage, test func(protoreflect.ProtoMessage) bool) bool {
+	if test(node) {
+		return true
+	}
+	for f, value := range node.ProtoReflect().Range {
+		for i := 0; f.Message() != nil && f.IsList() && i < value.List().Len(); i++ {
+			if someNode(value.List().Get(i).Message().Interface(), test) {
+				return true
+			}
+		}
+		if f.Message() != nil && !f.IsList() && someNode(value.Message().Interface(), test) {
+			return true
+		}
+	}
+	return false
+}
+
+func namesTable(q *ast.SelectStmt, name string) bool {
+	return someNode(q, func(node protoreflect.ProtoMessage) bool {
+		table, isTable := node.(*ast.RangeVar)
+		return isTable && table.Relname == name && table.Schemaname == ""
+	})
+}
+
 func writtenAs(t target, node *ast.Node) bool {
 	return sameSyntax(t.node.ProtoReflect(), node.ProtoReflect())
 }
@@ -143,8 +182,8 @@ func describe(node *ast.Node) string {
 		kind = string(f.Message().Name())
 	}
 	switch {
-	case kind == "RowExpr":
-		return "a row value outside a comparison"
+	case kind == "CurrentOfExpr":
+		return "WHERE CURRENT OF"
 	case kind == "NamedArgExpr":
 		return "a named argument"
 	case kind == "SetToDefault":

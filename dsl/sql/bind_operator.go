@@ -34,8 +34,9 @@ func (b *binder) operatorName(parts []*ast.Node, at int32) string {
 // compare gives a comparison. One that belongs to no total order is a call, of which rules assume nothing.
 func (b *binder) compare(op *algebra.Op, l, r *algebra.Scalar, at int32) *algebra.Scalar {
 	args := algebra.List{l, r}
-	if i := slices.IndexFunc(args, (*algebra.Scalar).IsNullConst); op == algebra.NotDistinct && i >= 0 && args[1-i].Type.Kind == algebra.KindOther &&
-		args[1-i].Type.Entry().Form != signature.Composite {
+	if i := slices.IndexFunc(args, (*algebra.Scalar).IsNullConst); op == algebra.NotDistinct && i >= 0 && isRow(args[1-i].Type) {
+		return special(operand+" IS NOT DISTINCT FROM NULL", algebra.Boolean, 0, args[1-i])
+	} else if op == algebra.NotDistinct && i >= 0 && args[1-i].Type.Kind == algebra.KindOther {
 		return algebra.NewScalar(algebra.IsNull, args[1-i]) // its type need have no equality
 	}
 	if isUndeclared(l) && l.Type.Kind == algebra.KindOther || isUndeclared(r) && r.Type.Kind == algebra.KindOther {

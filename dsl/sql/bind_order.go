@@ -1,6 +1,7 @@
 package sql
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/sqlc-dev/oliphant/ast"
@@ -107,6 +108,8 @@ func (b *binder) present(q *ast.SelectStmt, r *algebra.Rel, o ordering, s *scope
 			outputs[i].literal = t.value
 		}
 	}
+	locks := b.locks(q, s)
+	items = append(items, r.Columns().Within(locks.Reads().Minus(passed))...)
 	r = unary(algebra.Project, items, r)
 	if isDistinctOn(q) {
 		r = b.firstOfEach(r, o)
@@ -115,6 +118,9 @@ func (b *binder) present(q *ast.SelectStmt, r *algebra.Rel, o ordering, s *scope
 	}
 	if len(o.keys) > 0 {
 		r = unary(algebra.Sort, sortKeys(o.keys, items), r)
+	}
+	if len(locks) > 0 {
+		r = unary(algebra.Lock, locks, cmp.Or(exposingOrder(r), r))
 	}
 	r = b.limit(q, r, s.parent)
 	if len(items) > o.shown && !place.root {
@@ -142,7 +148,11 @@ func (b *binder) firstOfEach(project *algebra.Rel, o ordering) *algebra.Rel {
 }
 
 func (b *binder) limit(q *ast.SelectStmt, r *algebra.Rel, outer *scope) *algebra.Rel {
-	count, offset := b.rowCount(q.LimitCount, "LIMIT", outer), b.rowCount(q.LimitOffset, "OFFSET", outer)
+	var subqueries []subquery
+	count, offset := b.rowCount(q.LimitCount, "LIMIT", outer, &subqueries), b.rowCount(q.LimitOffset, "OFFSET", outer, &subqueries)
+	if subqueries != nil {
+		return b.limitBySubquery(r, algebra.Subs{count, offset}, subqueries, q)
+	}
 	if q.LimitOption == ast.LimitOption_LIMIT_OPTION_WITH_TIES {
 		if count == nil || !allConstant(slices.Concat(count, offset)) || r.Op != algebra.Sort {
 			b.refuse(startOf(q), "FETCH … WITH TIES with a count or an offset that is not an integer literal")
@@ -158,6 +168,19 @@ func (b *binder) limit(q *ast.SelectStmt, r *algebra.Rel, outer *scope) *algebra
 		return unary(algebra.Project, r.Columns(), algebra.New(algebra.Limit, algebra.Subs{count, offset}, sorted))
 	}
 	return algebra.New(algebra.Limit, algebra.Subs{count, offset}, r)
+}
+
+// limitBySubquery makes the limit a lateral subquery of the one row that has its subqueries' values.
+func (b *binder) limitBySubquery(r *algebra.Rel, counts algebra.Subs, subqueries []subquery, q *ast.SelectStmt) *algebra.Rel {
+	if q.LimitOption == ast.LimitOption_LIMIT_OPTION_WITH_TIES {
+		b.refuse(startOf(q), "FETCH … WITH TIES with a subquery")
+	}
+	sorted := cmp.Or(exposingOrder(r), r)
+	cut := algebra.New(algebra.Apply, algebra.Subs{}, applyAll(oneRow(), subqueries), algebra.New(algebra.Limit, counts, sorted))
+	if cut = unary(algebra.Project, sorted.Columns(), cut); sorted.Order() != nil {
+		cut = unary(algebra.Sort, sorted.Order(), cut)
+	}
+	return cut
 }
 
 func allConstant(xs algebra.List) bool {
@@ -177,11 +200,11 @@ func (b *binder) withTies(sorted *algebra.Rel, counts algebra.List) *algebra.Rel
 	return sorted.With(sorted.Subs, unary(algebra.Project, sorted.Columns(), kept))
 }
 
-func (b *binder) rowCount(node *ast.Node, keyword string, outer *scope) algebra.List {
+func (b *binder) rowCount(node *ast.Node, keyword string, outer *scope, subqueries *[]subquery) algebra.List {
 	if node == nil {
 		return nil
 	}
-	x := b.adopt(b.expr(node, &scope{parent: outer, clause: clause{name: keyword}}), algebra.Bigint)
+	x := b.adopt(b.expr(node, &scope{parent: outer, clause: clause{name: keyword, subqueries: subqueries}}), algebra.Bigint)
 	switch {
 	case !x.Type.IsNumber() && x.Type.Kind != algebra.KindUnknown:
 		b.fail(locate(node), "%s must be a number, not %s", keyword, x.Type)

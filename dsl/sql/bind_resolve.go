@@ -87,8 +87,10 @@ func (b *binder) apply(name string, at int32, args ...*algebra.Scalar) *algebra.
 
 func (b *binder) applied(name string, call *signature.Call, args algebra.List, at int32) *algebra.Scalar {
 	returnsSet := func(r *signature.Routine) bool { return r.Class == signature.Set }
-	if call != nil && returnsSet(call.Routine) || call == nil && slices.ContainsFunc(b.declared.signatures().Overloads(name), returnsSet) {
-		b.refuse(at, "the set-returning function %s", name)
+	if call != nil && returnsSet(call.Routine) && signature.IsOperator(name) {
+		b.refuse(at, "the set-returning operator %s", name)
+	} else if overloads := b.declared.signatures().Overloads(name); call == nil && slices.ContainsFunc(overloads, returnsSet) {
+		b.refuse(at, "the set-returning function %s over a type that nobody declared", name)
 	}
 	return algebra.NewResolved(algebra.Call, name, 0, call, args)
 }

@@ -8,9 +8,10 @@ import (
 
 // placement says where a query stands.
 type placement struct {
-	root  bool
-	alias string   // qualifies the columns that it computes
-	names []string // replace the names of its first outputs
+	// root says that the result is shown, top that the statement lies in no other, and arm that it is one of a set operation.
+	root, top, arm bool
+	alias          string   // qualifies the columns that it computes
+	names          []string // replace the names of its first outputs
 }
 
 func (p placement) name(i int, own string) string {
@@ -51,6 +52,7 @@ type block struct {
 	targets   []target
 	grouping  grouping
 	windowing windowing
+	sets      setCalls
 }
 
 // owns reports whether x is a plain column that is not an outer query's.
@@ -85,29 +87,24 @@ func startOf(q *ast.SelectStmt) int32 {
 	return locate(q)
 }
 
-func (b *binder) query(q *ast.SelectStmt, outer *scope, place placement) relation {
+// queryBody binds all of a query but its WITH clause.
+func (b *binder) queryBody(q *ast.SelectStmt, outer *scope, place placement) relation {
 	b.grow(func() int32 { return startOf(q) })
-	switch {
+	switch first := b.made; {
 	case q.IntoClause != nil:
 		b.refuse(locate(q.IntoClause), "SELECT INTO")
-	case q.LockingClause != nil:
-		b.refuse(startOf(q), "a query with FOR UPDATE or FOR SHARE")
-	}
-	inner := outer
-	if q.WithClause != nil {
-		inner = b.with(q.WithClause, outer)
-	}
-	var r relation
-	switch first := b.made; {
+	case q.LockingClause != nil && b.readOnly:
+		b.fail(startOf(q), "a query with FOR UPDATE or FOR SHARE can be rewritten, but not planned or run")
+	case q.LockingClause != nil && (q.Larg != nil || q.ValuesLists != nil):
+		b.fail(startOf(q), "FOR UPDATE is not allowed with a set operation or VALUES")
 	case q.Larg != nil:
-		r = b.ordered(q, b.setOperation(q, inner, place), first, inner, place)
+		return b.ordered(q, b.setOperation(q, outer, place), first, outer, place)
 	case q.ValuesLists != nil:
-		r = b.ordered(q, b.values(q.ValuesLists, inner, place), first, inner, place)
-	default:
-		r = b.selectBlock(seriesInFrom(q), inner, place)
+		return b.ordered(q, b.values(q.ValuesLists, outer, place), first, outer, place)
+	case b.keep == KeepNeeded:
+		q = seriesInFrom(q)
 	}
-	b.checkUnused(inner, outer)
-	return r
+	return b.selectBlock(q, outer, place)
 }
 
 // ordered adds ORDER BY and LIMIT to a set operation or to VALUES.
@@ -141,22 +138,17 @@ func (b *binder) selectBlock(q *ast.SelectStmt, outer *scope, place placement) r
 	k.afterFrom, k.sources = b.made, from.sources
 	s := &scope{parent: outer, namespace: from.namespace, block: k}
 
-	var inWhere, inHaving, inTargets []subquery
-	r := from.rel
-	if q.WhereClause != nil {
-		s.clause = clause{name: "WHERE", subqueries: &inWhere}
-		where := b.condition(q.WhereClause, s)
-		r = unary(algebra.Select, algebra.List{where}, applyAll(r, inWhere))
-	}
+	var inHaving, inTargets []subquery
 	k.targets = b.targets(q.TargetList, s)
 	b.groupBy(q, s)
 	b.nameWindows(q.WindowClause, &k.windowing)
-	s.clause = clause{name: "the select list", aggregates: true, windows: true, subqueries: &inTargets}
+	s.clause = clause{name: "the select list", aggregates: true, windows: true, subqueries: &inTargets, sets: &k.sets}
 	for i := range k.targets {
 		b.targetValue(&k.targets[i], s)
 	}
 	s.clause.name = "ORDER BY"
 	order := b.ordering(q, s)
+	r := b.where(q.WhereClause, from.rel, s) // after the select list, which thus has the first say in a parameter's type
 	var having algebra.List
 	if q.HavingClause != nil {
 		s.clause = clause{name: "HAVING", aggregates: true, subqueries: &inHaving}
@@ -175,7 +167,17 @@ func (b *binder) selectBlock(q *ast.SelectStmt, outer *scope, place placement) r
 	b.regroupWindows(k)
 
 	r = unary(algebra.Select, having, applyAll(k.grouping.aggregateOver(r), inHaving))
-	return b.present(q, applyAll(b.addWindows(r, k), inTargets), order, s, place)
+	return b.present(q, b.addSets(applyAll(b.addWindows(r, k), inTargets), k, startOf(q)), order, s, place)
+}
+
+func (b *binder) where(node *ast.Node, r *algebra.Rel, s *scope) *algebra.Rel {
+	if node == nil {
+		return r
+	}
+	var subqueries []subquery
+	s.clause = clause{name: "WHERE", subqueries: &subqueries}
+	condition := b.condition(node, s)
+	return unary(algebra.Select, algebra.List{condition}, applyAll(r, subqueries))
 }
 
 // targets lists the select items, with * written out. They are bound later, and once, as GROUP BY may need them first.
@@ -184,6 +186,8 @@ func (b *binder) targets(nodes []*ast.Node, s *scope) []target {
 	for _, node := range nodes {
 		item := node.GetResTarget()
 		switch ref := item.Val.GetColumnRef(); {
+		case expandsRow(item.Val):
+			targets = append(targets, b.rowTargets(item, s)...)
 		case !isStar(ref):
 			t := target{name: item.Name, aliased: item.Name != "", at: item.Location, node: item.Val}
 			if !t.aliased {

@@ -13,35 +13,22 @@ import (
 // maxSeries is the most rows that generate_series is written out to.
 const maxSeries = 10_000
 
-// tableFunction binds the functions in FROM whose rows are known before the query runs, as VALUES.
-func (b *binder) tableFunction(n *ast.RangeFunction, outer *scope) fromItem {
-	call, at := n.Functions[0].GetList().GetItems()[0].GetFuncCall(), locate(n)
-	name := builtinName(call.GetFuncname())
-	if name != "generate_series" && name != "unnest" || n.Ordinality || n.IsRowsfrom || n.Coldeflist != nil {
-		b.refuse(at, "a function in FROM, other than a plain generate_series or unnest,")
-	}
-	s := &scope{parent: outer, clause: clause{name: "a function in FROM"}}
-	var values algebra.List
-	var t algebra.Type
-	if name == "generate_series" {
-		values, t = b.series(b.exprs(call.Args, s), at)
-	} else {
-		var items []*ast.Node
-		if len(call.Args) == 1 && call.Args[0].GetAConst() == nil {
-			items, _ = b.elements(call.Args[0])
+// knownRows gives the values of a function in FROM that are known before the query runs, so that any site can have them.
+func (b *binder) knownRows(call *ast.FuncCall, s *scope) (values algebra.List, t algebra.Type, known bool) {
+	// Whatever is refused here is left to the site.
+	err := b.run(func(b *binder) {
+		switch name := builtinName(call.GetFuncname()); {
+		case name == "generate_series":
+			values, t = b.series(b.exprs(call.Args, s), call.Location)
+			known = true
+		case name == "unnest" && len(call.Args) == 1 && call.Args[0].GetAConst() == nil:
+			items, written := b.elements(call.Args[0])
+			if values = b.elementValues(items, s, call.Location); written && len(values) > 0 && values.Reads().IsEmpty() {
+				t, known = b.unify(values, "ARRAY", call.Location), true
+			}
 		}
-		if values = b.elementValues(items, s, at); len(values) == 0 || !values.Reads().IsEmpty() {
-			b.refuse(at, "unnest of anything but one array of constants")
-		}
-		t = b.unify(values, "ARRAY", at)
-	}
-	alias := cmp.Or(n.Alias.GetAliasname(), name)
-	c := b.newColumn(alias, placement{names: identifiers(n.Alias.GetColnames())}.name(0, alias), t)
-	rel := algebra.New(algebra.Empty, algebra.Subs{{c.Ref()}})
-	if rows, _ := values.Map(func(x *algebra.Scalar) *algebra.Scalar { return algebra.NewScalar(algebra.Tuple, x) }); len(rows) > 0 {
-		rel = algebra.New(algebra.Values, algebra.Subs{{c.Ref()}, rows})
-	}
-	return b.named(rel, &rangeEntry{name: name, fields: []field{{alias, c.Ref()}}, at: at}, n.Alias)
+	})
+	return values, t, known && err == nil
 }
 
 // series gives the values of generate_series, and their type.

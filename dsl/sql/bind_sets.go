@@ -27,7 +27,7 @@ func (b *binder) setOperation(q *ast.SelectStmt, outer *scope, place placement) 
 	keyword, nodes := strings.TrimPrefix(q.Op.String(), "SETOP_"), arms(q, nil)
 	bound := make([]relation, len(nodes))
 	for i, node := range nodes {
-		if bound[i] = b.query(node, outer, placement{}); len(bound[i].outputs) != len(bound[0].outputs) {
+		if bound[i] = b.query(node, outer, placement{arm: true}); len(bound[i].outputs) != len(bound[0].outputs) {
 			b.fail(startOf(node), "each query of %s must have the same number of columns: this has %d, the first %d",
 				keyword, len(bound[i].outputs), len(bound[0].outputs))
 		}

@@ -15,7 +15,7 @@ func exposingOrder(r *algebra.Rel) *algebra.Rel {
 	if r.Order() != nil {
 		return r
 	}
-	if r.Op != algebra.Project && r.Op != algebra.Select {
+	if r.Op != algebra.Project && r.Op != algebra.Select && r.Op != algebra.ProjectSet {
 		return nil
 	}
 	input, subs := exposingOrder(r.Inputs[0]), r.Subs
@@ -66,7 +66,7 @@ func sortedWindows(items algebra.List, r *algebra.Rel) (algebra.List, *algebra.R
 	}
 	items, _ = items.Map(func(item *algebra.Scalar) *algebra.Scalar {
 		if over := item.Body(); countsRows(item) {
-			return algebra.Define(item.Column, algebra.NewOver(over.Args[0], nil, sorted.Order(), over.Name))
+			return algebra.Define(item.Column, withKeys(over, nil, sorted.Order()))
 		}
 		return item
 	})

@@ -35,11 +35,8 @@ func applyAll(r *algebra.Rel, subqueries []subquery) *algebra.Rel {
 
 // inner binds the query of a subquery. Unless width is 0, it must have that many columns.
 func (b *binder) inner(n *ast.SubLink, width int, s *scope) relation {
-	switch {
-	case s.clause.subqueries == nil:
+	if s.clause.subqueries == nil {
 		b.refuse(n.Location, "a subquery in %s", s.clauseName())
-	case n.SubLinkType == ast.SubLinkType_ARRAY_SUBLINK:
-		b.refuse(n.Location, "ARRAY(subquery)")
 	}
 	b.subqueries++
 	r := b.query(n.Subselect.GetSelectStmt(), s, placement{})
@@ -76,6 +73,8 @@ func (b *binder) rowSubquery(n *ast.SubLink, width int, s *scope) algebra.List {
 func (b *binder) subquery(n *ast.SubLink, s *scope) *algebra.Scalar {
 	if n.SubLinkType == ast.SubLinkType_EXPR_SUBLINK {
 		return b.rowSubquery(n, 1, s)[0]
+	} else if n.SubLinkType == ast.SubLinkType_ARRAY_SUBLINK {
+		return b.arraySubquery(n, s)
 	}
 	at := n.Location
 	var left algebra.List

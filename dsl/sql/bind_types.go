@@ -169,8 +169,8 @@ func (b *binder) constant(n *ast.A_Const) *algebra.Scalar {
 		}
 		return algebra.NewConst(algebra.Numeric, value)
 	}
-	b.refuse(n.Location, "a bit string")
-	return nil
+	bits := n.GetBsval().GetBsval()
+	return special(strings.ToUpper(bits[:1])+"'"+bits[1:]+"'", algebra.TypeOfEntry(nil, signature.Builtin("bit")), 0)
 }
 
 func (b *binder) parameter(n *ast.ParamRef) *algebra.Scalar {
@@ -187,14 +187,14 @@ func (b *binder) parameter(n *ast.ParamRef) *algebra.Scalar {
 }
 
 func (b *binder) cast(n *ast.TypeCast, s *scope) *algebra.Scalar {
+	if array := n.Arg.GetAArrayExpr(); array != nil && n.TypeName.ArrayBounds != nil {
+		return b.castTo(b.arrayAs(array, n.TypeName, s), n.TypeName, n.Location)
+	}
 	return b.castTo(b.expr(n.Arg, s), n.TypeName, max(n.TypeName.Location, n.Location))
 }
 
 func (b *binder) castTo(x *algebra.Scalar, name *ast.TypeName, at int32) *algebra.Scalar {
-	t, err := b.declared.typeNamed(name)
-	if err != nil {
-		b.fail(at, "%v", err)
-	}
+	t := b.typeNamed(name, at)
 	if base := b.declared.baseOf(t); base != t { // the domain's own cast checks its constraints
 		return algebra.NewCast(algebra.NewCast(b.adopt(x, base), t), base)
 	}

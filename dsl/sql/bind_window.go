@@ -6,6 +6,7 @@ import (
 	"github.com/sqlc-dev/oliphant/ast"
 
 	"github.com/planwright/planwright/dsl/algebra"
+	"github.com/planwright/planwright/dsl/algebra/logic"
 	"github.com/planwright/planwright/dsl/internal/signature"
 )
 
@@ -88,7 +89,11 @@ func (b *binder) windowCall(name string, n *ast.FuncCall, s *scope) *algebra.Sca
 	for _, node := range def.OrderClause {
 		order = append(order, b.sortKey(node, s))
 	}
-	over := algebra.NewOver(function, partition, order, b.frame(def, order))
+	frame, offsets := b.frame(def, order)
+	over := algebra.NewOver(function, partition, order, frame)
+	if offsets != nil {
+		over = over.WithArgs(append(over.Args, offsets...))
+	}
 	if s.clause = outside; s.block == nil {
 		return over
 	}
@@ -109,12 +114,12 @@ const (
 	frameExcludeTies        = 0x20000
 )
 
-// frame spells a window's frame in full, or gives "" for the default.
-func (b *binder) frame(def *ast.WindowDef, order algebra.List) string {
+// frame spells a window's frame in full, or gives "" for the default. It has a hole for each computed offset.
+func (b *binder) frame(def *ast.WindowDef, order algebra.List) (frame string, offsets algebra.List) {
 	options, unit := def.FrameOptions, "RANGE"
 	switch {
 	case options&frameStated == 0:
-		return ""
+		return "", nil
 	case options&frameRows != 0:
 		unit = "ROWS"
 	case options&frameGroups != 0:
@@ -140,29 +145,33 @@ func (b *binder) frame(def *ast.WindowDef, order algebra.List) string {
 			}
 		}
 		if options&framePreceding != 0 {
-			return b.frameOffset(offset, t) + " PRECEDING"
+			return b.frameOffset(offset, t, &offsets) + " PRECEDING"
 		}
-		return b.frameOffset(offset, t) + " FOLLOWING"
+		return b.frameOffset(offset, t, &offsets) + " FOLLOWING"
 	}
-	frame := unit + " BETWEEN " + bound(options, def.StartOffset) + " AND " + bound(options>>1, def.EndOffset)
+	frame = unit + " BETWEEN " + bound(options, def.StartOffset) + " AND " + bound(options>>1, def.EndOffset)
 	switch {
 	case options&frameExcludeCurrentRow != 0:
-		return frame + " EXCLUDE CURRENT ROW"
+		frame += " EXCLUDE CURRENT ROW"
 	case options&frameExcludeGroup != 0:
-		return frame + " EXCLUDE GROUP"
+		frame += " EXCLUDE GROUP"
 	case options&frameExcludeTies != 0:
-		return frame + " EXCLUDE TIES"
+		frame += " EXCLUDE TIES"
 	case frame == "RANGE BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW":
-		return ""
+		frame = ""
 	}
-	return frame
+	return frame, offsets
 }
 
-func (b *binder) frameOffset(node *ast.Node, t algebra.Type) string {
+func (b *binder) frameOffset(node *ast.Node, t algebra.Type, computed *algebra.List) string {
 	x := b.adopt(b.expr(node, &scope{clause: clause{name: "a window frame"}}), t)
+	if value, known := logic.Eval(x, nil); known && x.Op != algebra.Const && x.DependsOn() == 0 {
+		x = algebra.NewConst(x.Type, value)
+	}
 	switch {
 	case x.Op != algebra.Const:
-		b.refuse(locate(node), "a frame offset that is not a literal")
+		*computed = append(*computed, x)
+		return algebra.Hole
 	case x.Value.Null || x.Value.Number < 0:
 		b.fail(locate(node), "a frame offset must not be NULL or negative")
 	case x.Type == algebra.Interval && (t == algebra.Interval || !t.IsDeclared()):
@@ -202,7 +211,11 @@ func (b *binder) addWindows(r *algebra.Rel, k *block) *algebra.Rel {
 		order, _ := over.Args[2].Args.Map(func(key *algebra.Scalar) *algebra.Scalar {
 			return algebra.NewSortKey(plain(key.Args[0]), key.Flags)
 		})
-		items[i] = algebra.Define(item.Column, algebra.NewOver(over.Args[0], partition, order, over.Name))
+		items[i] = algebra.Define(item.Column, withKeys(over, partition, order))
 	}
 	return unary(algebra.Window, items, keys.extend(r))
+}
+
+func withKeys(over *algebra.Scalar, partition, order algebra.List) *algebra.Scalar {
+	return over.WithArgs(append(algebra.NewOver(over.Args[0], partition, order, "").Args, over.Args[3:]...))
 }

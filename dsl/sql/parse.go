@@ -159,8 +159,8 @@ func checkNesting(src diag.Source) error {
 	return nil
 }
 
-// parseQuery parses a prefix followed by src's text as one query.
-func parseQuery(prefix string, src diag.Source) (*ast.SelectStmt, error) {
+// parseStatement parses a prefix followed by src's text as one statement.
+func parseStatement(prefix string, src diag.Source) (*ast.Node, error) {
 	statements, err := parseAfter(prefix, src)
 	if err != nil {
 		return nil, err
@@ -172,15 +172,20 @@ func parseQuery(prefix string, src diag.Source) (*ast.SelectStmt, error) {
 		second := firstLexeme(src.Text, max(int(statements[1].StmtLocation)-len(prefix), 0))
 		return nil, src.Errorf(second.at, "expected one statement, and here is a second")
 	}
-	query := statements[0].Stmt.GetSelectStmt()
-	if query == nil {
-		first := firstLexeme(src.Text, 0)
-		if first.is("with") {
-			return nil, src.Errorf(first.at, "a statement that changes data is not supported: only queries are")
-		}
-		return nil, src.Errorf(first.at, "%s is not supported: only queries are", strings.ToUpper(first.text))
+	return statements[0].Stmt, nil
+}
+
+// parseQuery is parseStatement for a query.
+func parseQuery(prefix string, src diag.Source) (*ast.SelectStmt, error) {
+	node, err := parseStatement(prefix, src)
+	if err != nil || node.GetSelectStmt() != nil {
+		return node.GetSelectStmt(), err
 	}
-	return query, nil
+	first := firstLexeme(src.Text, 0)
+	if withClauseOf(node) != nil {
+		return nil, src.Errorf(first.at, "a statement that changes data can be rewritten, but not planned or run")
+	}
+	return nil, src.Errorf(first.at, "%s is not supported: only queries are", strings.ToUpper(first.text))
 }
 
 func firstLexeme(text string, from int) lexeme {

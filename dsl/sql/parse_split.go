@@ -15,6 +15,8 @@ type Statement struct {
 	Start, End int
 	// IsQuery is set if the statement starts as a query does. It may still fail to bind.
 	IsQuery bool
+	// IsWrite is set if it starts with INSERT, UPDATE, DELETE or MERGE.
+	IsWrite bool
 }
 
 // Split cuts a script at its semicolons, without parsing it. The texts of the statements add up to the script.
@@ -57,7 +59,7 @@ func nextStatement(script string, from int) (s Statement, next int) {
 			return s, from + s.End
 		case first.text == "":
 			first, s.Start = l, l.at-from
-			s.IsQuery = l.startsQuery() || l.text == "("
+			s.IsQuery, s.IsWrite = l.startsQuery() || l.text == "(", l.startsWrite()
 		case first.is("copy") && previous.is("from") && l.is("stdin"):
 			hasData = true
 		case previous.is("begin") && l.is("atomic"), blocks > 0 && l.is("case"):

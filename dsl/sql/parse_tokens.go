@@ -25,6 +25,19 @@ func (l lexeme) is(words ...string) bool {
 
 func (l lexeme) startsQuery() bool { return l.is("select", "with", "values", "table") }
 
+func (l lexeme) startsWrite() bool { return l.is("insert", "update", "delete", "merge") }
+
+// opens gives 1 for a bracket that opens, -1 for one that closes, and else 0.
+func (l lexeme) opens() int {
+	switch l.text {
+	case "(", "[":
+		return 1
+	case ")", "]":
+		return -1
+	}
+	return 0
+}
+
 // lexemes cuts text from an offset on, leaving out blanks and comments. Unlike the parser's scanner it accepts
 // anything: a quote or a comment that is never closed is one lexeme.
 func lexemes(text string, from int) iter.Seq[lexeme] {

@@ -125,3 +125,5 @@ func spellType(name string, modifiers []int32) string {
 	}
 	return name + "(" + strings.Join(numbers, ",") + ")"
 }
+
+func lastPart(name string) string { return name[strings.LastIndexByte(name, '.')+1:] }

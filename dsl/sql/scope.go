@@ -2,6 +2,7 @@ package sql
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/sqlc-dev/oliphant/ast"
@@ -22,6 +23,12 @@ type rangeEntry struct {
 	renames      string // the table's own name, which an alias hides
 	fields       []field
 	at           int32
+	rel          *algebra.Rel
+	// stored is set for a table, derived for a subquery or a view, and single for a function whose row is one value.
+	stored          *ast.RangeVar
+	derived, single bool
+	// padded says that an outer join may leave it without a row.
+	padded bool
 }
 
 // namespace is what some items of FROM make visible.
@@ -48,6 +55,9 @@ type clause struct {
 	aggregates, windows bool
 	// subqueries collects the dependent joins that must run first. It is nil where subqueries are refused.
 	subqueries *[]subquery
+	// sets collects the calls of set-returning functions. Where it is nil they are refused, unless they stay in place.
+	sets        *setCalls
+	setsInPlace bool
 	// reached has the conditions under which the expression being bound is evaluated.
 	reached algebra.List
 }
@@ -79,13 +89,18 @@ func isStar(ref *ast.ColumnRef) bool {
 
 func (b *binder) columnRef(ref *ast.ColumnRef, s *scope) *algebra.Scalar {
 	if isStar(ref) {
-		b.refuse(ref.Location, "* inside an expression")
+		if len(ref.Fields) == 1 {
+			b.fail(ref.Location, "* cannot stand here")
+		}
+		return b.wholeRow(b.qualifier(ref, s), ref.Location)
 	}
 	name := ref.Fields[len(ref.Fields)-1].GetString_().GetSval()
 	if len(ref.Fields) > 1 {
 		r := b.qualifier(ref, s)
 		value, count := findField(r.fields, name)
-		if count == 0 {
+		if count == 0 && r.stored != nil && isSystemColumn(name) {
+			return b.systemColumn(r, name, ref.Location)
+		} else if count == 0 {
 			b.raise(b.errorAt(ref.Location, "column %s.%s does not exist", r.name, name).Suggest(name, fieldNames(r.fields)))
 		}
 		if count > 1 {
@@ -96,11 +111,23 @@ func (b *binder) columnRef(ref *ast.ColumnRef, s *scope) *algebra.Scalar {
 	for level := s; level != nil; level = level.parent {
 		switch value, count := findField(level.fields, name); count {
 		case 0:
+			if tables := slices.DeleteFunc(slices.Clone(level.ranges), func(r *rangeEntry) bool { return r.stored == nil }); isSystemColumn(name) && len(tables) > 1 {
+				b.raise(b.ambiguousColumn(ref.Location, name, level))
+			} else if isSystemColumn(name) && len(tables) == 1 {
+				level.hits++
+				return b.systemColumn(tables[0], name, ref.Location)
+			}
 		case 1:
 			level.hits++
 			return value
 		default:
 			b.raise(b.ambiguousColumn(ref.Location, name, level))
+		}
+	}
+	for level := s; level != nil; level = level.parent {
+		if r := level.rangeNamed("", name); r != nil && r.rel != nil {
+			level.hits++
+			return b.wholeRow(r, ref.Location)
 		}
 	}
 	b.raise(b.unknownColumn(ref.Location, name, s))
@@ -172,9 +199,6 @@ func (b *binder) ambiguousColumn(at int32, name string, s *scope) *diag.Error {
 func (b *binder) unknownColumn(at int32, name string, s *scope) *diag.Error {
 	var names []string
 	for level := s; level != nil; level = level.parent {
-		if level.rangeNamed("", name) != nil {
-			b.refuse(at, "the whole row of %q as a value", name)
-		}
 		names = append(names, fieldNames(level.fields)...)
 	}
 	err := b.errorAt(at, "column %q does not exist", name).Suggest(name, names)

@@ -27,6 +27,7 @@ func (c *clauses) applyTo(x *algebra.Scalar) *algebra.Scalar {
 	}
 	if c.over != nil {
 		x = algebra.NewOver(x, c.over.Args[1].Args, c.over.Args[2].Args, c.over.Name)
+		x = x.WithArgs(append(x.Args, c.over.Args[3:]...))
 	}
 	return x
 }

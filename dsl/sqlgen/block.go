@@ -26,6 +26,7 @@ type block struct {
 	having  []expr
 	order   algebra.List
 	limit   string
+	lock    string
 
 	grouped  bool
 	windowed bool
@@ -41,8 +42,16 @@ type block struct {
 
 // source is an item of FROM.
 type source struct {
-	text string
-	join string // the keywords before it; "" for a comma
+	text  string
+	join  string // the keywords before it; "" for a comma
+	alias string
+	// table is set for a table of the global schema, and columns wherever all of them are known.
+	table   *algebra.Source
+	columns []algebra.Output
+}
+
+func (s *source) column(d Dialect, name string) expr {
+	return expr{text: s.alias + "." + d.QuoteName(name), prec: precAtom, traits: readsLocal, plain: true, name: name, from: s}
 }
 
 // condition is a conjunct of WHERE, or of its source's ON once that is joined with keywords.
@@ -59,7 +68,9 @@ func (b *block) add(c *algebra.Column, e expr) {
 }
 
 // open reports whether the block can take a further condition, grouping or computed column.
-func (b *block) open() bool { return b.arms == nil && b.limit == "" && !b.distinct && !b.volatile }
+func (b *block) open() bool {
+	return b.arms == nil && b.limit == "" && b.lock == "" && !b.distinct && !b.volatile
+}
 
 // simple reports whether the block is no more than FROM and WHERE.
 func (b *block) simple() bool { return b.open() && !b.grouped && !b.windowed }
@@ -144,7 +155,7 @@ func (p *printer) wrap(b *block, need algebra.ColSet) *block {
 
 func (p *printer) wrapColumns(b *block, columns []*algebra.Column) *block {
 	tables := 1
-	if b.volatile || b.sampled {
+	if (b.volatile || b.sampled) && b.lock == "" {
 		p.fence(b)
 	}
 	if b.limit == "" && !b.distinct && !b.grouped {
@@ -161,7 +172,7 @@ func (p *printer) wrapColumns(b *block, columns []*algebra.Column) *block {
 		}
 	}
 	wrapped := p.derived(table, cmp.Or(qualifier(computed), qualifier(columns)), outputs)
-	wrapped.tables = tables
+	wrapped.tables, wrapped.from[0].columns = tables, outputs
 	return wrapped
 }
 
@@ -187,10 +198,9 @@ func (p *printer) derived(table, wanted string, outputs []algebra.Output) *block
 	if alias != table {
 		table += p.asKeyword() + alias
 	}
-	b.from = []*source{{text: table}}
+	b.from = []*source{{text: table, alias: alias}}
 	for _, output := range outputs {
-		text := alias + "." + p.Dialect.QuoteName(output.Name)
-		b.add(output.Column, expr{text: text, prec: precAtom, traits: readsLocal, plain: true, name: output.Name})
+		b.add(output.Column, b.from[0].column(p.Dialect, output.Name))
 	}
 	return b
 }

@@ -17,6 +17,10 @@ func (o Options) Check(r *algebra.Rel) error {
 	p.checked = r
 	switch op := r.Op.Logical(); {
 	case op == algebra.Ship || op == algebra.Group || op == algebra.Global || op == algebra.Scan && o.Foreign == nil:
+	case op == algebra.With:
+		p.needs(dialect.With, "WITH")
+	case op.IsRecursive():
+		p.needs(dialect.Recursive, "WITH RECURSIVE")
 	case op == algebra.Sort:
 		p.scalars(r.Subs[0])
 	case p.needsNoBlock(r):

@@ -39,7 +39,7 @@ func (p *printer) setOperation(r *algebra.Rel, need algebra.ColSet) *block {
 			b.arms, b.tables = append(b.arms, arm.arms...), max(b.tables, arm.tables)
 			continue
 		}
-		if !arm.covers(need) || !arm.sortedByShown(need) ||
+		if !arm.covers(need) || !arm.sortedByShown(need) || arm.lock != "" ||
 			!p.has(dialect.NestedSetOperations) && (!p.standsBare(arm, b.operator, i) || i == len(r.Inputs)-1 && p.losesGrouping(arm, b.columns)) {
 			arm = p.wrap(arm, need)
 		}

@@ -206,8 +206,9 @@ func (p *printer) lateral(left *block, r *algebra.Rel, need algebra.ColSet) *blo
 	p.outer = append(p.outer, left.scope)
 	b := p.build(r, need)
 	if p.has(dialect.Lateral) {
-		p.outer = p.outer[:len(p.outer)-1]
-		b = p.wrap(b, need)
+		if p.outer = p.outer[:len(p.outer)-1]; r.Representative().Op != algebra.FunctionScan {
+			b = p.wrap(b, need)
+		}
 		b.from[0].text = "LATERAL " + b.from[0].text
 		return b
 	}

@@ -13,6 +13,9 @@ import (
 func (p *printer) table(r *algebra.Rel, need algebra.ColSet) *block {
 	table := r.Source.Table
 	name := []string{cmp.Or(table.Schema, r.Source.Schema), table.Name}
+	if p.Splice != nil {
+		name[0] = r.Source.Schema
+	}
 	outputs := make([]algebra.Output, 0, 4)
 	expose := func(position int) {
 		if c := r.Source.Columns[position]; need.Has(c) {
@@ -22,6 +25,9 @@ func (p *printer) table(r *algebra.Rel, need algebra.ColSet) *block {
 	if r.Fragment == nil {
 		for position := range table.Columns {
 			expose(position)
+		}
+		for _, ref := range algebra.Refs(r.Source.System).Within(need) {
+			outputs = append(outputs, algebra.Output{Name: ref.Column.Name, Column: ref.Column})
 		}
 	} else {
 		for _, position := range r.Fragment.Columns {
@@ -36,6 +42,17 @@ func (p *printer) table(r *algebra.Rel, need algebra.ColSet) *block {
 		alias = table.Name
 	}
 	b := p.derived(p.Dialect.TableName(name...), alias, outputs)
+	if r.Fragment == nil {
+		b.from[0].table = r.Source
+		for _, c := range table.Columns {
+			b.from[0].columns = append(b.from[0].columns, algebra.Output{Name: c.Name})
+		}
+	}
+	if r.Source.Only && p.native {
+		b.from[0].text = "ONLY " + b.from[0].text
+	} else if r.Source.Only || len(r.Source.System) > 0 && !p.native {
+		p.refuse("ONLY, FOR UPDATE or a system column")
+	}
 	if index := p.indexes[r]; index != "" {
 		b.from[0].text += strings.TrimRight(" "+p.form("use_index", p.Dialect.QuoteName(index)), " ")
 		delete(p.indexes, r)

@@ -36,6 +36,8 @@ type Options struct {
 	// Lacks reports whether a PostgreSQL site lacks a type, function or collation that is not built in. The name is
 	// as SQL spells it, with no length and no []. Values of such a type are held as text.
 	Lacks func(name string) bool
+	// Splice is set for a part of a statement, and not a whole one.
+	Splice *Splice
 }
 
 // Table holds the rows of a subtree.
@@ -53,17 +55,19 @@ type printer struct {
 	columnName func(*algebra.Column) string // set only for [Expression]
 	checked    *algebra.Rel                 // set only for [Options.Check]
 
-	scope     map[*algebra.Column]expr   // the columns of the block in hand
-	outer     []map[*algebra.Column]expr // those of the enclosing blocks, the nearest last
-	bound     map[*algebra.Column]expr   // those that stand for text that is printed already
-	anchor    *algebra.Scalar            // a further filter for the aggregate in hand
-	rewriting int                        // how many lines in backticks are being printed
-	seen      traits                     // of the expression in hand
-	aliases   map[string]int             // those in use, and the last suffix that each was given
-	serial    int                        // how many compact aliases there have been
-	indexes   map[*algebra.Rel]string    // the index through which a scan is to be read
-	kept      map[*algebra.Rel]*Table    // the subtrees that the WITH clause has
-	err       error
+	scope      map[*algebra.Column]expr   // the columns of the block in hand
+	outer      []map[*algebra.Column]expr // those of the enclosing blocks, the nearest last
+	bound      map[*algebra.Column]expr   // those that stand for text that is printed already
+	anchor     *algebra.Scalar            // a further filter for the aggregate in hand
+	rewriting  int                        // how many lines in backticks are being printed
+	seen       traits                     // of the expression in hand
+	aliases    map[string]int             // those in use, and the last suffix that each was given
+	serial     int                        // how many compact aliases there have been
+	indexes    map[*algebra.Rel]string    // the index through which a scan is to be read
+	kept       map[*algebra.Rel]*Table    // the subtrees that the WITH clause has
+	named      map[*algebra.Column]*Table // the WITH queries of the tree, by their names
+	respelling bool                       // the expression in hand is one whose author's text will be used
+	err        error
 }
 
 func (o Options) printer() *printer {
@@ -148,6 +152,9 @@ func (p *printer) column(c *algebra.Column) expr {
 	}
 	if p.checked != nil {
 		return p.outerColumn(atom("c"), 0)
+	}
+	if e, ok := p.columnAround(c); ok {
+		return e
 	}
 	return p.fail("column %q is read where no input has it", c.Name)
 }

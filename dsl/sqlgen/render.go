@@ -29,7 +29,7 @@ func (p *printer) renderArm(b *block, outputs []algebra.Output, compared bool) s
 	if b.limit != "" {
 		text += newline + b.limit
 	}
-	return text
+	return text + b.lock
 }
 
 func (p *printer) renderCompound(b *block, outputs []algebra.Output, compared bool) string {
@@ -55,7 +55,7 @@ func anonymous(outputs []algebra.Output) []algebra.Output {
 }
 
 func (p *printer) renderSelect(b *block, outputs []algebra.Output, compared bool) string {
-	items := make([]string, len(outputs))
+	items, es := make([]string, len(outputs)), make([]expr, len(outputs))
 	aggregates := false
 	for i, output := range outputs {
 		e, ok := b.scope[output.Column]
@@ -66,10 +66,13 @@ func (p *printer) renderSelect(b *block, outputs []algebra.Output, compared bool
 		if compared {
 			e = p.equated(e, output.Column.Type)
 		}
-		items[i] = e.text
+		items[i], es[i] = e.text, e
 		if output.Name != "" && (output.Name != e.name || !p.native && !e.plain) {
 			items[i] += " AS " + p.Dialect.QuoteName(output.Name)
 		}
+	}
+	if p.Splice != nil && p.Splice.Stars {
+		items = starred(items, es, outputs, len(b.from))
 	}
 	keyword := "SELECT"
 	if b.distinct {
@@ -128,7 +131,7 @@ func (b *block) connected() bool {
 
 // fromClause gives the items between FROM's commas, and the conditions that are left for WHERE.
 func (p *printer) fromClause(b *block) (from []string, where []expr) {
-	if len(b.from) > 1 && !p.has(dialect.CommaJoins) || len(b.from) > p.file.Limit(dialect.CommaTables) && b.connected() {
+	if len(b.from) > 1 && (!p.has(dialect.CommaJoins) || p.Splice != nil && !p.Splice.Commas && b.connected()) || len(b.from) > p.file.Limit(dialect.CommaTables) && b.connected() {
 		b.spellJoins()
 	}
 	on := map[*source][]expr{}

@@ -11,12 +11,15 @@ import (
 // Expression prints a scalar on one line, as PostgreSQL spells it. The caller says how columns are written.
 func Expression(x *algebra.Scalar, name func(*algebra.Column) string) string {
 	p := Options{}.printer()
-	p.columnName = name
+	p.columnName, p.aliases = name, map[string]int{}
 	return layout(p.scalar(x).text, true)
 }
 
 // scalar prints x in the current scope, and adds its traits to p.seen.
 func (p *printer) scalar(x *algebra.Scalar) expr {
+	if e, written := p.asWritten(x); written {
+		return e
+	}
 	switch {
 	case x.Op == algebra.Ref:
 		return p.column(x.Column)
@@ -99,6 +102,10 @@ func (p *printer) operation(x *algebra.Scalar) expr {
 		return p.aggregation(x)
 	case algebra.SortKey:
 		return atom(p.sortKey(p.scalar(x.Args[0]), x))
+	case algebra.Syntax:
+		return p.syntax(x)
+	case algebra.WholeRow:
+		return p.wholeRow(x)
 	case algebra.Tuple:
 		return call("", p.scalars(x.Args)...)
 	}
@@ -108,6 +115,8 @@ func (p *printer) operation(x *algebra.Scalar) expr {
 	switch x.Op {
 	case algebra.As:
 		return atom(p.scalar(x.Args[0]).text + " AS " + p.columnName(x.Column))
+	case algebra.Locking:
+		return atom(strings.Replace(x.Name, algebra.Hole, " OF "+commas(p.scalars(x.Args)), 1))
 	case algebra.IndexRef:
 		return atom(QuoteName(x.Name))
 	}

@@ -18,7 +18,12 @@ func Query(q *algebra.Query, d Dialect) (string, error) {
 func (o Options) Print(root *algebra.Rel, outputs []algebra.Output) (string, error) {
 	p := o.printer()
 	p.aliases = map[string]int{}
-	with := p.withClause(root)
+	with := ""
+	if p.Splice != nil {
+		p.reserveAround(root)
+	} else if root.Op != algebra.With && root.Write == nil {
+		with = p.withClause(root)
+	}
 	if o.Compact {
 		outputs = anonymous(outputs)
 	}
@@ -30,6 +35,12 @@ func (o Options) Print(root *algebra.Rel, outputs []algebra.Output) (string, err
 }
 
 func (p *printer) statement(root *algebra.Rel, outputs []algebra.Output) string {
+	if root.Op == algebra.With && p.stored(root) == nil {
+		with, body := p.withList(root)
+		return with + p.statement(body, outputs)
+	} else if root.Write != nil {
+		return p.write(root, outputs)
+	}
 	order := p.orderOf(root)
 	var shown algebra.ColSet
 	for _, output := range outputs {
@@ -38,7 +49,7 @@ func (p *printer) statement(root *algebra.Rel, outputs []algebra.Output) string 
 	need := shown.Union(order.Reads())
 	b := p.build(root, need)
 	if !b.covers(shown) || b.volatile && shown.Len() < len(outputs) ||
-		b.limit != "" && len(order) > 0 && !b.order.Equal(order) || !b.sortedByShown(shown) ||
+		b.limit+b.lock != "" && len(order) > 0 && !b.order.Equal(order) || !b.sortedByShown(shown) ||
 		b.arms != nil && !need.SubsetOf(shown) || len(outputs) == 0 && (b.distinct || b.arms != nil) {
 		b = p.wrap(b, need)
 	}
@@ -95,6 +106,16 @@ func (p *printer) operator(r *algebra.Rel, need algebra.ColSet) *block {
 		return p.setOperation(r, need)
 	case algebra.Divide:
 		return p.divide(r)
+	case algebra.FunctionScan:
+		return p.functionScan(r)
+	case algebra.ProjectSet:
+		return p.projectSet(r, need)
+	case algebra.With:
+		return p.nestedWith(r, need)
+	case algebra.WithScan:
+		return p.withScan(r)
+	case algebra.Lock:
+		return p.lock(r, need)
 	}
 	p.fail("the operator %s has no SQL", r.Op.Name)
 	return newBlock()

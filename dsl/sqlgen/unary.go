@@ -118,7 +118,7 @@ func (p *printer) distinct(input *algebra.Rel) *block {
 	switch {
 	case b.limit == "" && (b.operator == unionAll || b.operator == union):
 		b.operator = union
-	case b.limit != "" || b.arms != nil:
+	case b.limit+b.lock != "" || b.arms != nil:
 		b = p.wrap(b, all)
 	}
 	b.distinct = true
@@ -173,8 +173,11 @@ func (p *printer) limit(r *algebra.Rel, need algebra.ColSet) *block {
 		return b
 	}
 	// A compound is sorted by its outputs only.
-	if b.limit != "" || b.arms != nil && !b.distinct && !order.Reads().SubsetOf(shown) {
+	if b.limit != "" || b.lock != "" && !locks(r.Inputs[0]) || b.arms != nil && !b.distinct && !order.Reads().SubsetOf(shown) {
 		b = p.wrap(b, need)
+	}
+	if locks(r.Inputs[0]) && (b.lock == "" || p.orderBy(b, order, need) != b) {
+		p.fail("the rules have parted a LIMIT from its FOR UPDATE")
 	}
 	b = p.orderBy(b, order, need)
 	var clauses []string
@@ -192,6 +195,11 @@ func (p *printer) limit(r *algebra.Rel, need algebra.ColSet) *block {
 	}
 	b.limit = strings.Join(clauses, " ")
 	return b
+}
+
+// locks reports whether r is a lock, perhaps with fewer columns.
+func locks(r *algebra.Rel) bool {
+	return r.Op == algebra.Lock || r.Op == algebra.Project && !slices.ContainsFunc(r.Subs[0], isDefinition) && locks(r.Inputs[0])
 }
 
 // stated gives a limit or an offset, or nil if there is none.

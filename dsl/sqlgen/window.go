@@ -34,6 +34,12 @@ func (p *printer) windowClause(over *algebra.Scalar, framed bool) string {
 	if framed {
 		frame = withoutMarks(over.Name)
 	}
+	for _, offset := range over.Args[3:] {
+		if !p.native {
+			p.refuse("a frame whose offset is computed")
+		}
+		frame = strings.Replace(frame, algebra.Hole, p.scalar(offset).at(precAtom), 1)
+	}
 	if strings.HasPrefix(frame, "GROUPS") {
 		p.needs(dialect.GroupsFrames, "a GROUPS frame")
 	}

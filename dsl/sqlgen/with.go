@@ -80,7 +80,7 @@ func (p *printer) repeats(root *algebra.Rel) (found repetitions) {
 // walkOnce visits the self-contained subtrees, looks into those that enter accepts, and then leaves them. It passes over
 // correlated subqueries, whose conditions the database may move into a subtree but not into a WITH query.
 func (p *printer) walkOnce(r *algebra.Rel, enter func(*algebra.Rel) bool, leave func(*algebra.Rel)) {
-	if p.stored(r) != nil || !r.Outer().IsEmpty() {
+	if p.stored(r) != nil || !r.Outer().IsEmpty() || r.Op == algebra.With {
 		return
 	}
 	if r.IsSelfContained() {
@@ -104,6 +104,8 @@ func (p *printer) takeTableNames(r *algebra.Rel, taken map[string]int) {
 		names = append(slices.Clone(r.Fragment.StoredAs), r.Fragment.Name)
 	} else if r.Source != nil {
 		names = []string{r.Source.Table.Name}
+	} else if r.Op == algebra.WithScan && p.named[r.Name()] != nil {
+		names = []string{p.named[r.Name()].Name}
 	}
 	for _, name := range names {
 		taken[strings.ToLower(name)] = 1

@@ -25,7 +25,7 @@ func fetchedInput(node *algebra.Rel) int {
 // keptInput gives the input whose order an operator's output has.
 func keptInput(node *algebra.Rel) int {
 	switch op := node.Op; {
-	case op == algebra.Select, op == algebra.Project, op.Logical() == algebra.Limit:
+	case op == algebra.Select, op == algebra.Project, op == algebra.With, op.Logical() == algebra.Limit:
 		return 0
 	case op.Method != nil:
 		return op.Method.Keeps

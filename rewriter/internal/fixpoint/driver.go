@@ -130,7 +130,8 @@ func (d *Driver) inputs(r *algebra.Rel) *algebra.Rel {
 func (d *Driver) subscripts(r *algebra.Rel) *algebra.Rel {
 	subs, changed := r.Subs, false
 	for i, sub := range r.Op.Subscripts {
-		if sub.Role == algebra.Reads || sub.Role == algebra.Defines || sub.Role == algebra.SortKeys || sub.Role == algebra.Tuples && r.Op != algebra.Values {
+		if sub.Role == algebra.Reads || sub.Role == algebra.Defines || sub.Role == algebra.SortKeys || sub.Role == algebra.Locks ||
+			sub.Role == algebra.Tuples && r.Op == algebra.GroupingSets {
 			continue
 		}
 		list, differs := r.Subs[i].Map(func(x *algebra.Scalar) *algebra.Scalar {
@@ -165,6 +166,9 @@ func (d *Driver) scalar(in *algebra.Rel, x *algebra.Scalar) *algebra.Scalar {
 }
 
 func (d *Driver) fireScalar(in *algebra.Rel, x *algebra.Scalar) *algebra.Scalar {
+	if x.ReturnsSet() {
+		return nil
+	}
 	for _, rule := range d.Machine.ScalarCandidates(d.index, x) {
 		if next := d.Machine.FireScalar(rule, in, x); next != nil {
 			if next.Size() > x.Size() && next.Size() > maxScalarSize {
