@@ -47,6 +47,7 @@ func (c *Catalog) storeView(view *sql.View) storedView {
 		return storedView{}
 	}
 	t := tableFor(q, view)
+	t.IsView = true
 	whole := c.storeWhole(t, c.shortName(view.Schema, view.Name))
 	guarded, loaded, reads := view.Guarded, false, false
 	for r := range q.Root.All() {

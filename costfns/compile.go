@@ -134,7 +134,8 @@ func (c *compiler) param(s statement, overrides map[string]float64) {
 
 func (c *compiler) compileFormulas(logical, physical []*algebra.Op) {
 	m := c.model
-	m.rows, m.widths = make([]*Formula, len(logical)), make([]*Formula, len(logical))
+	ids := logical[len(logical)-1].ID() + 1
+	m.rows, m.widths = make([]*Formula, ids), make([]*Formula, ids)
 	m.messages = c.operatorFormula("messages", algebra.Ship)
 	for _, op := range logical {
 		m.rows[op.ID()], m.widths[op.ID()] = c.operatorFormula("rows", op), c.operatorFormula("width", op)

@@ -34,6 +34,7 @@ type Optimizer struct {
 	options search.Options
 	timeout time.Duration
 	known   sites.Knowledge
+	editing editing
 }
 
 // New loads and checks the rules and the model. A mistake in a file comes as a *[diag.Error] or a [diag.List].
@@ -46,12 +47,13 @@ func New(config Config) (*Optimizer, error) {
 	if err != nil {
 		return nil, err
 	}
-	o.model, err = costfns.Load(costfns.Options{
+	model := costfns.Options{
 		Model: config.Model, Source: config.ModelSource, Params: config.Params, Operators: o.rules.Operators, Functions: config.Functions,
-	})
-	if err != nil {
+	}
+	if o.model, err = costfns.Load(model); err != nil {
 		return nil, err
 	}
+	o.editing = o.newEditing(model)
 	for _, phases := range o.rules.Pipeline.Rewrite {
 		o.steps = append(o.steps, o.rules.Index(phases...))
 	}
@@ -114,6 +116,8 @@ func (o *Optimizer) Knowing(known sites.Knowledge) *Optimizer {
 	return &informed
 }
 
+var errNoCatalog = errors.New("there is no catalog to read a query against")
+
 // Read binds one query, in SQL or in the algebra's notation.
 func (o *Optimizer) Read(source diag.Source) (*algebra.Query, error) {
 	return o.read(source, o.catalog)
@@ -121,7 +125,7 @@ func (o *Optimizer) Read(source diag.Source) (*algebra.Query, error) {
 
 func (o *Optimizer) read(source diag.Source, schema sql.Schema) (q *algebra.Query, err error) {
 	if o.catalog == nil {
-		return nil, errors.New("there is no catalog to read a query against")
+		return nil, errNoCatalog
 	}
 	if notation.Is(source.Text) {
 		q, err = notation.Parse(source, o.catalog, o.rules.Operators)

@@ -25,8 +25,10 @@ type RewriteOptions struct {
 	// localization, so that the SQL names the tables of the global schema. A phase of the search is [ThroughSearch].
 	Through string
 	Dialect sqlgen.Dialect
-	// Placeholders is how the statements write their parameters.
+	// Placeholders is how a statement writes its parameters, and Reprint has it printed anew from its tree. Both are for
+	// [Optimizer.RewriteStatement].
 	Placeholders sql.Placeholders
+	Reprint      bool
 }
 
 // Rewritten is a query after rewriting.
@@ -39,9 +41,13 @@ type Rewritten struct {
 	// Fired says how often each rule of the rewrite phases fired, by name.
 	Fired    map[string]int
 	Warnings []string
+	// Text is all the source of a statement, comments too, and Changes says what was changed within it. Both are from
+	// [Optimizer.RewriteStatement].
+	Text    string
+	Changes []Change
 }
 
-// Rewrite reads one query and gives equivalent SQL.
+// Rewrite reads one query, applies all the rules, and prints the tree as equivalent SQL.
 func (o *Optimizer) Rewrite(ctx context.Context, text string, options RewriteOptions) (*Rewritten, error) {
 	q, err := o.ReadToRewrite(diag.Source{Name: "query", Text: text}, options)
 	if err != nil {
@@ -53,12 +59,19 @@ func (o *Optimizer) Rewrite(ctx context.Context, text string, options RewriteOpt
 // ReadToRewrite is [Optimizer.Read] for [Optimizer.RewriteQuery]. Where the SQL will name the global schema of a real
 // database, its views stay names: they run with their owners' rights, and their queries would not.
 func (o *Optimizer) ReadToRewrite(source diag.Source, options RewriteOptions) (*algebra.Query, error) {
+	if o.catalog == nil {
+		return nil, errNoCatalog
+	}
+	return o.read(source, o.schemaToRewrite(options))
+}
+
+func (o *Optimizer) schemaToRewrite(options RewriteOptions) sql.Schema {
 	steps, search, _ := o.reach(options.Through)
 	hasDSN := func(s *catalog.Site) bool { return s.DSN != "" }
-	if o.catalog == nil || search || steps > o.globalSteps() || !o.catalog.IsBare() && !slices.ContainsFunc(o.catalog.Sites, hasDSN) {
-		return o.Read(source)
+	if search || steps > o.globalSteps() || !o.catalog.IsBare() && !slices.ContainsFunc(o.catalog.Sites, hasDSN) {
+		return o.catalog
 	}
-	return o.read(source, o.catalog.KeepingViews())
+	return o.catalog.KeepingViews()
 }
 
 // RewriteQuery gives SQL that returns the same columns and rows as a query.
@@ -82,10 +95,7 @@ func (o *Optimizer) RewriteQuery(ctx context.Context, q *algebra.Query, options 
 		locale, _ = o.known.Locale(q.Root) // what the sites disagree on is unknown
 	}
 	root, fired := o.rewrite(ctx, q.Columns, locale, logical(q.Root), o.steps[:steps], t)
-	r = &Rewritten{Query: q.WithRoot(root), Fired: map[string]int{}}
-	for _, rule := range fired {
-		r.Fired[rule.Name]++
-	}
+	r = &Rewritten{Query: q.WithRoot(root), Fired: tally(fired)}
 	if search {
 		one := o.known
 		one.Settled = &locale

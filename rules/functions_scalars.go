@@ -4,7 +4,9 @@ import (
 	"slices"
 
 	"github.com/planwright/planwright/dsl/algebra"
+	"github.com/planwright/planwright/dsl/diag"
 	"github.com/planwright/planwright/dsl/formula"
+	"github.com/planwright/planwright/dsl/sql"
 )
 
 // scalarFunctions take expressions and lists apart, and build new ones.
@@ -74,6 +76,29 @@ func scalarFunctions() []formula.Function {
 				return -1
 			}
 			return x.Value.Number
+		}),
+		formula.Func1("type(x)", "The name of x's type, with no length: \"date\", \"varchar\", \"double precision\".", func(_ env, x scalar) string { return x.Type.BaseName() }),
+		formula.Func1("text(x)", "A literal as PostgreSQL prints it; \"\" for NULL and for anything else.", func(_ env, x scalar) string { return x.Value.Text }),
+		formula.Func2("sql.cast(x, type)", "x converted to a type of PostgreSQL's, given by its name.", func(_ env, x scalar, name string) scalar {
+			t, err := sql.ParseType(name)
+			if err != nil {
+				panic(&diag.Error{Message: "sql.cast: " + err.Error()})
+			}
+			return algebra.NewCast(x, t)
+		}),
+		formula.Func1("condition(r)", "The conjuncts of a selection or a join; none for another operator.", func(_ env, r rel) list {
+			if r = r.Representative(); len(r.Op.Subscripts) > 0 && r.Op.Subscripts[0].Role == algebra.Predicate {
+				return r.Subs[0]
+			}
+			return nil
+		}),
+		formula.Func1("reads_view(r)", "r reads a view by its name.", func(_ env, r rel) bool {
+			for node := range r.All() {
+				if node.Source != nil && node.Source.Table.IsView {
+					return true
+				}
+			}
+			return false
 		}),
 		formula.Func1("sql.bool(b)", "TRUE or FALSE.", func(_ env, b bool) scalar { return algebra.Bool(b) }),
 		formula.Func1("sql.int(n)", "An integer literal.", func(_ env, n float64) scalar { return algebra.Int(int64(n)) }),

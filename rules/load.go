@@ -40,8 +40,9 @@ type Options struct {
 // essentialPack has the rules that [Options.Bare] leaves, beside the implementation phase.
 const essentialPack = "reconstruct"
 
-// optionalPhases are the rewrite phases that have standard rules and run only in a user's pipeline.
-var optionalPhases = []string{"to_cnf", "to_dnf"}
+// optionalPhases are the rewrite phases that have standard rules and run only in a user's pipeline, or where SQL is
+// rewritten in place.
+var optionalPhases = []string{"to_cnf", "to_dnf", "tune", "tidy"}
 
 type loader struct {
 	set       *Set

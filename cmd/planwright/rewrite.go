@@ -12,11 +12,12 @@ import (
 func rewriteCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "rewrite [FILE|FOLDER]...",
-		Short: "Turn each query into equivalent SQL by the rewrite rules",
-		Long: `Turn each query into equivalent SQL by the rewrite rules.
+		Short: "Rewrite SQL by your rules, and by the standard ones where that is a clear gain",
+		Long: `Rewrite queries, INSERT, UPDATE, DELETE and MERGE by your rules, and by the standard ones where that is a clear
+gain. Text that no change touches stays as it is.
 
 Statements come from .sql and .jsonl files, from folders of them, from -e, or from standard input.
-One that is no query, or that fails, comes out as it went in, and is reported.`,
+One of another kind, or that fails, comes out as it went in, and is reported.`,
 		Example: `  planwright rewrite -c schema.sql report.sql
   planwright rewrite -c schema.sql queries/ --rules mine.rules --diff
   planwright rewrite -c catalog.yaml queries/ --through localize --out by-fragment/`,
@@ -36,9 +37,10 @@ One that is no query, or that fails, comes out as it went in, and is reported.`,
 	format := setup.Format(cmd, report.Text, report.JSON)
 	flags := cmd.Flags()
 	flags.StringVar(&job.Options.Through, "through", "", "go on through this `PHASE`, such as localize, or through the search")
+	flags.BoolVar(&job.Options.Reprint, "reprint", false, "apply every rule, gain or not, and print each statement anew from its tree")
 	flags.StringVar(&job.Out, "out", "", "write a file below `DIR` for each input file")
 	flags.BoolVar(&job.Diff, "diff", false, "print the changes as a unified diff")
-	flags.BoolVar(&job.Check, "check", false, "print no SQL, and exit with 1 if a query would change")
+	flags.BoolVar(&job.Check, "check", false, "print no SQL, name each change, and exit with 1 if there is one")
 	flags.BoolVarP(&job.Quiet, "quiet", "q", false, "show no progress bar and no summary")
 	cmd.MarkFlagsMutuallyExclusive("check", "out")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
@@ -46,7 +48,7 @@ One that is no query, or that fails, comes out as it went in, and is reported.`,
 		if err != nil {
 			return err
 		}
-		options.Normalizes = job.Options.Through == ""
+		options.Normalizes = job.Options.Through == "" && (job.Options.Reprint || !job.Options.Dialect.IsSource())
 		if job.Optimizer, err = options.Optimizer(); err != nil {
 			return err
 		}

@@ -19,6 +19,8 @@ type Table struct {
 	// Fragments lists each fragment once. A table that is not cut has one, under the table's name.
 	Fragments  []*Fragment
 	Statistics *Statistics
+	// IsView says that the database computes its rows by a query.
+	IsView bool
 }
 
 // ForeignKey says that each row whose Columns are not NULL has one partner in Target.

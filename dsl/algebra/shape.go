@@ -2,6 +2,7 @@ package algebra
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
 )
 
@@ -10,10 +11,33 @@ import (
 type Shapes struct {
 	rows   map[*Rel]uint64
 	labels map[labelKey]uint64
+	// byNames compares the trees of two queries, which have no column in common.
+	byNames bool
 }
 
 // NewShapes gives a Shapes for the trees of one query.
-func NewShapes() *Shapes { return &Shapes{map[*Rel]uint64{}, map[labelKey]uint64{}} }
+func NewShapes() *Shapes {
+	return &Shapes{rows: map[*Rel]uint64{}, labels: map[labelKey]uint64{}}
+}
+
+// Fingerprint is the same for statements whose trees differ only as [Shapes] allows, and that have the same result columns.
+func (q *Query) Fingerprint() uint64 {
+	s := NewShapes()
+	s.byNames = true
+	hash := s.rowsOf(q.Root)
+	for _, out := range q.Output {
+		hash = Mix(MixText(hash, out.Name), s.label(q.Root, out.Column))
+	}
+	return hash
+}
+
+// outerLabel tells apart the columns of enclosing queries.
+func (s *Shapes) outerLabel(c *Column) uint64 {
+	if s.byNames {
+		return MixText(MixText(0, c.Qualifier), c.Name)
+	}
+	return c.hash
+}
 
 type labelKey struct {
 	r *Rel
@@ -60,7 +84,7 @@ func (s *Shapes) deriveRows(r *Rel) uint64 {
 	op := r.Op.Logical()
 	hash := Mix(0, uint64(op.id))
 	switch {
-	case r.choosesFreely():
+	case !s.byNames && r.choosesFreely():
 		return r.Hash()
 	case op == Ship, op == Project:
 		return s.rowsOf(r.Inputs[0])
@@ -68,6 +92,9 @@ func (s *Shapes) deriveRows(r *Rel) uint64 {
 		hash = MixText(hash, r.Fragment.Name)
 		fallthrough
 	case op == Global:
+		if r.Source.Only {
+			hash++
+		}
 		return MixText(MixText(hash, r.Source.Table.Schema), r.Source.Table.Name)
 	case op == Join:
 		hash = Mix(hash, s.rowsOf(r.Inputs[0])+s.rowsOf(r.Inputs[1]))
@@ -81,12 +108,16 @@ func (s *Shapes) deriveRows(r *Rel) uint64 {
 	if op.IsSetOperator() && op != UnionAll {
 		hash = Mix(hash, s.columnsOf(r))
 	}
+	if r.Write != nil {
+		hash = MixText(MixText(hash, r.Write.Target.Table.Name), fmt.Sprint(r.Write.Actions))
+	}
 	if op.IsDependent() {
 		hash = Mix(hash, s.correlation(r))
 	}
 	for i, sub := range op.Subscripts {
-		if sub.Role != Items && sub.Role != Defines {
-			hash = Mix(hash, s.list(r, r.Subs[i], sub.Role == SortKeys || sub.Role == Tuples))
+		if sub.Role != Items && sub.Role != Defines || op == ProjectSet {
+			unordered := sub.Role == Predicate || sub.Role == Test || op == Aggregate || op == GroupingSets && i == 0
+			hash = Mix(hash, s.list(r, r.Subs[i], !unordered))
 		}
 	}
 	return hash
@@ -97,7 +128,7 @@ func (s *Shapes) deriveRows(r *Rel) uint64 {
 func (s *Shapes) correlation(r *Rel) (sum uint64) {
 	for _, ref := range r.Inputs[0].Columns() {
 		if r.Inputs[1].Outer().Has(ref.Column) {
-			sum += Mix(ref.Column.hash, s.label(r.Inputs[0], ref.Column))
+			sum += Mix(s.outerLabel(ref.Column), s.label(r.Inputs[0], ref.Column))
 		}
 	}
 	return sum
@@ -120,7 +151,10 @@ func (s *Shapes) deriveLabel(r *Rel, c *Column) uint64 {
 	op := r.Op.Logical()
 	typed := MixText(uint64(op.id), c.Type.String()+c.Type.Collation().Name)
 	if r.Source != nil {
-		return Mix(1, uint64(r.Source.Position(c)))
+		if position := r.Source.Position(c); position >= 0 {
+			return Mix(1, uint64(position))
+		}
+		return MixText(1, c.Name)
 	}
 	if op.IsSetOperator() {
 		for _, input := range r.Inputs {
@@ -164,7 +198,7 @@ func (s *Shapes) inputLabel(r *Rel, c *Column) uint64 {
 			return Mix(uint64(i), s.label(input, c))
 		}
 	}
-	return Mix(c.hash, 0) // of an enclosing query
+	return Mix(s.outerLabel(c), 0)
 }
 
 func (s *Shapes) list(r *Rel, xs List, ordered bool) (hash uint64) {

@@ -2,7 +2,9 @@ package formula
 
 import (
 	"math"
+	"regexp"
 	"slices"
+	"strings"
 
 	"github.com/expr-lang/expr/ast"
 
@@ -40,8 +42,27 @@ func (c *compiler) binary(n *ast.BinaryNode, scope *Scope) Expr {
 		return arithmetic(n.Operator, need[float64](c, n.Left, scope), need[float64](c, n.Right, scope))
 	case "<", "<=", ">", ">=":
 		return comparison(n.Operator, need[float64](c, n.Left, scope), need[float64](c, n.Right, scope))
+	case "startsWith", "endsWith", "contains":
+		a, b := need[string](c, n.Left, scope), need[string](c, n.Right, scope)
+		test := map[string]func(string, string) bool{"startsWith": strings.HasPrefix, "endsWith": strings.HasSuffix, "contains": strings.Contains}[n.Operator]
+		return Of[bool](func(env *Env) bool { return test(a(env), b(env)) })
+	case "matches":
+		return c.matches(n, scope)
 	}
 	panic(c.errorf(n, "the operator %s is not part of this language", n.Operator))
+}
+
+func (c *compiler) matches(n *ast.BinaryNode, scope *Scope) Of[bool] {
+	text := need[string](c, n.Left, scope)
+	literal, isLiteral := n.Right.(*ast.StringNode)
+	if !isLiteral {
+		panic(c.errorf(n.Right, "the regular expression must be written out, in quotes"))
+	}
+	pattern, err := regexp.Compile(literal.Value)
+	if err != nil {
+		panic(c.errorf(n.Right, "%v", err))
+	}
+	return func(env *Env) bool { return pattern.MatchString(text(env)) }
 }
 
 func (c *compiler) equality(n *ast.BinaryNode, scope *Scope) Of[bool] {

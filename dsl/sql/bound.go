@@ -34,7 +34,7 @@ type Block struct {
 // Expression is one place where a scalar is written.
 type Expression struct {
 	part
-	value *algebra.Scalar
+	Value *algebra.Scalar
 }
 
 // part is a node of the statement. Its extent is worked out when it is first asked for.
@@ -61,11 +61,20 @@ func (b *binder) noteExpression(node *ast.Node, x *algebra.Scalar, s *scope) {
 	}
 }
 
-// Expressions lists the places where a scalar of the tree is written, under [KeepAll].
+// Expressions lists the places where a scalar of the tree is written, under [KeepAll]. If there is none, as for one half
+// of a BETWEEN, they are those of the scalars that have it as an argument.
 func (b *Bound) Expressions(x *algebra.Scalar) (found []*Expression) {
-	for _, e := range b.expressions {
-		if e.value.Equal(x) && !slices.ContainsFunc(found, func(other *Expression) bool { return other.node == e.node }) {
-			found = append(found, e)
+	for _, holds := range []func(*algebra.Scalar) bool{x.Equal, func(y *algebra.Scalar) bool { return y.Args.Has(x) }} {
+		for _, e := range b.expressions {
+			if e.node.GetBoolExpr() != nil && !e.Value.Equal(x) {
+				continue
+			}
+			if holds(e.Value) && !slices.ContainsFunc(found, func(other *Expression) bool { return other.node == e.node }) {
+				found = append(found, e)
+			}
+		}
+		if found != nil {
+			break
 		}
 	}
 	return found
@@ -102,7 +111,7 @@ func (p *part) NameOf(c *algebra.Column) (qualifier, name string) {
 func (p *part) Written(x *algebra.Scalar) (text string, atomic bool) {
 	from, to, _ := p.Extent()
 	for _, e := range p.bound.expressions {
-		if e.value != x {
+		if e.Value != x {
 			continue
 		}
 		if start, end, ok := e.Extent(); ok && start >= from && end <= to {

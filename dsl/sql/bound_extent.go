@@ -46,13 +46,15 @@ func (b *Bound) extent(node *ast.Node) (start, end int) {
 	return 0, -1
 }
 
-// withEmptyTail takes in the words of a block that leave no mark in its tree, such as ROWS after OFFSET 5.
+// withEmptyTail takes in words that leave no mark in the tree, such as ROWS after OFFSET 5, or WITHOUT TIME ZONE.
 func (b *Bound) withEmptyTail(prefix string, first, last int, node *ast.Node) (start, end int) {
-	for last+1 < len(b.lexemes) && prefix == "" && b.lexemes[last+1].is("row", "rows") &&
-		parsesAs(prefix, b.Source.Text[b.lexemes[first].at:b.lexemes[last+1].end()], node) {
-		last++
+	start, end = b.lexemes[first].at, b.lexemes[last].end()
+	for next := last + 1; next < len(b.lexemes) && b.lexemes[next].is("row", "rows", "without", "time", "zone"); next++ {
+		if parsesAs(prefix, b.Source.Text[start:b.lexemes[next].end()], node) {
+			end = b.lexemes[next].end()
+		}
 	}
-	return b.lexemes[first].at, b.lexemes[last].end()
+	return start, end
 }
 
 // places gives the first and the last lexeme that the parser has noted in a node.

@@ -69,13 +69,30 @@ func (d *Driver) stopped(cause error) *diag.Error {
 
 // Run applies the rules of an index to a fixed point.
 func (d *Driver) Run(index rules.Index, root *algebra.Rel) *algebra.Rel {
+	d.start(index, root)
+	return d.rel(root)
+}
+
+// RunScalar is [Driver.Run] for one expression of an operator.
+func (d *Driver) RunScalar(index rules.Index, in *algebra.Rel, x *algebra.Scalar) *algebra.Scalar {
+	d.start(index, in)
+	return d.scalar(in, x)
+}
+
+// Rewritable reports whether rules may change the expressions in one of an operator's subscripts.
+func Rewritable(op *algebra.Op, subscript int) bool {
+	role := op.Subscripts[subscript].Role
+	return role != algebra.Reads && role != algebra.Defines && role != algebra.SortKeys && role != algebra.Locks &&
+		(role != algebra.Tuples || op != algebra.GroupingSets)
+}
+
+func (d *Driver) start(index rules.Index, root *algebra.Rel) {
 	if d.settled == nil {
 		d.settled, d.settledScalars = map[*algebra.Rel]bool{}, map[*algebra.Scalar]bool{}
 	}
 	clear(d.settled)
 	clear(d.settledScalars)
 	d.index, d.root, d.limit, d.limitMeasured = index, root, len(d.Fired)+baseBudget, false
-	return d.rel(root)
 }
 
 func (d *Driver) rel(r *algebra.Rel) *algebra.Rel {
@@ -130,8 +147,7 @@ func (d *Driver) inputs(r *algebra.Rel) *algebra.Rel {
 func (d *Driver) subscripts(r *algebra.Rel) *algebra.Rel {
 	subs, changed := r.Subs, false
 	for i, sub := range r.Op.Subscripts {
-		if sub.Role == algebra.Reads || sub.Role == algebra.Defines || sub.Role == algebra.SortKeys || sub.Role == algebra.Locks ||
-			sub.Role == algebra.Tuples && r.Op == algebra.GroupingSets {
+		if !Rewritable(r.Op, i) {
 			continue
 		}
 		list, differs := r.Subs[i].Map(func(x *algebra.Scalar) *algebra.Scalar {

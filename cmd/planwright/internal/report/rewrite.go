@@ -6,9 +6,12 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/planwright/planwright/cmd/planwright/internal/input"
+	"github.com/planwright/planwright/dsl/sql"
+	"github.com/planwright/planwright/rewriter"
 )
 
 // Rewrite is what became of an item that was to be rewritten.
@@ -17,9 +20,48 @@ type Rewrite struct {
 	// Text takes the place of the item's, comments and all. It is the item's own if that failed.
 	Text     string
 	Fired    map[string]int
+	Changes  []rewriter.Change
 	Warnings []string
 	Err      error
 	Explanation
+}
+
+// Add takes in what the rules did to one of the item's statements.
+func (r *Rewrite) Add(rewritten *rewriter.Rewritten) {
+	for rule, n := range rewritten.Fired {
+		r.Fired[rule] += n
+	}
+	r.Changes, r.Warnings = append(r.Changes, rewritten.Changes...), append(r.Warnings, rewritten.Warnings...)
+}
+
+// ChangeLines gives the place, the rule and the gain of each change. A statement that is printed anew has one line.
+func (r *Rewrite) ChangeLines() string {
+	var b strings.Builder
+	source := r.Item.Source
+	for _, c := range r.Changes {
+		if fmt.Fprintf(&b, "%s:%d:%d: %s", printable(source.Name), c.Line, c.Column, c.Rule); c.Gain > 0 {
+			fmt.Fprintf(&b, ", for about %s times less work", strconv.FormatFloat(roundedGain(c.Gain), 'f', -1, 64))
+		}
+		b.WriteByte('\n')
+	}
+	if r.Changes == nil && r.Changed() {
+		line, column := source.Position(sql.Split(source)[0].Start)
+		fmt.Fprintf(&b, "%s:%d:%d: %s\n", printable(source.Name), line, column, cmp.Or(strings.Join(slices.Sorted(maps.Keys(r.Fired)), ", "), "printed anew"))
+	}
+	return b.String()
+}
+
+// roundedGain keeps the two digits that an estimate is good for.
+func roundedGain(gain float64) float64 {
+	rounded, _ := strconv.ParseFloat(strconv.FormatFloat(gain, 'g', 2, 64), 64)
+	return rounded
+}
+
+type changeRecord struct {
+	Rule   string  `json:"rule"`
+	Line   int     `json:"line"`
+	Column int     `json:"column"`
+	Gain   float64 `json:"gain,omitzero"`
 }
 
 // Changed reports whether the text is new.
@@ -33,9 +75,13 @@ func (r *Rewrite) Record() string {
 		SQL      string          `json:"sql,omitempty"`
 		Changed  bool            `json:"changed"`
 		Rules    map[string]int  `json:"rules,omitzero"`
+		Changes  []changeRecord  `json:"changes,omitempty"`
 		Warnings []string        `json:"warnings,omitempty"`
 		Explanation
 	}{ID: ID(r.Item), SQL: strings.TrimSpace(r.Text), Changed: r.Changed(), Rules: r.Fired, Warnings: r.Warnings, Explanation: r.Explanation}
+	for _, c := range r.Changes {
+		record.Changes = append(record.Changes, changeRecord{c.Rule, c.Line, c.Column, roundedGain(c.Gain)})
+	}
 	if r.Err != nil {
 		record.Error = newErrorFields(r.Err)
 	}

@@ -74,6 +74,9 @@ func (j *Job) Run(cmd *cobra.Command, items iter.Seq[input.Item]) error {
 		if !j.Batch.JSON {
 			notes += r.Under(r.Item, style)
 		}
+		if !j.Batch.JSON && (j.Check || !j.Quiet && r.Changes != nil) {
+			notes += r.ChangeLines()
+		}
 		if notes != "" {
 			flush()
 			bar.clear()

@@ -2,16 +2,13 @@ package rewriting
 
 import (
 	"context"
-	"fmt"
 	"strings"
 
 	"github.com/planwright/planwright/cmd/planwright/internal/batch"
 	"github.com/planwright/planwright/cmd/planwright/internal/input"
 	"github.com/planwright/planwright/cmd/planwright/internal/report"
-	"github.com/planwright/planwright/dsl/diag"
 	"github.com/planwright/planwright/dsl/notation"
 	"github.com/planwright/planwright/dsl/sql"
-	"github.com/planwright/planwright/rewriter"
 )
 
 // attempt rewrites an item. Whatever goes wrong, the result has the item's own text.
@@ -34,55 +31,36 @@ func (j *Job) attempt(ctx context.Context, item input.Item) *report.Rewrite {
 func (j *Job) item(ctx context.Context, r *report.Rewrite) error {
 	source := r.Item.Source
 	if r.Item.Tree || r.Item.Record != "" && notation.Is(source.Text) {
-		rewritten, err := j.query(ctx, source, r)
-		if err == nil {
-			r.Text = rewritten.SQL
-		}
-		return err
+		return j.tree(j.Explain.Context(ctx), r)
 	}
 	var text strings.Builder
 	for _, s := range sql.Split(source) {
-		if !s.IsQuery {
-			r.Warnings = append(r.Warnings, passedOver(s))
-			text.WriteString(s.Source.Text)
-			continue
-		}
-		rewritten, err := j.query(ctx, s.Source, r)
-		switch {
-		case err != nil:
+		traced := j.Explain.Context(ctx)
+		rewritten, err := j.Optimizer.RewriteStatement(traced, s, j.Options)
+		if err != nil {
 			return err
-		case rewritten.Same && j.Options.Dialect.IsSource():
-			text.WriteString(s.Source.Text)
-		default:
-			text.WriteString(s.Replace(rewritten.SQL))
 		}
+		if rewritten.Query != nil {
+			j.Explain.Collect(traced, &r.Explanation)
+		}
+		r.Add(rewritten)
+		text.WriteString(rewritten.Text)
 	}
 	r.Text = text.String()
 	return nil
 }
 
-func (j *Job) query(ctx context.Context, source diag.Source, r *report.Rewrite) (*rewriter.Rewritten, error) {
-	q, err := j.Optimizer.ReadToRewrite(source, j.Options)
+func (j *Job) tree(ctx context.Context, r *report.Rewrite) error {
+	q, err := j.Optimizer.ReadToRewrite(r.Item.Source, j.Options)
 	if err != nil {
-		return nil, err
+		return err
 	}
-	ctx = j.Explain.Context(ctx)
 	rewritten, err := j.Optimizer.RewriteQuery(ctx, q, j.Options)
 	if err != nil {
-		return nil, err
+		return err
 	}
 	j.Explain.Collect(ctx, &r.Explanation)
-	for rule, n := range rewritten.Fired {
-		r.Fired[rule] += n
-	}
-	r.Warnings = append(r.Warnings, rewritten.Warnings...)
-	return rewritten, nil
-}
-
-func passedOver(s sql.Statement) string {
-	line, _ := s.Source.Position(s.Start)
-	for word := range strings.FieldsSeq(s.Source.Text[s.Start:s.End]) {
-		return fmt.Sprintf("%.20q on line %d starts no query; the statement is left as it is", word, line)
-	}
-	return "it holds no statement"
+	r.Add(rewritten)
+	r.Text = rewritten.SQL
+	return nil
 }

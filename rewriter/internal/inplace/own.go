@@ -1,0 +1,108 @@
+package inplace
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/planwright/planwright/dsl/algebra"
+	"github.com/planwright/planwright/rules"
+)
+
+func (e *Editor) ownAmong(fired []*rules.Rule) []*rules.Rule {
+	return slices.DeleteFunc(slices.Clone(fired), func(r *rules.Rule) bool { return !e.isOwn[r] })
+}
+
+// ownRevision gives the next change by a user's rules, or nil. They first see the tree as it was written, since the
+// standard ones might take away what they look for.
+func (e *Editor) ownRevision(d *draft) *revision {
+	if len(e.own) == 0 {
+		return nil
+	}
+	if next := e.ownScalars(d); next != nil {
+		return next
+	}
+	if next := e.ownBlocks(d, e.own, nil); next != nil {
+		return next
+	}
+	return e.ownBlocks(d, e.together, e.shaping)
+}
+
+func (e *Editor) ownScalars(d *draft) *revision {
+	var substitutions []substitution
+	var changes []Change
+	intended := mapScalars(d.Query.Root, func(in *algebra.Rel, x *algebra.Scalar) *algebra.Scalar {
+		y := x
+		d.Fired = nil
+		for i := 0; i < len(e.own) && x.Op != algebra.Ref; i++ {
+			y = d.RunScalar(e.own[i], in, y)
+		}
+		if y.Equal(x) {
+			return x
+		}
+		substitutions = append(substitutions, substitution{x, y})
+		if edits := d.edits(substitution{x, y}); edits != nil {
+			for _, rule := range d.Fired {
+				changes = append(changes, Change{Rule: rule, Offset: start(edits[0])})
+			}
+		}
+		return y
+	})
+	if substitutions == nil {
+		return nil
+	}
+	next, err := e.spliceScalars(d, substitutions, intended)
+	if err != nil || next.Source.Text == d.Source.Text {
+		return nil
+	}
+	return &revision{next, changes}
+}
+
+// ownBlocks finds the innermost block that some steps print otherwise than they would without a user's rules.
+func (e *Editor) ownBlocks(d *draft, steps, without []rules.Index) *revision {
+	if _, fired := d.run(d.Query.Root, steps...); len(e.ownAmong(fired)) == 0 {
+		return nil
+	}
+	var obstacle error
+	for _, k := range d.Blocks {
+		root, fired := d.run(k.Root, steps...)
+		if fired = e.ownAmong(fired); len(fired) == 0 {
+			continue
+		}
+		usual, _ := d.run(k.Root, without...)
+		after, err := reprinted(k, root)
+		if before, _ := reprinted(k, usual); err == nil && after == before {
+			continue
+		}
+		var next *draft
+		if err == nil {
+			next, err = e.spliceBlock(k, root)
+		}
+		if err != nil {
+			obstacle = cmp.Or(obstacle, fmt.Errorf("%s is not applied: %w", fired[0].Name, err))
+		} else if next.Source.Text != d.Source.Text {
+			return revise(d, next, fired, 0)
+		}
+	}
+	if obstacle != nil {
+		e.warnings = append(e.warnings, obstacle.Error())
+	}
+	return nil
+}
+
+// revise places some firings at the first word that differs.
+func revise(d, next *draft, fired []*rules.Rule, gain float64) *revision {
+	text := d.Source.Text
+	at := commonPrefix(text, next.Source.Text)
+	if rest := strings.TrimLeft(text[at:], " \t\r\n"); len(rest) < len(text)-at && rest != "" {
+		at = len(text) - len(rest)
+	} else {
+		at = strings.LastIndexAny(text[:at], " \t\r\n(,") + 1
+	}
+	r := &revision{draft: next}
+	for _, rule := range fired {
+		r.changes = append(r.changes, Change{rule, at, gain})
+	}
+	return r
+}
