@@ -153,7 +153,7 @@ func (o *Optimizer) edit(ctx context.Context, numbered *sql.Numbered, author dia
 	defer cancel()
 	editor := &inplace.Editor{
 		Rules: o.editing.rules(), Catalog: o.catalog, Schema: o.catalog.KeepingViews(), Locale: o.known.Stated(), Model: o.model, Judges: o.editing.judges,
-		KeepsPlaceholders: func(text string) bool { _, kept := numbered.Spell(text); return kept },
+		KeepsPlaceholders: func(text string) bool { _, kept := numbered.Spell(text); return kept }, Trace: trace.FromContext(ctx),
 	}
 	exempt, warnings := o.exemptions(author)
 	if exempt != nil {
@@ -172,9 +172,6 @@ func (o *Optimizer) edit(ctx context.Context, numbered *sql.Numbered, author dia
 		line, column := author.Position(numbered.Offset(change.Offset))
 		r.Changes = append(r.Changes, Change{change.Rule.Name, line, column, change.Gain})
 		r.Fired[change.Rule.Name]++
-	}
-	if t := trace.FromContext(ctx); t != nil {
-		return r, editor.Trace(numbered.Source, t)
 	}
 	return r, nil
 }

@@ -53,6 +53,7 @@ func ReadDDL(scripts ...diag.Source) (DDL, diag.List) {
 	for _, script := range scripts {
 		r.setPath(r.searchPath)
 		for _, r.src = range committed(script) {
+			r.called = nil
 			r.statement()
 		}
 	}
@@ -105,6 +106,7 @@ type ddlReader struct {
 	types      map[*signature.Type]relationName
 	routines   []*signature.Routine
 	bodies     map[string]diag.Source // of the functions and procedures that change the schema
+	called     []string               // those of them that the current statement has run
 	mode       certainty
 	declared   *Declarations
 	locale     algebra.Locale

@@ -103,10 +103,9 @@ func (r *ddlReader) call(l lexeme) {
 	if len(r.bodies) == 0 {
 		return
 	}
-	if body, known := r.bodies[l.name()]; known {
-		delete(r.bodies, l.name()) // it may call itself
+	if body, known := r.bodies[l.name()]; known && !slices.Contains(r.called, l.name()) {
+		r.called = append(r.called, l.name())
 		r.runBlock(body, uncertain)
-		r.bodies[l.name()] = body
 	}
 }
 

@@ -17,6 +17,7 @@ import (
 	"github.com/planwright/planwright/catalog"
 	"github.com/planwright/planwright/catalog/discover"
 	"github.com/planwright/planwright/catalog/site"
+	"github.com/planwright/planwright/catalog/site/mysqltest"
 	"github.com/planwright/planwright/catalog/site/pgtest"
 	"github.com/planwright/planwright/dsl/algebra"
 	"github.com/planwright/planwright/dsl/diag"
@@ -28,7 +29,10 @@ import (
 type estate struct {
 	Name string
 	// Sites has each site's script. A site whose name begins with "file" is SQLite, and one with no script is embedded.
+	// One that begins with "mysql" is MySQL or MariaDB.
 	Sites map[string]string
+	// Judged has the judge's script for a site whose own is not PostgreSQL's.
+	Judged map[string]string
 	// Database has options of CREATE DATABASE and Set a setting, for a site or for "all" and the judge.
 	Database, Set map[string]string
 	// Everywhere runs first at each server, and Later at a site once the catalog is made.
@@ -63,13 +67,16 @@ func TestServersGiveTheAnswerOfOneDatabase(t *testing.T) {
 func (e estate) build(t *testing.T, server *pgtest.Server, dir string) map[string]string {
 	dsns, scripts := map[string]string{}, map[string]string{}
 	for _, name := range slices.Sorted(maps.Keys(e.Sites)) {
-		scripts[name], scripts[judge] = e.Sites[name], scripts[judge]+";"+e.Sites[name]
+		scripts[name], scripts[judge] = e.Sites[name], scripts[judge]+";"+cmp.Or(e.Judged[name], e.Sites[name])
 	}
 	for name, script := range scripts {
 		switch {
 		case script == "":
 		case strings.HasPrefix(name, "file"):
 			dsns[name] = "sqlite:" + filepath.Join(dir, name+".db")
+			pgtest.Exec(t, dsns[name], script)
+		case strings.HasPrefix(name, "mysql"):
+			dsns[name] = mysqltest.Start(t).Database(t)
 			pgtest.Exec(t, dsns[name], script)
 		default:
 			dsns[name] = server.Database(t, "TEMPLATE template0", cmp.Or(e.Database[name], e.Database["all"]))

@@ -19,6 +19,10 @@ type Trace struct {
 	Start    *algebra.Rel
 	Rewrites []*Step
 
+	// Proposals are what the rules of the phase tune offered for a statement, and Kept has a rule for each that was taken.
+	Proposals []Proposal
+	Kept      []*rules.Rule
+
 	// The rest is set by a search.
 
 	Plan *plan.Plan
@@ -46,6 +50,17 @@ type Step struct {
 	Old, New *algebra.Scalar
 	// Tree is the whole query with After in it. A search has none.
 	Tree *algebra.Rel
+}
+
+// Proposal is a new text for a statement, which is taken only for a clear gain.
+type Proposal struct {
+	Rule *rules.Rule
+	SQL  string
+	// Gain is how many times less work is expected, Worst the same where the estimates are wrong, and Needed the least
+	// Gain that is clear.
+	Gain, Worst, Needed float64
+	// Obstacle is why the text could not be used.
+	Obstacle error
 }
 
 // Derivation says how an operator of a plan came from the rewritten query.
@@ -95,6 +110,9 @@ func (t *Trace) Uses() rules.Tally {
 	uses := rules.Tally{}
 	for _, step := range t.Rewrites {
 		uses[step.Rule]++
+	}
+	for _, rule := range t.Kept {
+		uses[rule]++
 	}
 	for _, step := range t.Chain() {
 		if !slices.Contains(t.Wholesale, step.Rule) { // a law is counted by the joins that it placed

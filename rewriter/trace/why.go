@@ -19,6 +19,8 @@ const (
 	Lost Verdict = "lost"
 	// Idle: it fired, but no whole plan uses what it made. The memo had that already, or no site can run it.
 	Idle Verdict = "idle"
+	// Declined: it proposed a change to a statement, which was no clear gain or could not be used.
+	Declined Verdict = "declined"
 	// Wholesale: the search applied its law without firing it.
 	Wholesale Verdict = "wholesale"
 	// Missed: it was tried, and never fired.
@@ -44,6 +46,8 @@ type Answer struct {
 	// Rival is the cheapest plan that uses it, if it [Lost], and Margin how much more that costs than the chosen one.
 	Rival  *plan.Plan
 	Margin float64
+	// Proposal is its best, if it was [Declined].
+	Proposal *Proposal
 }
 
 // maxPlaces keeps an answer short.
@@ -55,6 +59,11 @@ func (t *Trace) Why(rule *rules.Rule) Answer {
 	if count := t.Watch.Counts[rule]; count != nil {
 		a.Count = *count
 	}
+	for _, p := range t.Proposals {
+		if p.Rule == rule && a.Uses == 0 && (a.Proposal == nil || p.Gain > a.Proposal.Gain || p.Obstacle != nil && p.SQL == a.Proposal.SQL) {
+			a.Proposal = &p
+		}
+	}
 	switch {
 	case rule.Disabled:
 		a.Verdict = Disabled
@@ -62,6 +71,11 @@ func (t *Trace) Why(rule *rules.Rule) Answer {
 		a.Verdict = Wholesale
 	case a.Uses > 0:
 		a.Verdict, a.Places = Used, t.places(rule, slices.Concat(t.Rewrites, t.Chain()))
+	case a.Proposal != nil:
+		a.Verdict = Declined
+		if a.Proposal.SQL != "" {
+			a.Places = []string{a.Proposal.SQL}
+		}
 	case a.Firings > 0:
 		a.Verdict, a.Places = Idle, t.places(rule, t.Alternatives)
 		if a.Rival != nil {

@@ -29,6 +29,8 @@ type Editor struct {
 	Judges func() []*costfns.Model
 	// KeepsPlaceholders reports whether a text has all the statement's, as its program needs them.
 	KeepsPlaceholders func(text string) bool
+	// Trace is nil unless it is to be filled in.
+	Trace *trace.Trace
 
 	ctx      context.Context
 	original *sql.Bound
@@ -62,6 +64,7 @@ func (e *Editor) Edit(ctx context.Context, source diag.Source) (bound *sql.Bound
 		return nil, nil, nil, err
 	}
 	e.original = d.Bound
+	first := d
 	for texts := []string{source.Text}; ; texts = append(texts, d.Source.Text) {
 		e.warnings = nil
 		next := e.ownRevision(d)
@@ -69,6 +72,9 @@ func (e *Editor) Edit(ctx context.Context, source diag.Source) (bound *sql.Bound
 			next = e.tunedRevision(d)
 		}
 		if next == nil {
+			if e.Trace != nil {
+				e.record(first, changes)
+			}
 			return d.Bound, changes, slices.Compact(e.warnings), nil
 		}
 		if len(texts) > mostRevisions || slices.Contains(texts, next.Source.Text) {
@@ -84,19 +90,22 @@ func (e *Editor) Edit(ctx context.Context, source diag.Source) (bound *sql.Bound
 	}
 }
 
-// Trace records what a user's rules and the shaping ones do to a statement's tree, and where those of the phase tune match.
-func (e *Editor) Trace(source diag.Source, t *trace.Trace) error {
-	d, err := e.read(source)
-	if err != nil {
-		return err
-	}
+// record traces what a user's rules and the shaping ones do to a statement's tree, and where those of the phase tune match.
+func (e *Editor) record(d *draft, changes []Change) {
+	t := e.Trace
 	t.Start, t.Phases = d.Query.Root, append(slices.Concat(e.steps...), tuning)
+	for _, change := range changes {
+		if change.Gain > 0 {
+			t.Kept = append(t.Kept, change.Rule)
+		}
+	}
+	tuner := &tuner{e, d, nil}
+	shaped, _ := d.run(d.Query.Root, e.shapes()[0]...)
 	d.Record(t)
 	root, _ := d.run(d.Query.Root, slices.Concat(e.own, e.together)...)
-	tuner := &tuner{e, d, nil}
 	tuner.scalarProposals(d.Query.Root)
+	tuner.proposals(shaped)
 	tuner.proposals(root)
-	return nil
 }
 
 func commonPrefix(a, b string) (n int) {

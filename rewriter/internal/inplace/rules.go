@@ -76,3 +76,9 @@ func Sort(set *rules.Set, steps [][]string, dialect sqlgen.Dialect, exempt []str
 	}
 	return s
 }
+
+// shapes are the ways to prepare a tree for the phase tune. The first step alone leaves conditions beside their
+// subqueries; the later ones add the projections that show what is unread.
+func (s *Rules) shapes() [2][]rules.Index {
+	return [2][]rules.Index{s.shaping[:min(len(s.shaping), 1)], s.shaping}
+}

@@ -17,7 +17,12 @@ var errNoPlace = errors.New("the text has no place for it")
 func printBlock(k *sql.Block, root *algebra.Rel, asWritten bool) (string, error) {
 	splice := &sqlgen.Splice{NameOf: k.NameOf}
 	if splice.Commas, splice.Stars = k.Habits(); asWritten {
-		splice.Written = k.Written
+		splice.Written = func(x *algebra.Scalar) (string, bool) {
+			if x.Op == algebra.Ref { // a rule may have moved it to where its bare name would puzzle a reader
+				return "", false
+			}
+			return k.Written(x)
+		}
 	}
 	return sqlgen.Options{Splice: splice}.Print(root, k.Output)
 }

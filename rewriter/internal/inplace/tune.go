@@ -1,13 +1,10 @@
 package inplace
 
 import (
-	"math"
 	"slices"
 
-	"github.com/planwright/planwright/costfns"
 	"github.com/planwright/planwright/dsl/algebra"
 	"github.com/planwright/planwright/dsl/sql"
-	"github.com/planwright/planwright/rewriter/internal/target"
 	"github.com/planwright/planwright/rules"
 )
 
@@ -45,12 +42,14 @@ func (e *Editor) tunedRevision(d *draft) *revision {
 			return next
 		}
 	}
-	if root, _ := d.run(d.Query.Root, e.shaping...); len(t.proposals(root)) == 0 || t.reliesOnOrder() {
-		return nil
-	}
-	for _, k := range d.Blocks {
-		if next := t.block(k); next != nil {
-			return next
+	for _, shape := range e.shapes() {
+		if root, _ := d.run(d.Query.Root, shape...); len(t.proposals(root)) == 0 || t.reliesOnOrder() {
+			continue
+		}
+		for _, k := range d.Blocks {
+			if next := t.block(k, shape); next != nil {
+				return next
+			}
 		}
 	}
 	return nil
@@ -67,7 +66,7 @@ func (t *tuner) scalarProposals(root *algebra.Rel) (proposals []proposal) {
 			if y == nil {
 				continue
 			}
-			for _, step := range t.shaping[:min(len(t.shaping), 1)] {
+			for _, step := range t.shapes()[0] {
 				y = t.d.RunScalar(step, in, y)
 			}
 			site := algebra.Mix(algebra.MixText(in.Hash(), rule.Name), uint64(slices.Collect(x.Reads().Union(y.Reads()).IDs())[0]))
@@ -109,7 +108,10 @@ func (t *tuner) scalars(p proposal) *revision {
 			next, err = t.spliceBlock(k, substituted(k.Root))
 		}
 	}
-	if err != nil || !t.isClear(next.Source.Text) {
+	if err != nil {
+		t.note(p.fired[0], "", err)
+		return nil
+	} else if t.note(p.fired[0], next.Source.Text, nil); !t.isClear(next.Source.Text) {
 		return nil
 	}
 	return revise(t.d, next, p.fired, t.gain(next.Source.Text, 0))
@@ -138,8 +140,8 @@ func (t *tuner) proposals(r *algebra.Rel) (proposals []proposal) {
 }
 
 // block follows the best proposal for a block, and then the best for that, until the gain is clear.
-func (t *tuner) block(k *sql.Block) *revision {
-	root, _ := t.d.run(k.Root, t.shaping...)
+func (t *tuner) block(k *sql.Block, shape []rules.Index) *revision {
+	root, _ := t.d.run(k.Root, shape...)
 	var fired []*rules.Rule
 	for range mostSteps {
 		var best proposal
@@ -148,10 +150,10 @@ func (t *tuner) block(k *sql.Block) *revision {
 			if t.priced[p.site] || len(t.priced) >= mostPriced {
 				continue
 			}
-			p.root, _ = t.d.run(p.root, t.shaping...)
+			p.root, _ = t.d.run(p.root, shape...)
 			tidied, _ := t.d.run(p.root, t.tidy)
 			text, err := reprinted(k, tidied)
-			if err != nil || t.gain(text, 0) == 0 {
+			if t.note(p.fired[0], text, err); err != nil || t.gain(text, 0) == 0 {
 				continue
 			}
 			if t.priced[p.site] = true; bestText == "" || t.gain(text, 0) > t.gain(bestText, 0) {
@@ -165,64 +167,14 @@ func (t *tuner) block(k *sql.Block) *revision {
 			continue
 		}
 		tidied, _ := t.d.run(root, t.tidy)
-		if next, err := t.spliceBlock(k, tidied); err == nil && t.isClear(next.Source.Text) {
+		if next, err := t.spliceBlock(k, tidied); err != nil {
+			t.note(best.fired[0], bestText, err)
+		} else if t.isClear(next.Source.Text) {
 			return revise(t.d, next, fired, t.gain(next.Source.Text, 0))
 		}
 		break
 	}
 	return nil
-}
-
-func param(model *costfns.Model, name string) float64 {
-	return model.Params[slices.IndexFunc(model.Params, func(p costfns.Param) bool { return p.Name == name })].Value
-}
-
-// tolerance is the least gain that is no loss: estimates of one plan differ a little with its spelling.
-const tolerance = 0.9
-
-// isClear reports whether a text promises enough, and loses under no judge.
-func (t *tuner) isClear(text string) bool {
-	judges := t.Judges()
-	for i := range judges {
-		if gain := t.gain(text, i); gain < tolerance || i == 0 && gain < param(judges[0], "least_gain") {
-			return false
-		}
-	}
-	return true
-}
-
-// gain gives how many times less work a text is than the draft, under one judge; or 0 if it cannot be priced.
-func (t *tuner) gain(text string, judge int) float64 {
-	gain := t.work(t.d.Source.Text, judge) / t.work(text, judge)
-	if math.IsNaN(gain) || math.IsInf(gain, 0) {
-		return 0
-	}
-	return gain
-}
-
-func (e *Editor) work(text string, judge int) float64 {
-	if e.measured == nil {
-		e.measured = map[string][]float64{}
-	}
-	for len(e.measured[text]) <= judge {
-		model, work := e.Judges()[len(e.measured[text])], math.NaN()
-		if d, err := e.asPlanned(text, model); err == nil {
-			planner := &target.Planner{
-				Model: model, Estimator: d.Machine.Env().Host.(*costfns.Estimator), Machine: d.Machine, Methods: e.methods, PageRows: param(model, "page_rows"),
-				Normalize: func(r *algebra.Rel) *algebra.Rel { r, _ = d.run(r, e.planner...); return r },
-			}
-			work = planner.Work(d.Query.Root)
-		}
-		e.measured[text] = append(e.measured[text], work)
-	}
-	return e.measured[text][judge]
-}
-
-// asPlanned reads a text as the database does, with views and WITH queries written out.
-func (e *Editor) asPlanned(text string, model *costfns.Model) (*draft, error) {
-	source := e.original.Source
-	source.Text = text
-	return e.bind(source, e.Catalog, sql.KeepFences, model)
 }
 
 // reliesOnOrder reports whether a subquery, a view or a WITH query is sorted with no LIMIT. What reads it then counts on

@@ -76,7 +76,18 @@ func (p *Planner) stored(r *algebra.Rel) *algebra.Rel {
 	return r.With(r.Subs, inputs...)
 }
 
-func (p *Planner) rows(r *algebra.Rel) float64 { return p.Estimator.Rows(r) }
+// rows takes a lateral subquery's from one look-up, so that it has as many as the join that it stands for.
+func (p *Planner) rows(r *algebra.Rel) float64 {
+	switch r.Op {
+	case algebra.Project, algebra.Sort, algebra.Window, algebra.ApplyScalar, algebra.ApplyExists, algebra.ApplyAny:
+		return p.rows(r.Inputs[0])
+	case algebra.Apply:
+		return p.rows(r.Inputs[0]) * p.rows(p.lookup(r.Inputs[0], r.Inputs[1], r.Subs[0]))
+	case algebra.ApplyLeft:
+		return p.rows(r.Inputs[0]) * max(p.rows(p.lookup(r.Inputs[0], r.Inputs[1], r.Subs[0])), 1)
+	}
+	return p.Estimator.Rows(r)
+}
 
 func (p *Planner) own(node, logical *algebra.Rel) float64 {
 	return p.Estimator.Cost(p.Model.CostOf(node.Op), node, p.Estimator.Of(logical), anySite)
@@ -97,8 +108,14 @@ func (p *Planner) derive(r *algebra.Rel, d demand) float64 {
 		return p.joins(r, d)
 	case op.IsJoin() || op.IsDependent():
 		return p.binary(r, d)
-	case op == algebra.Select && r.Inputs[0].Op == algebra.Scan:
-		return p.cheapest(r, p.cost(r.Inputs[0], d), d)
+	case op == algebra.Select && r.Stored() != nil:
+		var conjuncts algebra.List
+		for node := range r.All() {
+			if node.Op == algebra.Select {
+				conjuncts = append(conjuncts, node.Subs[0]...)
+			}
+		}
+		return p.cheapest(algebra.New(op, algebra.Subs{conjuncts}, r.Stored()), p.cost(r.Stored(), d), d)
 	case op == algebra.Limit:
 		share := 1.0
 		if len(r.Subs[0]) > 0 {

@@ -232,3 +232,87 @@
     file2: CREATE TABLE other (n integer)
   refused:
     SELECT to_tsvector(address) FROM host: "no site can run this query: at file and file2, the function to_tsvector.*SQLite"
+
+- name: a MySQL database that others filled
+  sites:
+    mysql: |
+      CREATE TABLE land (Code char(2) PRIMARY KEY, name varchar(20) CHARACTER SET latin1 NOT NULL, UNIQUE (name));
+      CREATE TABLE buyer (id int unsigned PRIMARY KEY, land char(2) NOT NULL, name text, tier enum('low', 'high'), active boolean,
+        flag bit(1), born date, seen timestamp(3) NULL, score float, code int(4) zerofill, hash varbinary(4), since year,
+        FOREIGN KEY (land) REFERENCES land (code), CHECK (name <> 'x'));
+      CREATE TABLE sale (id bigint unsigned PRIMARY KEY, buyer int unsigned NOT NULL, `order` tinyint, total decimal(8,2), at datetime,
+        FOREIGN KEY (buyer) REFERENCES buyer (id));
+      CREATE VIEW big AS SELECT id, total FROM sale WHERE total > 5;
+      INSERT INTO land VALUES ('PT', 'Portugal'), ('AX', 'Åland');
+      INSERT INTO buyer VALUES (1, 'PT', 'émile', 'low', 1, 1, '1990-01-31', '2024-03-01 10:00:00.5', 0.1, 7, x'00ff', 1999),
+        (2, 'pt', 'Émile', 'high', 0, 0, '2000-02-29', NULL, 1234567, 42, x'61', 2024), (3, 'AX', 'emile ', NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL);
+      INSERT INTO sale VALUES (1, 1, 7, 10.50, '2024-01-31 23:59:59'), (2, 1, -7, 2, '2024-02-01'), (18446744073709551615, 2, 0, NULL, NULL)
+  judged:
+    mysql: |
+      CREATE TABLE land (code varchar(2), name varchar(20));
+      CREATE TABLE buyer (id bigint, land varchar(2), name text, tier text, active boolean, flag boolean, born date, seen timestamptz,
+        score real, code bigint, hash bytea, since smallint);
+      CREATE TABLE sale (id numeric(20), buyer bigint, "order" smallint, total numeric(8,2), at timestamp);
+      CREATE VIEW big AS SELECT id, total FROM sale WHERE total > 5;
+      INSERT INTO land VALUES ('PT', 'Portugal'), ('AX', 'Åland');
+      INSERT INTO buyer VALUES (1, 'PT', 'émile', 'low', true, true, '1990-01-31', '2024-03-01 10:00:00.5+00', 0.1, 7, '\x00ff', 1999),
+        (2, 'pt', 'Émile', 'high', false, false, '2000-02-29', NULL, 1234567, 42, '\x61', 2024), (3, 'AX', 'emile ', NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL);
+      INSERT INTO sale VALUES (1, 1, 7, 10.50, '2024-01-31 23:59:59'), (2, 1, -7, 2, '2024-02-01'), (18446744073709551615, 2, 0, NULL, NULL)
+  set: {all: "TimeZone = UTC"}
+  run:
+    - SELECT * FROM buyer
+    - SELECT * FROM sale
+    - SELECT * FROM big
+    - SELECT buyer.id FROM buyer JOIN land ON land.code = buyer.land
+    - SELECT id FROM buyer WHERE name = 'emile' OR land = 'PT' OR name LIKE 'É%' AND since < 100
+    - SELECT code FROM land WHERE name = 'åland' OR name IN ('Portugal', '😀')
+    - SELECT code FROM land WHERE name = 'Åland'
+    - SELECT count(DISTINCT name), min(name), max(tier), string_agg(name, '|' ORDER BY name) FROM buyer
+    - SELECT id FROM buyer ORDER BY tier, id
+    - SELECT land, count(*) FILTER (WHERE active AND flag), bool_or(hash = 'a') FROM buyer GROUP BY land
+    - SELECT upper(name), length(name), code::text || name, score::float8, greatest(since, id) FROM buyer
+    - SELECT "order" / 2, "order" % 2, buyer - 5, total * 1.5, round(total / 3, 2) FROM sale
+    - SELECT id, -id, id * -2, id + -9, id / -1 FROM buyer
+    - SELECT born + interval '1 month', born - date '2000-01-01', extract(dow FROM born), date_trunc('month', seen) FROM buyer
+    - SELECT b.id, s.id FROM (SELECT * FROM buyer WHERE id > 1) b FULL JOIN sale s ON s.buyer = b.id
+    - SELECT id, sum(total) OVER (ORDER BY at), lag(total, 1, 0.00) OVER (ORDER BY at DESC) FROM sale ORDER BY at
+    - SELECT id, (SELECT count(*) FROM sale WHERE sale.buyer < buyer.id) FROM buyer
+    - SELECT buyer, round(avg(total), 3) FROM sale GROUP BY ROLLUP (buyer)
+  refused:
+    SELECT 1 / "order" FROM sale: division by zero
+    SELECT gcd(id, 2) FROM buyer: gcd.*MySQL
+
+- name: MySQL beside PostgreSQL
+  at: mysql
+  sites:
+    a: |
+      CREATE TABLE wanted (word text, price numeric, day date, code char(3));
+      INSERT INTO wanted VALUES ('go', 1.5, '2024-02-29', 'a'), ('GO ', 2, NULL, 'b'), ('go', NULL, '0001-01-01', NULL)
+    mysql: |
+      CREATE TABLE tag (id integer PRIMARY KEY, name varchar(9));
+      INSERT INTO tag VALUES (1, 'go'), (2, 'Go'), (3, 'GO'), (4, 'GO '), (5, NULL)
+  run:
+    - SELECT id, price, day, code FROM tag JOIN wanted ON word = name
+    - SELECT id, word FROM tag FULL JOIN wanted ON word = name
+    - SELECT name FROM tag EXCEPT ALL SELECT word FROM wanted
+    - SELECT id FROM tag WHERE name NOT IN (SELECT word FROM wanted)
+    - SELECT gcd(id, 4), initcap(name) FROM tag WHERE name ~ '^G'
+
+- name: an SQLite file that others wrote
+  sites:
+    file: |
+      CREATE TABLE line (id integer PRIMARY KEY, total decimal(10,2), tag text COLLATE NOCASE, at datetime, odd, hash blob, paid boolean);
+      INSERT INTO line VALUES (1, 7.00, 'go', '2024-03-01T09:00', 5, x'00ff', 'true'), (2, 7.50, 'Go', '2024-03-01 08:30:00.250', '5', x'', 0),
+        (3, 10, 'GO', '2024-03-01 09:00:00', 'five', NULL, NULL)
+  judged:
+    file: |
+      CREATE TABLE line (id bigint, total numeric(10,2), tag text, at timestamp, odd text, hash bytea, paid boolean);
+      INSERT INTO line VALUES (1, 7.00, 'go', '2024-03-01T09:00', 5, '\x00ff', 'true'), (2, 7.50, 'Go', '2024-03-01 08:30:00.250', '5', '', 'f'),
+        (3, 10, 'GO', '2024-03-01 09:00:00', 'five', NULL, NULL)
+  run:
+    - SELECT * FROM line ORDER BY total
+    - SELECT id, total / 2 FROM line WHERE tag = 'go' OR odd = '5' AND NOT paid
+    - SELECT at, count(DISTINCT tag), count(DISTINCT odd) FROM line GROUP BY at ORDER BY at
+    - SELECT id FROM line WHERE hash = '\x00FF' OR hash = ''
+  refused:
+    SELECT id FROM line WHERE at > '0044-03-15 BC': BC

@@ -2,6 +2,7 @@ package report
 
 import (
 	"fmt"
+	"math"
 	"strings"
 
 	"github.com/planwright/planwright/dsl/diag"
@@ -75,7 +76,12 @@ func verdictText(t *trace.Trace, a trace.Answer) string {
 		return fmt.Sprintf("%s, and the result has %s of it", fired, counted(float64(a.Uses), "use"))
 	case trace.Lost:
 		return fired + ", and " + lossText(t, a)
+	case trace.Declined:
+		return "proposed a change, and " + declinedText(a.Proposal)
 	case trace.Idle:
+		if t.Plan == nil {
+			return fired + ", where no change is made: under a lock, over a write, or in a statement that relies on a subquery's order"
+		}
 		reasons := "the search had that already, or the sites cannot run it"
 		if t.Pruned {
 			reasons = "it was on join orders that were dropped as too dear, or " + reasons
@@ -100,6 +106,20 @@ func verdictText(t *trace.Trace, a trace.Answer) string {
 		return fmt.Sprintf("was never tried: it is in %s, and the phases that ran are %s", a.Rule.Phase, strings.Join(t.Phases, ", "))
 	}
 	return "is turned off, by --disable or --bare"
+}
+
+func declinedText(p *trace.Proposal) string {
+	switch {
+	case p.Obstacle != nil:
+		return "it cannot be used: " + p.Obstacle.Error()
+	case math.IsInf(p.Needed, 0):
+		return "the statement does too little work to be worth one"
+	case p.Gain < p.Needed:
+		return fmt.Sprintf("the work would be divided by about %g, where %g is needed", roundedGain(p.Gain), roundedGain(p.Needed))
+	case p.Worst < 1:
+		return fmt.Sprintf("it might gain %g times, but might also lose %g times: the statistics do not say", roundedGain(p.Gain), roundedGain(1/p.Worst))
+	}
+	return "another was taken in its place"
 }
 
 func lossText(t *trace.Trace, a trace.Answer) string {

@@ -1,0 +1,87 @@
+package inplace
+
+import (
+	"math"
+	"slices"
+	"strings"
+
+	"github.com/planwright/planwright/costfns"
+	"github.com/planwright/planwright/dsl/algebra"
+	"github.com/planwright/planwright/dsl/sql"
+	"github.com/planwright/planwright/rewriter/internal/target"
+	"github.com/planwright/planwright/rewriter/trace"
+	"github.com/planwright/planwright/rules"
+)
+
+func param(model *costfns.Model, name string) float64 {
+	return model.Params[slices.IndexFunc(model.Params, func(p costfns.Param) bool { return p.Name == name })].Value
+}
+
+// tolerance is the least gain that is no loss: estimates of one plan differ a little with its spelling.
+const tolerance = 0.9
+
+// isClear reports whether a text promises enough, and loses under no judge.
+func (t *tuner) isClear(text string) bool {
+	judges := t.Judges()
+	for i := range judges {
+		if gain := t.gain(text, i); gain < tolerance || i == 0 && gain < t.neededGain() {
+			return false
+		}
+	}
+	return true
+}
+
+// neededGain is more for a statement that does little work, and infinite if it has too little to save.
+func (t *tuner) neededGain() float64 {
+	judge, work := t.Judges()[0], t.work(t.d.Source.Text, 0)
+	return max(param(judge, "least_gain"), work/max(work-param(judge, "least_saving"), 0))
+}
+
+// gain gives how many times less work a text is than the draft, under one judge; or 0 if it cannot be priced.
+func (t *tuner) gain(text string, judge int) float64 {
+	gain := t.work(t.d.Source.Text, judge) / t.work(text, judge)
+	if math.IsNaN(gain) || math.IsInf(gain, 0) {
+		return 0
+	}
+	return gain
+}
+
+func (e *Editor) work(text string, judge int) float64 {
+	if e.measured == nil {
+		e.measured = map[string][]float64{}
+	}
+	for len(e.measured[text]) <= judge {
+		model, work := e.Judges()[len(e.measured[text])], math.NaN()
+		if d, err := e.asPlanned(text, model); err == nil {
+			planner := &target.Planner{
+				Model: model, Estimator: d.Machine.Env().Host.(*costfns.Estimator), Machine: d.Machine, Methods: e.methods, PageRows: param(model, "page_rows"),
+				Normalize: func(r *algebra.Rel) *algebra.Rel { r, _ = d.run(r, e.planner...); return r },
+			}
+			work = planner.Work(d.Query.Root)
+		}
+		e.measured[text] = append(e.measured[text], work)
+	}
+	return e.measured[text][judge]
+}
+
+// asPlanned reads a text as the database does, with views and WITH queries written out.
+func (e *Editor) asPlanned(text string, model *costfns.Model) (*draft, error) {
+	source := e.original.Source
+	source.Text = text
+	return e.bind(source, e.Catalog, sql.KeepFences, model)
+}
+
+// note records a proposal for whoever asks why its rule did not apply.
+func (t *tuner) note(rule *rules.Rule, text string, obstacle error) {
+	if t.Trace == nil {
+		return
+	}
+	p := trace.Proposal{Rule: rule, SQL: strings.TrimSpace(text), Obstacle: obstacle}
+	if obstacle == nil {
+		p.Gain, p.Needed, p.Worst = t.gain(text, 0), t.neededGain(), math.Inf(1)
+		for judge := range t.Judges() {
+			p.Worst = min(p.Worst, t.gain(text, judge))
+		}
+	}
+	t.Trace.Proposals = append(t.Trace.Proposals, p)
+}
