@@ -59,7 +59,8 @@ func (e *Editor) ownScalars(d *draft) *revision {
 	return &revision{next, changes}
 }
 
-// ownBlocks finds the innermost block that some steps print otherwise than they would without a user's rules.
+// ownBlocks finds the innermost block that some steps print otherwise than they would without a user's rules, or so that
+// those have less to do.
 func (e *Editor) ownBlocks(d *draft, steps, without []rules.Index) *revision {
 	if _, fired := d.run(d.Query.Root, steps...); len(e.ownAmong(fired)) == 0 {
 		return nil
@@ -72,12 +73,14 @@ func (e *Editor) ownBlocks(d *draft, steps, without []rules.Index) *revision {
 		}
 		usual, _ := d.run(k.Root, without...)
 		after, err := reprinted(k, root)
-		if before, _ := reprinted(k, usual); err == nil && after == before {
-			continue
-		}
+		before, _ := reprinted(k, usual)
+		isIdle := err == nil && after == before
 		var next *draft
 		if err == nil {
 			next, err = e.spliceBlock(k, root)
+		}
+		if isIdle && (err != nil || e.meaningOf(next, next.Query.Root).pending >= e.meaningOf(d, d.Query.Root).pending) {
+			continue
 		}
 		if err != nil {
 			obstacle = cmp.Or(obstacle, fmt.Errorf("%s is not applied: %w", fired[0].Name, err))
