@@ -32,6 +32,7 @@ One of another kind, or that fails, comes out as it went in, and is reported.`,
 	inputs.AddFlags(cmd)
 	job.Batch.AddFlags(cmd)
 	job.Explain.AddFlags(cmd)
+	job.Meter.AddFlags(cmd)
 	setup.Dialect(cmd, &job.Options.Dialect)
 	setup.Placeholders(cmd, &job.Options.Placeholders)
 	format := setup.Format(cmd, report.Text, report.JSON)
@@ -43,6 +44,8 @@ One of another kind, or that fails, comes out as it went in, and is reported.`,
 	flags.BoolVar(&job.Check, "check", false, "print no SQL, name each change, and exit with 1 if there is one")
 	flags.BoolVarP(&job.Quiet, "quiet", "q", false, "show no progress bar and no summary")
 	cmd.MarkFlagsMutuallyExclusive("check", "out")
+	cmd.MarkFlagsMutuallyExclusive("measure", "dialect")
+	cmd.MarkFlagsMutuallyExclusive("measure", "through")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		statements, err := inputs.Open(args, cmd.InOrStdin())
 		if err != nil {

@@ -16,6 +16,8 @@ const (
 
 // Measurement is a verdict with its grounds.
 type Measurement struct {
+	// Line is where the statement begins.
+	Line    int     `json:"line"`
 	Verdict Verdict `json:"verdict"`
 	Reason  string  `json:"reason,omitempty"`
 	// Rows is set if both texts gave the same.

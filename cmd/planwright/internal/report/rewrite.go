@@ -21,6 +21,7 @@ type Rewrite struct {
 	Text     string
 	Fired    map[string]int
 	Changes  []rewriter.Change
+	Measured []Measurement
 	Warnings []string
 	Err      error
 	Explanation
@@ -47,6 +48,9 @@ func (r *Rewrite) ChangeLines() string {
 	if r.Changes == nil && r.Changed() {
 		line, column := source.Position(sql.Split(source)[0].Start)
 		fmt.Fprintf(&b, "%s:%d:%d: %s\n", printable(source.Name), line, column, cmp.Or(strings.Join(slices.Sorted(maps.Keys(r.Fired)), ", "), "printed anew"))
+	}
+	for _, m := range r.Measured {
+		fmt.Fprintf(&b, "%s:%d: %s\n", printable(source.Name), m.Line, printable(m.String()))
 	}
 	return b.String()
 }
@@ -76,9 +80,10 @@ func (r *Rewrite) Record() string {
 		Changed  bool            `json:"changed"`
 		Rules    map[string]int  `json:"rules,omitzero"`
 		Changes  []changeRecord  `json:"changes,omitempty"`
+		Measured []Measurement   `json:"measured,omitempty"`
 		Warnings []string        `json:"warnings,omitempty"`
 		Explanation
-	}{ID: ID(r.Item), SQL: strings.TrimSpace(r.Text), Changed: r.Changed(), Rules: r.Fired, Warnings: r.Warnings, Explanation: r.Explanation}
+	}{ID: ID(r.Item), SQL: strings.TrimSpace(r.Text), Changed: r.Changed(), Rules: r.Fired, Measured: r.Measured, Warnings: r.Warnings, Explanation: r.Explanation}
 	for _, c := range r.Changes {
 		record.Changes = append(record.Changes, changeRecord{c.Rule, c.Line, c.Column, roundedGain(c.Gain)})
 	}

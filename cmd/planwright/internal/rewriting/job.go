@@ -10,6 +10,7 @@ import (
 	"github.com/planwright/planwright/cmd/planwright/internal/batch"
 	"github.com/planwright/planwright/cmd/planwright/internal/explain"
 	"github.com/planwright/planwright/cmd/planwright/internal/input"
+	"github.com/planwright/planwright/cmd/planwright/internal/measuring"
 	"github.com/planwright/planwright/cmd/planwright/internal/report"
 	"github.com/planwright/planwright/rewriter"
 )
@@ -20,6 +21,7 @@ type Job struct {
 	Options   rewriter.RewriteOptions
 	Batch     batch.Options
 	Explain   explain.Options
+	Meter     measuring.Meter
 	// Files are the inputs, if all of them are files.
 	Files []input.File
 	// Out is the folder to mirror the inputs in, or "".
@@ -60,6 +62,10 @@ func (j *Job) Run(cmd *cobra.Command, items iter.Seq[input.Item]) error {
 	if err = errors.Join(err, j.Optimizer.CheckRewrite(j.Options), j.Explain.Start(j.Optimizer.Rules())); err != nil {
 		return err
 	}
+	if err := j.Meter.Start(cmd.Context(), j.Optimizer.Catalog()); err != nil {
+		return err
+	}
+	defer j.Meter.Close()
 	sinks, err := j.sinks(out)
 	if err != nil {
 		return err
@@ -74,7 +80,7 @@ func (j *Job) Run(cmd *cobra.Command, items iter.Seq[input.Item]) error {
 		if !j.Batch.JSON {
 			notes += r.Under(r.Item, style)
 		}
-		if !j.Batch.JSON && (j.Check || !j.Quiet && r.Changes != nil) {
+		if !j.Batch.JSON && (j.Check || !j.Quiet && (r.Changes != nil || r.Measured != nil)) {
 			notes += r.ChangeLines()
 		}
 		if notes != "" {

@@ -9,6 +9,7 @@ import (
 	"github.com/planwright/planwright/cmd/planwright/internal/report"
 	"github.com/planwright/planwright/dsl/notation"
 	"github.com/planwright/planwright/dsl/sql"
+	"github.com/planwright/planwright/rewriter"
 )
 
 // attempt rewrites an item. Whatever goes wrong, the result has the item's own text.
@@ -43,11 +44,30 @@ func (j *Job) item(ctx context.Context, r *report.Rewrite) error {
 		if rewritten.Query != nil {
 			j.Explain.Collect(traced, &r.Explanation)
 		}
+		if rewritten, err = j.measured(ctx, s, rewritten, r); err != nil {
+			return err
+		}
 		r.Add(rewritten)
 		text.WriteString(rewritten.Text)
 	}
 	r.Text = text.String()
 	return nil
+}
+
+// measured gives the statement as it was written, unless the server finds its rewrite faster or is not asked.
+func (j *Job) measured(ctx context.Context, s sql.Statement, rewritten *rewriter.Rewritten, r *report.Rewrite) (*rewriter.Rewritten, error) {
+	if !j.Meter.On || rewritten.Text == s.Source.Text {
+		return rewritten, nil
+	}
+	m, err := j.Meter.Measure(ctx, j.Options.Placeholders, s.Source.Text[s.Start:s.End], rewritten.SQL)
+	m.Line, _ = s.Source.Position(s.Start)
+	if r.Measured = append(r.Measured, m); m.Verdict != report.Faster {
+		rewritten = &rewriter.Rewritten{Text: s.Source.Text, Warnings: rewritten.Warnings}
+	}
+	if m.Verdict == report.Different {
+		rewritten.Warnings = append(rewritten.Warnings, "a rule changes this query's answer: "+m.Reason)
+	}
+	return rewritten, err
 }
 
 func (j *Job) tree(ctx context.Context, r *report.Rewrite) error {
