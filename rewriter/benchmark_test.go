@@ -9,6 +9,7 @@ import (
 
 	"github.com/planwright/planwright/catalog"
 	"github.com/planwright/planwright/dsl/diag"
+	"github.com/planwright/planwright/dsl/sql"
 	"github.com/planwright/planwright/rewriter"
 )
 
@@ -72,7 +73,8 @@ func BenchmarkRewrite(b *testing.B) {
 	optimizer, queries := workload(b)
 	for b.Loop() {
 		for _, query := range queries {
-			if _, err := optimizer.Rewrite(b.Context(), query, rewriter.RewriteOptions{}); err != nil {
+			statement := sql.Split(diag.Source{Text: query})[0]
+			if _, err := optimizer.RewriteStatement(b.Context(), statement, rewriter.RewriteOptions{}); err != nil {
 				b.Fatal(err)
 			}
 		}

@@ -78,6 +78,10 @@ func columnFunctions() []formula.Function {
 		formula.Func2("reduced_by(l, r)", "l is, or is built over, a semijoin with columns of r.", func(_ env, l, r rel) bool { return reducedBy(l, r.ColumnSet()) }),
 		formula.Func1("reducers(r)", "How many semijoins with lists of distinct keys there are within r.", func(_ env, r rel) float64 { return float64(r.Census().Reducers) }),
 		formula.Func1("leaves(r)", "How many tables, fragments and lists of values r reads.", func(_ env, r rel) float64 { return float64(r.Census().Leaves) }),
+		formula.Func1("tables(r)", "The uses of tables and fragments within r.", func(_ env, r rel) rels { return tables(r, nil) }),
+		formula.Func1("has_foreign_key(r)", "r is a table that has a foreign key.",
+			func(_ env, r rel) bool { return r.Source != nil && len(r.Source.Table.ForeignKeys) > 0 }),
+		formula.Func1("is_view(r)", "r is a view, read by its name.", func(_ env, r rel) bool { return r.Source != nil && r.Source.Table.IsView }),
 		formula.Func1("inputs(r)", "The inputs of r.", func(_ env, r rel) rels { return r.Representative().Inputs }),
 	}
 }
@@ -92,6 +96,16 @@ func keepsMeaning(member, group rel) bool {
 		return member.ColumnSet().SubsetOf(group.ColumnSet())
 	}
 	return true
+}
+
+func tables(r rel, found rels) rels {
+	if r = r.Representative(); r.Source != nil {
+		return append(found, r)
+	}
+	for _, input := range r.Inputs {
+		found = tables(input, found)
+	}
+	return found
 }
 
 func includes(e env, r rel, name string) bool {

@@ -92,14 +92,6 @@ func scalarFunctions() []formula.Function {
 			}
 			return nil
 		}),
-		formula.Func1("reads_view(r)", "r reads a view by its name.", func(_ env, r rel) bool {
-			for node := range r.All() {
-				if node.Source != nil && node.Source.Table.IsView {
-					return true
-				}
-			}
-			return false
-		}),
 		formula.Func1("sql.bool(b)", "TRUE or FALSE.", func(_ env, b bool) scalar { return algebra.Bool(b) }),
 		formula.Func1("sql.int(n)", "An integer literal.", func(_ env, n float64) scalar { return algebra.Int(int64(n)) }),
 		formula.Func1("sql.text(s)", "A text literal.", func(_ env, s string) scalar { return algebra.String(s) }),

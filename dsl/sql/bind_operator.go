@@ -25,7 +25,7 @@ func comparison(symbol string) *algebra.Op {
 
 // operatorName leaves off the schema, which pg_dump writes before the operators of extensions.
 func (b *binder) operatorName(parts []*ast.Node, at int32) string {
-	if len(b.declared.signatures().Overloads(builtinName(parts))) == 0 && len(parts) > 1 {
+	if len(parts) > 1 && len(b.declared.signatures().Overloads(builtinName(parts))) == 0 {
 		b.refuse(at, "an operator that is qualified by a schema, and that nobody declared,")
 	}
 	return lastName(parts)

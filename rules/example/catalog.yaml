@@ -49,3 +49,10 @@ tables:
     fragments:
       asg1: {follows: emp1, join: "asg.eno = emp.eno", at: s1}
       asg2: {follows: emp2, join: "asg.eno = emp.eno", at: s2}
+  shift:
+    at: s3
+    rows: 9000
+    indexes: [began]
+    columns:
+      began: timestamp
+      hours: integer

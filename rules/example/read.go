@@ -30,7 +30,7 @@ var builtIn = sync.OnceValue(func() *catalog.Catalog {
 	return c
 })
 
-// Catalog gives the built-in catalog of emp, asg, proj and pay. It is shared, and must not be changed.
+// Catalog gives the built-in catalog of emp, asg, proj, pay and shift. It is shared, and must not be changed.
 func Catalog() *catalog.Catalog { return builtIn() }
 
 // Before reads the first side of one of a rule's examples. An expression comes as a projection of it, named "value",

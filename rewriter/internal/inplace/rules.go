@@ -11,6 +11,7 @@ import (
 
 // The phases that have a part of their own here.
 const (
+	screening = "screen"
 	tuning    = "tune"
 	tidying   = "tidy"
 	inference = "infer" // what it adds helps a planner, and would only clutter a statement
@@ -26,10 +27,10 @@ type Rules struct {
 	// own has a user's rules, and together those with the ones that shape a tree.
 	own, together, shaping []rules.Index
 	// planner has all that the database applies, even if they are disabled.
-	planner             []rules.Index
-	tune, tidy, methods rules.Index
-	tuners              []*rules.Rule
-	isOwn               map[*rules.Rule]bool
+	planner                     []rules.Index
+	screen, tune, tidy, methods rules.Index
+	tuners                      []*rules.Rule
+	isOwn                       map[*rules.Rule]bool
 }
 
 // Matches reports whether a rule or its pack has a name that one of some globs matches.
@@ -53,6 +54,7 @@ func Sort(set *rules.Set, steps [][]string, dialect sqlgen.Dialect, exempt []str
 	enabled := func(r *rules.Rule) bool { return !r.Disabled && !Matches(exempt, r) }
 	s := &Rules{set: set, steps: steps, isOwn: map[*rules.Rule]bool{}, tuners: among([]string{tuning}, enabled)}
 	s.tune, s.tidy = rules.NewIndex(s.tuners), rules.NewIndex(among([]string{tidying}, enabled))
+	s.screen = rules.NewIndex(among([]string{screening}, func(*rules.Rule) bool { return true }))
 	s.methods = rules.NewIndex(among([]string{set.Pipeline.Implement}, func(r *rules.Rule) bool { return r.Standard }))
 	for _, phases := range steps {
 		own := among(phases, func(r *rules.Rule) bool {

@@ -42,6 +42,9 @@ func (e *Editor) tunedRevision(d *draft) *revision {
 			return next
 		}
 	}
+	if !t.passesScreen() {
+		return nil
+	}
 	for _, shape := range e.shapes() {
 		if root, _ := d.run(d.Query.Root, shape...); len(t.proposals(root)) == 0 || t.reliesOnOrder() {
 			continue
@@ -53,6 +56,16 @@ func (e *Editor) tunedRevision(d *draft) *revision {
 		}
 	}
 	return nil
+}
+
+// passesScreen reports whether the draft is worth bringing into shape.
+func (t *tuner) passesScreen() bool {
+	for r := range t.d.Query.Root.All() {
+		if slices.ContainsFunc(t.screen.For(r.Op), func(rule *rules.Rule) bool { return t.d.Machine.Fire(rule, r) != nil }) {
+			return true
+		}
+	}
+	return slices.ContainsFunc(t.tuners, func(rule *rules.Rule) bool { return !rule.Standard })
 }
 
 // scalarProposals has one for each rule and column that it fires on in an operator, since the two ends of a range are
