@@ -28,13 +28,14 @@ type block struct {
 	limit   string
 	lock    string
 
-	grouped  bool
-	windowed bool
-	distinct bool // every column takes part in the result, shown or not
-	volatile bool // a column must be computed once for each row, however it is used
-	sampled  bool // a condition must be tested once for each row, so before any join
-	drawn    bool // a volatile call has a part in its rows, so a second reading may give others
-	bare     bool // its select list may be empty
+	grouped   bool
+	windowed  bool
+	distinct  bool // every column takes part in the result, shown or not
+	volatile  bool // a column must be computed once for each row, however it is used
+	sampled   bool // a condition must be tested once for each row, so before any join
+	drawn     bool // a volatile call has a part in its rows, so a second reading may give others
+	dependent bool // the operator that it computes reads an outer query
+	bare      bool // its select list may be empty
 
 	operator string // of a compound
 	arms     []*block

@@ -66,7 +66,7 @@ func (p *printer) build(r *algebra.Rel, need algebra.ColSet) *block {
 	r = r.Representative()
 	p.noteIndex(r)
 	b := p.operator(r, need)
-	b.drawn = r.Nondeterministic() && callsVolatile(r)
+	b.drawn, b.dependent = r.Nondeterministic() && callsVolatile(r), !r.Outer().IsEmpty()
 	return b
 }
 

@@ -14,7 +14,7 @@ func (p *printer) filter(b *block, conjuncts algebra.List, need algebra.ColSet) 
 	if len(conjuncts) == 0 {
 		return b
 	}
-	if !b.open() || b.windowed || b.repeats(conjuncts) {
+	if !b.open() || b.windowed || b.repeats(conjuncts) || p.wouldCorrelateTotal(b, conjuncts) {
 		b = p.wrap(b, need)
 	}
 	b.where = slices.Grow(b.where, len(conjuncts))
@@ -22,6 +22,13 @@ func (p *printer) filter(b *block, conjuncts algebra.List, need algebra.ColSet) 
 		b.require(p.in(b, x))
 	}
 	return b
+}
+
+// wouldCorrelateTotal reports whether conjuncts would make an aggregate without groups read an outer query, where a derived
+// table cannot. Such a block has to become one if it shows no aggregate, as under EXISTS.
+func (p *printer) wouldCorrelateTotal(b *block, conjuncts algebra.List) bool {
+	return !p.has(dialect.CorrelatedTables) && b.grouped && b.groupBy == nil && !b.dependent &&
+		!conjuncts.Reads().SubsetOf(algebra.Refs(b.columns).Reads())
 }
 
 // require adds a condition on the block's rows.

@@ -9,6 +9,7 @@ import (
 	"testing"
 
 	"github.com/planwright/planwright/dsl/algebra"
+	"github.com/planwright/planwright/dsl/notation"
 	"github.com/planwright/planwright/dsl/sqlgen"
 )
 
@@ -76,7 +77,7 @@ func TestConstructsThatADialectLacks(t *testing.T) {
 			statement, err := options.Print(root, outputs)
 			if err != nil {
 				if !slices.ContainsFunc(slices.Collect(root.All()), func(r *algebra.Rel) bool { return options.Check(overGroups(r)) != nil }) {
-					t.Fatalf("seed %d: each node passes the check, but %v", seed, err)
+					t.Fatalf("seed %d: each node passes the check, but %v\n%s", seed, err, notation.Tree(root))
 				}
 				return nil, ""
 			}
