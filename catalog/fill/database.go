@@ -30,7 +30,7 @@ type database struct {
 	replaced []*algebra.Fragment
 	// prefix starts the other names, and is empty if none are needed. drafts has those that may exist.
 	prefix string
-	drafts []string
+	drafts []*algebra.Fragment
 }
 
 // run runs a statement of the dialect, if it has it.
@@ -135,7 +135,7 @@ func (d *database) store(ctx context.Context, c *catalog.Catalog, rows map[*alge
 		target := f
 		if d.prefix != "" {
 			target = d.aside(f, "new")
-			d.drafts = append(d.drafts, d.nameOf(target))
+			d.drafts = append(d.drafts, target)
 		}
 		if err := site.Store(ctx, d.conn, target, rows[f]); err != nil {
 			return fmt.Errorf("storing %s: %w", f.Name, err)
@@ -148,19 +148,33 @@ func (d *database) commit(ctx context.Context) error {
 	if d.prefix == "" {
 		return d.conn.Exec(ctx, "COMMIT")
 	}
-	var moves, old []string
+	var moves []string
+	var old []*algebra.Fragment
 	for i, f := range d.fragments {
 		if slices.Contains(d.replaced, f) {
-			old = append(old, d.nameOf(d.aside(f, "old")))
-			moves = append(moves, d.nameOf(f)+" TO "+old[len(old)-1])
+			old = append(old, d.aside(f, "old"))
+			moves = append(moves, d.nameOf(f)+" TO "+d.nameOf(old[len(old)-1]))
 		}
-		moves = append(moves, d.drafts[i]+" TO "+d.nameOf(f))
+		moves = append(moves, d.nameOf(d.drafts[i])+" TO "+d.nameOf(f))
 	}
 	if err := d.run(ctx, "rename_tables", strings.Join(moves, ", ")); err != nil {
 		return err
 	}
 	d.drafts = old
 	return nil
+}
+
+// dropDrafts passes over those that were never made: a user who may not create them may not drop them either.
+func (d *database) dropDrafts(ctx context.Context) error {
+	var names []string
+	for _, f := range d.drafts {
+		if found, err := d.askAbout(ctx, "find_table", f); err != nil {
+			return err
+		} else if found != "" {
+			names = append(names, d.nameOf(f))
+		}
+	}
+	return d.drop(ctx, names)
 }
 
 // close rolls back what is not committed, and drops the tables that are not in their places.
@@ -179,7 +193,7 @@ func (d *database) close(ctx context.Context) error {
 	if err == nil {
 		defer conn.Close()
 		d.conn = conn
-		err = d.drop(ctx, d.drafts)
+		err = d.dropDrafts(ctx)
 	}
 	if err != nil {
 		return fmt.Errorf("site %s: drop the tables whose names start with %s, as we could not: %w", d.site, d.prefix, err)

@@ -112,6 +112,11 @@ func TestMySQL(t *testing.T) {
 	refused(t, load(t, 5, a, b, true), "site b: cannot drop late because of the foreign key of mine")
 	pgtest.Exec(t, b, "DROP TABLE mine; CREATE USER guest@localhost; GRANT SELECT, CREATE, DROP ON *.* TO guest@localhost")
 	refused(t, load(t, 5, a, strings.Replace(b, "root@", "guest@", 1), true), "INSERT command denied")
+	pgtest.Exec(t, b, "REVOKE CREATE, DROP ON *.* FROM guest@localhost")
+	err := load(t, 5, a, strings.Replace(b, "root@", "guest@", 1), true)
+	if refused(t, err, "denied"); strings.Contains(err.Error(), "drop the tables") {
+		t.Errorf("no table was made, but: %v", err)
+	}
 	expect(t, a, "SELECT count(*) FROM early", "10")
 	expect(t, a, tables, "early,it's,late")
 	expect(t, b, tables, "it's,late")
