@@ -174,11 +174,11 @@ func (a *analyzer) scan(ctx context.Context, fragments ...*algebra.Fragment) fun
 func selectAll(ctx context.Context, conn site.Conn, f *algebra.Fragment) (string, error) {
 	options := sqlgen.Options{Dialect: conn.Dialect(), Compact: true}
 	if adapter, ok := conn.(site.Adapter); ok {
-		foreign, err := adapter.Foreign(ctx, site.TableOf(f))
+		forms, err := adapter.Forms(ctx, site.TableOf(f))
 		if err != nil {
 			return "", err
 		}
-		options.Foreign = func(_ *algebra.Fragment, position int) bool { return foreign[slices.Index(f.Columns, position)] }
+		options.Form = func(_ *algebra.Fragment, position int) sqlgen.Form { return forms[slices.Index(f.Columns, position)] }
 	}
 	outputs := make([]algebra.Output, len(f.Columns))
 	for i, position := range f.Columns {

@@ -60,8 +60,8 @@ type Zoned interface {
 
 // Adapter is a [Conn] whose database may hold values in other forms than those that our SQL expects.
 type Adapter interface {
-	// Foreign says for each column of a stored table whether it must be read through the dialect's `read` line.
-	Foreign(ctx context.Context, t Table) ([]bool, error)
+	// Forms says how each column of a stored table holds its values.
+	Forms(ctx context.Context, t Table) ([]sqlgen.Form, error)
 }
 
 // Mode says what a session is for.

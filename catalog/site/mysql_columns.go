@@ -98,16 +98,22 @@ func (c mysqlColumn) holdsOurs(t algebra.Type) bool {
 	return c.comparesByBytes() && (c.is("char", "varchar") || strings.HasSuffix(c.kind, "text"))
 }
 
-func (c *mysqlConn) Foreign(ctx context.Context, t Table) ([]bool, error) {
+func (c *mysqlConn) Forms(ctx context.Context, t Table) ([]sqlgen.Form, error) {
 	schema, name := "DATABASE()", t.Name[len(t.Name)-1]
 	if t.schema() != "" {
 		schema = sqlgen.MySQL.Literal(t.schema())
 	}
 	columns, err := c.columns(ctx, fmt.Sprintf("table_schema = %s AND table_name = %s", schema, sqlgen.MySQL.Literal(name)))
-	foreign := make([]bool, len(t.Columns))
+	forms := make([]sqlgen.Form, len(t.Columns))
 	for i, wanted := range t.Columns {
 		at := slices.IndexFunc(columns, func(stored mysqlColumn) bool { return strings.EqualFold(stored.name, wanted.Name) })
-		foreign[i] = at < 0 || !columns[at].holdsOurs(wanted.Type)
+		switch {
+		case at >= 0 && columns[at].holdsOurs(wanted.Type):
+		case at >= 0 && columns[at].collation != "" && !strings.HasPrefix(columns[at].collation, "utf8mb4_"):
+			forms[i] = sqlgen.Narrow
+		default:
+			forms[i] = sqlgen.Foreign
+		}
 	}
-	return foreign, err
+	return forms, err
 }

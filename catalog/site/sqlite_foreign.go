@@ -13,10 +13,10 @@ import (
 // ownMark is in the declaration of each table that the dialect's create_table makes.
 const ownMark = "/* planwright */"
 
-func (c *sqliteConn) Foreign(ctx context.Context, t Table) ([]bool, error) {
-	foreign := make([]bool, len(t.Columns))
+func (c *sqliteConn) Forms(ctx context.Context, t Table) ([]sqlgen.Form, error) {
+	forms := make([]sqlgen.Form, len(t.Columns))
 	if !c.shared {
-		return foreign, nil
+		return forms, nil
 	}
 	name := t.Name[len(t.Name)-1]
 	if t.schema() != "" {
@@ -31,19 +31,22 @@ func (c *sqliteConn) Foreign(ctx context.Context, t Table) ([]bool, error) {
 		return nil
 	})
 	if err != nil || strings.Contains(definition, ownMark) {
-		return foreign, err
+		return forms, err
 	}
 	collates := strings.Contains(strings.ToUpper(definition), "COLLATE")
 	for i, column := range t.Columns {
 		declaration, found := declared[strings.ToLower(column.Name)]
-		foreign[i] = !found || !convertsToOurs(declaration, column.Type)
-		if !foreign[i] && column.Type.IsText() && collates {
-			if foreign[i], err = c.isCollated(ctx, t, column); err != nil {
+		foreign := !found || !convertsToOurs(declaration, column.Type)
+		if !foreign && column.Type.IsText() && collates {
+			if foreign, err = c.isCollated(ctx, t, column); err != nil {
 				return nil, err
 			}
 		}
+		if foreign {
+			forms[i] = sqlgen.Foreign
+		}
 	}
-	return foreign, nil
+	return forms, nil
 }
 
 // convertsToOurs reports whether the affinity of a declared type leaves each value of t in our form.

@@ -12,6 +12,7 @@ import (
 	"github.com/planwright/planwright/catalog/site"
 	"github.com/planwright/planwright/dsl/algebra"
 	"github.com/planwright/planwright/dsl/sql"
+	"github.com/planwright/planwright/dsl/sqlgen"
 )
 
 func TestColumnsThatOthersWrote(t *testing.T) {
@@ -47,10 +48,10 @@ func TestColumnsThatOthersWrote(t *testing.T) {
 		check(t, err)
 		name := fmt.Sprint("t", i)
 		check(t, conn.Exec(t.Context(), fmt.Sprintf("CREATE TABLE %s (C %s); INSERT INTO %[1]s VALUES (%[3]s)", name, test.declared, test.stored)))
-		foreign, err := conn.(site.Adapter).Foreign(t.Context(), site.Table{Name: []string{name}, Columns: []site.Column{{Name: "c", Type: typ}}})
+		forms, err := conn.(site.Adapter).Forms(t.Context(), site.Table{Name: []string{name}, Columns: []site.Column{{Name: "c", Type: typ}}})
 		check(t, err)
 		got := ""
-		if foreign[0] {
+		if forms[0] == sqlgen.Foreign {
 			err = conn.Query(t.Context(), fmt.Sprintf("SELECT quote(pg_read(c, '%s')) FROM %s", test.typ, name), []algebra.Type{algebra.Text},
 				func(row []algebra.Datum) error {
 					got = row[0].Text

@@ -16,7 +16,7 @@ func (o Options) Check(r *algebra.Rel) error {
 	p := o.printer()
 	p.checked = r
 	switch op := r.Op.Logical(); {
-	case op == algebra.Ship || op == algebra.Group || op == algebra.Global || op == algebra.Scan && o.Foreign == nil:
+	case op == algebra.Ship || op == algebra.Group || op == algebra.Global || op == algebra.Scan && o.Form == nil:
 	case op == algebra.With:
 		p.needs(dialect.With, "WITH")
 	case op.IsRecursive():

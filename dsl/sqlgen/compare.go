@@ -2,6 +2,8 @@ package sqlgen
 
 import (
 	"slices"
+	"strings"
+	"unicode"
 
 	"github.com/planwright/planwright/dsl/algebra"
 	"github.com/planwright/planwright/dsl/sqlgen/internal/dialect"
@@ -27,11 +29,18 @@ func (p *printer) comparison(x *algebra.Scalar, op string) expr {
 	}
 	e := infix(a, op, b, precCompare)
 	for i, side := range sides {
-		if x.Op == algebra.Eq && side.stored != "" && x.Args[1-i].Op == algebra.Const {
+		if x.Op == algebra.Eq && x.Args[1-i].Op == algebra.Const && side.seeks(x.Args[1-i]) {
 			return p.chain([]expr{infix(atom(side.stored), op, sides[1-i], precCompare), e}, " AND ", precAnd)
 		}
 	}
 	return e
+}
+
+// seeks reports whether e has a bare column that can be compared with some values, so that its index finds them.
+func (e expr) seeks(values ...*algebra.Scalar) bool {
+	return e.stored != "" && (!e.narrow || !slices.ContainsFunc(values, func(x *algebra.Scalar) bool {
+		return x.Op != algebra.Const || strings.ContainsFunc(x.Value.Text, func(r rune) bool { return r > unicode.MaxASCII })
+	}))
 }
 
 func (p *printer) notDistinct(a, b expr) expr {
@@ -182,7 +191,7 @@ func (p *printer) inList(x *algebra.Scalar) expr {
 	}
 	left := p.around(line, tested, t)
 	e := infix(left, "IN", list, precCompare)
-	if tested.stored != "" && x.Args[1:].Reads().IsEmpty() && !x.IsVolatile() {
+	if tested.seeks(x.Args[1:]...) && x.Args[1:].Reads().IsEmpty() && !x.IsVolatile() {
 		return p.chain([]expr{infix(atom(tested.stored), "IN", list, precCompare), e}, " AND ", precAnd)
 	}
 	e.inverse = infix(left, "NOT IN", list, precCompare).text

@@ -80,7 +80,7 @@ func optionsOf(t *testing.T, d *datadriven.TestData) sqlgen.Options {
 		o.Now, o.TimeZone = time.Date(2024, 2, 29, 20, 0, 0, 0, time.UTC), location
 	}
 	if d.HasArg("foreign") {
-		o.Foreign = func(*algebra.Fragment, int) bool { return true }
+		o.Form = func(*algebra.Fragment, int) sqlgen.Form { return sqlgen.Foreign }
 	}
 	return o
 }

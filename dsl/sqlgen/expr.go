@@ -46,6 +46,8 @@ type expr struct {
 	inverse string
 	// stored is the bare column that it reads, if an index on that can serve an equality with a constant.
 	stored string
+	// narrow is set if that column has the form [Narrow].
+	narrow bool
 	// from is the item of FROM that it is a bare column of.
 	from *source
 }

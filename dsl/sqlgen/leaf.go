@@ -57,10 +57,10 @@ func (p *printer) table(r *algebra.Rel, need algebra.ColSet) *block {
 		b.from[0].text += strings.TrimRight(" "+p.form("use_index", p.Dialect.QuoteName(index)), " ")
 		delete(p.indexes, r)
 	}
-	if p.Foreign != nil && r.Fragment != nil {
+	if p.Form != nil && r.Fragment != nil {
 		for _, c := range b.columns {
-			if p.Foreign(r.Fragment, r.Source.Position(c)) {
-				b.scope[c] = p.readForeign(b.scope[c], c.Type)
+			if form := p.Form(r.Fragment, r.Source.Position(c)); form != Own {
+				b.scope[c] = p.readForeign(b.scope[c], c.Type, form)
 			}
 		}
 	}
@@ -68,7 +68,7 @@ func (p *printer) table(r *algebra.Rel, need algebra.ColSet) *block {
 }
 
 // readForeign gives a column that others wrote in the form that we would have stored.
-func (p *printer) readForeign(column expr, t algebra.Type) expr {
+func (p *printer) readForeign(column expr, t algebra.Type, form Form) expr {
 	line := p.find(dialect.Call{Key: dialect.Key{Kind: dialect.Read}, Args: algebra.List{valueOf(t)}})
 	if line != nil && line.Withdrawn {
 		return p.refuse("reading a column of type " + t.String() + " that others wrote")
@@ -78,7 +78,7 @@ func (p *printer) readForeign(column expr, t algebra.Type) expr {
 	e := p.around(line, column, t)
 	e.plain = true // it is NULL where the column is, as on the padded side of an outer join
 	if line.Modes&dialect.Indexed != 0 || p.template(line).OnlyCollates() {
-		e.stored = column.text
+		e.stored, e.narrow = column.text, form == Narrow
 	}
 	return e
 }

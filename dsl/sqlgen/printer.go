@@ -30,15 +30,26 @@ type Options struct {
 	// IndexName gives the name that an index has at the site, or "". With FixedOrder, it is used where the plan uses
 	// it, if the dialect has a way to say so.
 	IndexName func(*algebra.Fragment, *algebra.Index) string
-	// Foreign reports whether a stored column, given by its position in the table, was written by others. It is then
-	// read through the dialect's `read` line.
-	Foreign func(f *algebra.Fragment, position int) bool
+	// Form says how a stored column, given by its position in the table, holds its values.
+	Form func(f *algebra.Fragment, position int) Form
 	// Lacks reports whether a PostgreSQL site lacks a type, function or collation that is not built in. The name is
 	// as SQL spells it, with no length and no []. Values of such a type are held as text.
 	Lacks func(name string) bool
 	// Splice is set for a part of a statement, and not a whole one.
 	Splice *Splice
 }
+
+// Form is how a stored column holds its values.
+type Form uint8
+
+const (
+	// Own is as a table that `load` made would.
+	Own Form = iota
+	// Foreign is in another way. The column is read through the dialect's `read` line.
+	Foreign
+	// Narrow is Foreign text in a character set that lacks some of Unicode. The bare column is compared with ASCII only.
+	Narrow
+)
 
 // Table holds the rows of a subtree.
 type Table struct {

@@ -14,6 +14,7 @@ import (
 
 	"github.com/planwright/planwright/catalog/site"
 	"github.com/planwright/planwright/dsl/algebra"
+	"github.com/planwright/planwright/dsl/sqlgen"
 	"github.com/planwright/planwright/rewriter/plan"
 )
 
@@ -146,7 +147,7 @@ func (x *Execution) connect(ctx context.Context, steps []*Step) (err error) {
 		}
 		s := &session{
 			site: x.runner.catalog.Site(step.Site), first: step.Number, several: step.Keys != nil || x.cutter.measuring,
-			loaded: map[string]bool{}, foreign: map[*algebra.Fragment][]bool{},
+			loaded: map[string]bool{}, forms: map[*algebra.Fragment][]sqlgen.Form{},
 		}
 		x.sessions[step.Site], sessions = s, append(sessions, s)
 	}
@@ -267,7 +268,7 @@ func (x *Execution) perform(ctx context.Context, step *Step) (err error) {
 	}()
 	return s.use(ctx, step, func() error {
 		start := time.Now()
-		if err := cmp.Or(s.findForeign(ctx, step), x.storeInputs(ctx, s, step)); err != nil {
+		if err := cmp.Or(s.findForms(ctx, step), x.storeInputs(ctx, s, step)); err != nil {
 			return err
 		}
 		err := x.eachBatch(step, func(keys []algebra.List) error {

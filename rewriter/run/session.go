@@ -38,8 +38,8 @@ type session struct {
 	// loaded has the temporary tables and indexes that the site has.
 	loaded map[string]bool
 	engine sites.Engine
-	// foreign says for each column of a fragment whether others wrote it.
-	foreign map[*algebra.Fragment][]bool
+	// forms says how each column of a fragment holds its values.
+	forms map[*algebra.Fragment][]sqlgen.Form
 }
 
 // connect gives a session its connection.
@@ -161,18 +161,21 @@ func (s *session) options() sqlgen.Options {
 	if s.embedded != nil {
 		options.IndexName = site.IndexName
 	}
-	options.Foreign = func(f *algebra.Fragment, position int) bool {
-		return s.foreign[f] != nil && s.foreign[f][slices.Index(f.Columns, position)]
+	options.Form = func(f *algebra.Fragment, position int) sqlgen.Form {
+		if s.forms[f] == nil {
+			return sqlgen.Own
+		}
+		return s.forms[f][slices.Index(f.Columns, position)]
 	}
 	return options
 }
 
-// findForeign asks which columns of a step's fragments are not in our own form.
-func (s *session) findForeign(ctx context.Context, step *Step) (err error) {
+// findForms asks which columns of a step's fragments are not in our own form.
+func (s *session) findForms(ctx context.Context, step *Step) (err error) {
 	adapter, adapts := s.conn.(site.Adapter)
 	for _, f := range step.Fragments() {
-		if _, known := s.foreign[f]; adapts && s.embedded == nil && !known && err == nil {
-			s.foreign[f], err = adapter.Foreign(ctx, site.TableOf(f))
+		if _, known := s.forms[f]; adapts && s.embedded == nil && !known && err == nil {
+			s.forms[f], err = adapter.Forms(ctx, site.TableOf(f))
 		}
 	}
 	return err

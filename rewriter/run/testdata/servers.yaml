@@ -273,6 +273,10 @@
     - SELECT upper(name), length(name), code::text || name, score::float8, greatest(since, id) FROM buyer
     - SELECT "order" / 2, "order" % 2, buyer - 5, total * 1.5, round(total / 3, 2) FROM sale
     - SELECT id, -id, id * -2, id + -9, id / -1 FROM buyer
+    - SELECT -id, id * id, id * -2, id + 1, id + "order", buyer * "order", "order" + buyer, -7 / buyer, "order" % buyer FROM sale
+    - SELECT code FROM land WHERE name = '😀' OR code = '😀' OR name NOT IN ('Åland', 'Ж')
+    - SELECT id, (SELECT count(*) FROM land WHERE land.code >= buyer.land) FROM buyer
+    - SELECT id FROM buyer WHERE EXISTS (SELECT FROM sale HAVING max(sale.buyer) > buyer.id)
     - SELECT born + interval '1 month', born - date '2000-01-01', extract(dow FROM born), date_trunc('month', seen) FROM buyer
     - SELECT b.id, s.id FROM (SELECT * FROM buyer WHERE id > 1) b FULL JOIN sale s ON s.buyer = b.id
     - SELECT id, sum(total) OVER (ORDER BY at), lag(total, 1, 0.00) OVER (ORDER BY at DESC) FROM sale ORDER BY at
