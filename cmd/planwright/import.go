@@ -22,8 +22,8 @@ func importCommand() *cobra.Command {
 		Short: "Write a catalog from databases or dumps",
 		Long: `Write catalog.yaml, schema.sql and stats.json from databases or dumps.
 
-A source is a PostgreSQL DSN, an SQLite file, or the plain output of pg_dump. Each becomes a site.
-No database is changed, and no password is written.`,
+A source is a PostgreSQL or MySQL DSN, an SQLite file, or the plain output of pg_dump. Each becomes
+a site. No database is changed, and no password is written.`,
 		Example: `  planwright import east=postgres://me@db1/shop west=west.db --copies country --out shop
   planwright import dump.sql --out shop`,
 	}
