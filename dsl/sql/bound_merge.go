@@ -172,7 +172,7 @@ func (m *merger) items(clauses []piece, at int, authors []piece) {
 	}
 	try := func(trial []piece) bool {
 		changed := slices.Clone(clauses)
-		if changed[at].text = joined(trial); !m.accepts(changed) {
+		if changed[at].text = joined(trial); len(itemsOf(changed[at])) != len(trial) || !m.accepts(changed) {
 			return false
 		}
 		clauses[at], items = changed[at], trial

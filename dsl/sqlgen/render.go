@@ -131,7 +131,7 @@ func (b *block) connected() bool {
 
 // fromClause gives the items between FROM's commas, and the conditions that are left for WHERE.
 func (p *printer) fromClause(b *block) (from []string, where []expr) {
-	if len(b.from) > 1 && (!p.has(dialect.CommaJoins) || p.Splice != nil && !p.Splice.Commas && b.connected()) || len(b.from) > p.file.Limit(dialect.CommaTables) && b.connected() {
+	if len(b.from) > 1 && (!p.has(dialect.CommaJoins) || p.Splice != nil && !p.Splice.Commas) || len(b.from) > p.file.Limit(dialect.CommaTables) && b.connected() {
 		b.spellJoins()
 	}
 	on := map[*source][]expr{}

@@ -24,7 +24,7 @@ type Editor struct {
 	Schema sql.Schema
 	Locale algebra.Locale
 	// Model gives the estimates that rules ask for, and Judges the models that price a change: the first for its gain,
-	// and the others for its risk.
+	// and the others, at a doubt of -1 and 1, for its risk.
 	Model  *costfns.Model
 	Judges func() []*costfns.Model
 	// KeepsPlaceholders reports whether a text has all the statement's, as its program needs them.

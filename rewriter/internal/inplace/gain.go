@@ -17,6 +17,9 @@ func param(model *costfns.Model, name string) float64 {
 	return model.Params[slices.IndexFunc(model.Params, func(p costfns.Param) bool { return p.Name == name })].Value
 }
 
+// selective is the judge that takes a condition to pass almost no row.
+const selective = 1
+
 // tolerance is the least gain that is no loss: estimates of one plan differ a little with its spelling.
 const tolerance = 0.9
 

@@ -17,14 +17,21 @@ var errNoPlace = errors.New("the text has no place for it")
 func printBlock(k *sql.Block, root *algebra.Rel, asWritten bool) (string, error) {
 	splice := &sqlgen.Splice{NameOf: k.NameOf}
 	if splice.Commas, splice.Stars = k.Habits(); asWritten {
-		splice.Written = func(x *algebra.Scalar) (string, bool) {
-			if x.Op == algebra.Ref { // a rule may have moved it to where its bare name would puzzle a reader
-				return "", false
-			}
-			return k.Written(x)
-		}
+		// A rule may have moved a column to where its bare name would puzzle a reader.
+		splice.Written = writtenUnless(func(x *algebra.Scalar) bool { return x.Op == algebra.Ref }, k.Written)
 	}
 	return sqlgen.Options{Splice: splice}.Print(root, k.Output)
+}
+
+type spelling = func(*algebra.Scalar) (text string, atomic bool)
+
+func writtenUnless(respells func(*algebra.Scalar) bool, written spelling) spelling {
+	return func(x *algebra.Scalar) (string, bool) {
+		if respells(x) {
+			return "", false
+		}
+		return written(x)
+	}
 }
 
 // reprinted gives the statement with a block printed from another tree.
@@ -148,14 +155,17 @@ func (e *Editor) spliceScalars(d *draft, substitutions []substitution, intended 
 	}
 	slices.SortFunc(edits, func(a, b edit) int { return cmp.Compare(start(a), start(b)) })
 	same := e.means(e.meaningOf(d, intended))
-	for _, style := range []struct{ asWritten, enclosed bool }{{true, false}, {true, true}, {false, true}} {
+	// An author's bare parameter may take another type in its new place.
+	isParam := func(x *algebra.Scalar) bool { return x.Op == algebra.Param }
+	never, always := func(*algebra.Scalar) bool { return false }, func(*algebra.Scalar) bool { return true }
+	for _, style := range []struct {
+		respells func(*algebra.Scalar) bool
+		enclosed bool
+	}{{never, false}, {isParam, false}, {never, true}, {isParam, true}, {always, true}} {
 		var text strings.Builder
 		done := 0
 		for _, c := range edits {
-			splice := &sqlgen.Splice{NameOf: c.at.NameOf}
-			if style.asWritten {
-				splice.Written = c.at.Written
-			}
+			splice := &sqlgen.Splice{NameOf: c.at.NameOf, Written: writtenUnless(style.respells, c.at.Written)}
 			printed, err := sqlgen.Options{Splice: splice}.Scalar(c.apply(c.at.Value))
 			if err != nil || start(c) < done {
 				return nil, errNoPlace

@@ -124,7 +124,10 @@ func (t *tuner) scalars(p proposal) *revision {
 	if err != nil {
 		t.note(p.fired[0], "", err)
 		return nil
-	} else if t.note(p.fired[0], next.Source.Text, nil); !t.isClear(next.Source.Text) {
+	}
+	// Two spellings of a condition pass the same rows, whatever their estimates say, so there is no risk to weigh. Where
+	// both pass almost none, only the way to the rows is left to differ.
+	if t.note(p.fired[0], next.Source.Text, nil); min(t.gain(next.Source.Text, 0), t.gain(next.Source.Text, selective)) < t.neededGain() {
 		return nil
 	}
 	return revise(t.d, next, p.fired, t.gain(next.Source.Text, 0))

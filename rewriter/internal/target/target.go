@@ -45,7 +45,7 @@ var anySite = &catalog.Site{Speed: 1}
 // Work prices a statement.
 func (p *Planner) Work(root *algebra.Rel) float64 {
 	p.scans, p.known, p.lookups = map[*algebra.Source]*algebra.Rel{}, map[question]float64{}, map[uint64]*algebra.Rel{}
-	return p.cost(p.stored(p.Normalize(root)), all)
+	return p.cost(p.Normalize(p.stored(root)), all)
 }
 
 // stored makes each table one fragment, with the indexes that its first has.
@@ -59,7 +59,14 @@ func (p *Planner) stored(r *algebra.Rel) *algebra.Rel {
 			if len(t.Fragments) > 0 {
 				whole.Indexes = t.Fragments[0].Indexes
 			}
-			p.scans[r.Source] = algebra.NewScan(r.Source, whole)
+			scan := algebra.NewScan(r.Source, whole)
+			items := slices.Clone(scan.Columns())
+			for _, c := range r.Source.System { // a fragment has none, and their values do not matter here
+				items = append(items, algebra.Define(c, algebra.Null(c.Type)))
+			}
+			if p.scans[r.Source] = scan; r.Source.System != nil {
+				p.scans[r.Source] = algebra.New(algebra.Project, algebra.Subs{items}, scan)
+			}
 		}
 		return p.scans[r.Source]
 	}

@@ -39,7 +39,7 @@ func (r *Rewrite) Add(rewritten *rewriter.Rewritten) {
 func (r *Rewrite) ChangeLines() string {
 	var b strings.Builder
 	source := r.Item.Source
-	for _, c := range r.Changes {
+	for _, c := range slices.Compact(slices.Clone(r.Changes)) {
 		if fmt.Fprintf(&b, "%s:%d:%d: %s", printable(source.Name), c.Line, c.Column, c.Rule); c.Gain > 0 {
 			fmt.Fprintf(&b, ", for about %s times less work", strconv.FormatFloat(roundedGain(c.Gain), 'f', -1, 64))
 		}

@@ -119,7 +119,7 @@ func declinedText(p *trace.Proposal) string {
 	case p.Worst < 1:
 		return fmt.Sprintf("it might gain %g times, but might also lose %g times: the statistics do not say", roundedGain(p.Gain), roundedGain(1/p.Worst))
 	}
-	return "another was taken in its place"
+	return "another was taken, or it would open no better way to the rows"
 }
 
 func lossText(t *trace.Trace, a trace.Answer) string {

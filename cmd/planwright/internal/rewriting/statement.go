@@ -43,6 +43,10 @@ func (j *Job) item(ctx context.Context, r *report.Rewrite) error {
 		}
 		if rewritten.Query != nil {
 			j.Explain.Collect(traced, &r.Explanation)
+		} else if j.Check {
+			if err := s.CheckTables(j.Optimizer.Catalog()); err != nil {
+				return err
+			}
 		}
 		if rewritten, err = j.measured(ctx, s, rewritten, r); err != nil {
 			return err
