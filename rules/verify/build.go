@@ -28,6 +28,8 @@ type builder struct {
 	scalars map[string]*algebra.Scalar
 	// built lists the expressions so far, for later ones to repeat.
 	built algebra.List
+	// names has those of the WITH queries in force, and enclosing the queries that the tree reads and does not define.
+	names, enclosing []*algebra.Column
 	// misfit is set if the choices led to something ill-formed.
 	misfit bool
 }
@@ -136,6 +138,11 @@ func (b *builder) anyRel(g *gene, at place) *algebra.Rel {
 	}
 	at.depth--
 	switch {
+	case at.like == nil && len(b.names) > 0 && g.oneIn(2):
+		op = algebra.WithScan
+	case at.like != nil && needsOwnBuilder(at.like.Op):
+		at.like = nil
+		return b.anyRel(g, at)
 	case at.like == nil && plain:
 		op = among(g, algebra.Scan, algebra.Scan, algebra.Global)
 	case at.like != nil && g.oneIn(4):
@@ -164,6 +171,9 @@ func keepsColumns(op *algebra.Op) bool {
 func (b *builder) node(g *gene, op *algebra.Op, at place) *algebra.Rel {
 	if op == algebra.Scan || op == algebra.Global || op == algebra.Group {
 		return b.stored(g, op, at.like)
+	}
+	if needsOwnBuilder(op) {
+		return b.special(g, op, at)
 	}
 	twin := at.like != nil && at.like.Op == op && !keepsColumns(op)
 	node := &algebra.Rel{Op: op, Inputs: b.inputs(g, op, at, twin)}

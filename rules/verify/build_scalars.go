@@ -160,6 +160,8 @@ func (b *builder) scalarNode(g *gene, op *algebra.Op, pattern *dsl.Tree, t algeb
 		t = someType(g, columns)
 	}
 	switch op {
+	case algebra.WholeRow, algebra.Syntax, algebra.Locking:
+		return nil
 	case algebra.Ref:
 		return b.leaf(g, t, columns)
 	case algebra.Const:

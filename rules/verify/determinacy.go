@@ -9,6 +9,22 @@ import (
 
 var errIndeterminate = errors.New("the tree has more than one right result")
 
+// indeterminate is [algebra.Rel.Nondeterministic], except that the rounds of a recursion differ only from each other.
+func indeterminate(r *algebra.Rel) bool {
+	var settled func(r *algebra.Rel) *algebra.Rel
+	settled = func(r *algebra.Rel) *algebra.Rel {
+		if r.Op == algebra.WithScan && r.Named().Recurs {
+			return algebra.New(algebra.FunctionScan, algebra.Subs{r.Subs[0]}) // rows of which nothing is known
+		}
+		inputs := make([]*algebra.Rel, len(r.Inputs))
+		for i, input := range r.Inputs {
+			inputs[i] = settled(input)
+		}
+		return r.With(r.Subs, inputs...)
+	}
+	return r.Nondeterministic() && settled(r).Nondeterministic()
+}
+
 // withoutLimit takes the limit off the top of a tree, or gives nil if that does not make the tree deterministic.
 func withoutLimit(r *algebra.Rel) *algebra.Rel {
 	switch r.Op {
@@ -52,7 +68,7 @@ func chosenSpellings(r *algebra.Rel, outer algebra.ColSet) (chosen algebra.ColSe
 		}
 	}
 	// The tuples of VALUES define its columns from afar.
-	if slices.Contains(choosers, r.Op.Logical()) || r.Op == algebra.Values && r.Subs[1].Reads().Intersects(read) {
+	if slices.Contains(choosers, r.Op.Logical()) || r.Op == algebra.WithScan || r.Op == algebra.Values && r.Subs[1].Reads().Intersects(read) {
 		chosen = chosen.Union(r.Columns().Filter(hasSpellings).Reads())
 	}
 	return chosen, shows

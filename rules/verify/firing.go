@@ -24,6 +24,8 @@ type firing struct {
 	scalars [2]*algebra.Scalar
 	// outer is the enclosing query, whose columns the trees may read.
 	outer *algebra.Rel
+	// names has those of the enclosing query's WITH queries.
+	names []*algebra.Column
 	// arguments has the values of the trees' parameters.
 	arguments algebra.List
 	// fault is set, in place of after, if the rule failed or its replacement cannot stand where the tree stood.
@@ -89,13 +91,13 @@ func (s subject) fire(g *gene) *firing {
 	} else {
 		f.before = b.rel(g.part(0), place{pattern: s.rule.Syntax.Pattern, outer: outer, depth: freeDepth, top: true})
 	}
-	if b.misfit || len(b.sources) > maxSources || !f.before.Outer().SubsetOf(outer.Reads()) {
+	if b.misfit || len(b.sources) > maxSources || !f.before.Outer().SubsetOf(outer.Reads().Union(algebra.Refs(b.enclosing).Reads())) {
 		return nil
 	}
 	if b.repeats && !s.followsReductions() && meetsItself(f.before) {
 		return nil
 	}
-	f.arguments = b.arguments
+	f.arguments, f.names = b.arguments, b.enclosing
 	choices := g.part(2)
 	machine := s.set.NewMachine(b.columns, whim(choices.pick(1<<30)))
 	machine.Env().Products = choices.oneIn(2)

@@ -45,11 +45,11 @@ func prepare(f *firing, d sqlgen.Dialect) (t *trial, err error) {
 	}
 	if _, shows := chosenSpellings(t.trees[0], algebra.ColSet{}); shows {
 		return nil, errIndeterminate
-	} else if !f.before.Nondeterministic() {
+	} else if !indeterminate(f.before) && !slices.ContainsFunc(f.names, func(name *algebra.Column) bool { return indeterminate(name.Names.Query.Root) }) {
 		return t, nil
 	}
 	uncut := withoutLimit(f.before)
-	if uncut == nil {
+	if uncut == nil || f.names != nil {
 		return nil, errIndeterminate
 	}
 	t.uncut, err = t.print(f.enclosed(uncut), sqlgen.Options{Dialect: d, Compact: true})
@@ -58,10 +58,13 @@ func prepare(f *firing, d sqlgen.Dialect) (t *trial, err error) {
 
 // enclosed puts a tree that reads an enclosing query into it.
 func (f *firing) enclosed(r *algebra.Rel) *algebra.Rel {
-	if f.before.Outer().IsEmpty() {
-		return r
+	if f.outer != nil && f.before.Outer().Intersects(f.outer.ColumnSet()) {
+		r = algebra.New(algebra.Apply, algebra.Subs{}, f.outer, r)
 	}
-	return algebra.New(algebra.Apply, algebra.Subs{}, f.outer, r)
+	for _, name := range f.names {
+		r = defining(name, r)
+	}
+	return r
 }
 
 func (t *trial) print(tree *algebra.Rel, options sqlgen.Options) (string, error) {

@@ -94,11 +94,13 @@ func Rule(ctx context.Context, set *rules.Set, rule *rules.Rule, options Options
 		return result, err
 	}
 	result = Result{Verdict: Untested, Trials: v.trials, Trees: len(v.compared), Counterexample: example}
-	switch {
+	switch unbuilt := whyUnbuildable(rule.Syntax.Pattern); {
 	case example != nil:
 		result.Verdict = Refuted
 	case v.trials >= MinTrials:
 		result.Verdict = Passed
+	case len(v.seen) == 0 && unbuilt != "":
+		result.Reason = unbuilt
 	case len(v.seen) == 0:
 		result.Reason = fmt.Sprintf("it fired on none of %d trees", patience)
 	case v.obstacle != nil:

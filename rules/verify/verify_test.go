@@ -104,6 +104,22 @@ func TestRuleThatNeverFiresIsUntested(t *testing.T) {
 	}
 }
 
+func TestWhatCannotBeTestedIsNamed(t *testing.T) {
+	t.Parallel()
+	for body, want := range map[string]string{
+		"select[p](lock_rows[l](r)) => lock_rows[l](select[p](r))":             "lock_rows",
+		"delete_rows[c; a](distinct(r), s, t) => delete_rows[c; a](r, s, t)":   "delete_rows",
+		"recursive_union[n; c](distinct(r), s) => recursive_union[n; c](r, s)": "recursive_union",
+		"distinct(r: function_scan) => r":                                      "generate_series",
+		"project_set[items](distinct(r)) => project_set[items](r)":             "generate_series",
+		"is_null(x: whole_row) => false":                                       "whole_row",
+	} {
+		if result := check(t, ruleOf(body), verify.Options{Trials: verify.MinTrials}); result.Verdict != verify.Untested || !strings.Contains(result.Reason, want) {
+			t.Errorf("%s: %+v", body, result)
+		}
+	}
+}
+
 func TestCounterexampleIsSmallAndRepeats(t *testing.T) {
 	first, second := check(t, ruleOf(commuteLeft), verify.Options{Seed: 3}), check(t, ruleOf(commuteLeft), verify.Options{Seed: 3})
 	if !reflect.DeepEqual(first, second) {
@@ -126,7 +142,8 @@ func TestPostgreSQL(t *testing.T) {
 		commuteLeft:              options.DSN,
 		"like(x, p) => eq(x, p)": "",
 		"sub(add(a, b), b) => a": "",
-		"distinct(r) => r":       "",
+		"project_set[items](distinct(r)) => project_set[items](r)": options.DSN,
+		"distinct(r) => r": "",
 		"limit[n; _](r)\nif len(n) == 1 && number(n[0]) > 50\n=> r": "",
 	} {
 		result := check(t, ruleOf(body), verify.Options{DSN: dsn})
