@@ -1,6 +1,8 @@
 package costfns
 
 import (
+	"cmp"
+
 	"github.com/planwright/planwright/catalog"
 	"github.com/planwright/planwright/dsl/algebra"
 	"github.com/planwright/planwright/dsl/formula"
@@ -43,6 +45,8 @@ type Estimator struct {
 	widths  []float64 // by column ID, plus one; 0 is not yet known
 	shares  map[shareKey]float64
 	unknown *profile
+	// queries has what each WITH query has become, by its name.
+	queries map[*algebra.Column]*algebra.Query
 
 	definitions map[listKey]map[*algebra.Column]*algebra.Scalar
 }
@@ -135,4 +139,21 @@ func (e *Estimator) rescanned(r *algebra.Rel) (rows float64) {
 		rows += e.Of(input).Rows + e.rescanned(input)
 	}
 	return rows
+}
+
+// learnQuery notes the rows that a WITH query has, or that a recursion begins with.
+func (e *Estimator) learnQuery(r, rows *algebra.Rel) {
+	q := &algebra.Query{Root: rows}
+	for _, ref := range r.Subs[1] {
+		q.Output = append(q.Output, algebra.Output{Column: ref.Column})
+	}
+	if e.queries == nil {
+		e.queries = map[*algebra.Column]*algebra.Query{}
+	}
+	e.queries[r.Name()] = q
+}
+
+// queryOf gives what a with_scan reads: as it has been learnt, or else as it was first written.
+func (e *Estimator) queryOf(scan *algebra.Rel) *algebra.Query {
+	return cmp.Or(e.queries[scan.Name()], scan.Named().Query)
 }

@@ -99,7 +99,7 @@ func (e *Estimator) deriveProfile(node *algebra.Rel, c *algebra.Column, rows flo
 	if node.Source != nil && node.Source.Position(c) >= 0 {
 		return e.storedProfile(node, statistics(node), c, rows)
 	} else if node.Op == algebra.WithScan {
-		named := node.Named().Query
+		named := e.queryOf(node)
 		p := *e.profile(named.Root, named.Output[slices.Index(node.Subs[0], c.Ref())].Column)
 		p.stored = nil
 		return p

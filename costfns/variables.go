@@ -150,7 +150,7 @@ var operatorTables = sync.OnceValue(func() map[string]map[string]formula.Expr {
 			"stored.rows":  of(func(e *Estimator) float64 { return e.storedRows(e.at.node) }),
 			"stored.width": of(func(e *Estimator) float64 { return e.width(e.at.node, e.at.node.Columns()) }),
 		},
-		"named": {"named.rows": of(func(e *Estimator) float64 { return e.Rows(e.at.node.Named().Query.Root) })},
+		"named": {"named.rows": of(func(e *Estimator) float64 { return e.Rows(e.queryOf(e.at.node).Root) })},
 		"limit": {
 			"count":  of(func(e *Estimator) float64 { return constantCount(e.at.node.Subs[0]) }),
 			"offset": of(func(e *Estimator) float64 { return max(constantCount(e.at.node.Subs[1]), 0) }),

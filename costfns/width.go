@@ -8,6 +8,11 @@ import (
 
 // Learn fixes the width of every column of a tree, so that it does not depend on where a search first meets it.
 func (e *Estimator) Learn(r *algebra.Rel) {
+	if r.Op == algebra.With {
+		e.learnQuery(r, r.Inputs[1])
+	} else if r.Op.IsRecursive() {
+		e.learnQuery(r, r.Inputs[0])
+	}
 	for _, input := range r.Inputs {
 		e.Learn(input)
 	}

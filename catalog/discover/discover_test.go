@@ -86,10 +86,10 @@ func checkShop(t *testing.T, c imported) {
 	want(t, "foreign key", staff.ForeignKeys[0].Target.Name, "country")
 	want(t, "foreign keys to partitions", len(c.Table("", "refund").ForeignKeys), "1")
 	want(t, "keys of a table with heirs", c.Table("", "log").Keys, "[]")
-	want(t, "views", []bool{c.View("", "big_sale") != nil, c.View("", "counting") != nil}, "[true false]")
+	want(t, "views", []bool{c.View("", "big_sale") != nil, c.View("", "counting") != nil, c.View("", "sampled") != nil}, "[true true false]")
 	want(t, "findings", c.Check(), "")
 	has(t, c.files[discover.SchemaFile], `("order" DESC, id)`, "USING staff_order", `CHECK ("order" > 0)`)
-	has(t, c.notes, "view counting is left out", "hashed is read as one fragment")
+	has(t, c.notes, "view sampled is left out", "hashed is read as one fragment")
 	if strings.Contains(fmt.Sprint(c.files, c.notes), "hunter2") {
 		t.Error("a secret came along")
 	}

@@ -167,6 +167,9 @@ func (s *Shapes) deriveLabel(r *Rel, c *Column) uint64 {
 		switch {
 		case at < 0:
 		case sub.Role == Defines:
+			if op == FunctionScan && r.Subs[1][0].NeedsColumnList() {
+				typed = MixText(typed, c.Name) // the function finds its fields by name
+			}
 			return Mix(Mix(typed, s.rowsOf(r)), uint64(at))
 		case r.Subs[i][at].Op != As:
 		case op != Project:

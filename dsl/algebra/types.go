@@ -109,3 +109,9 @@ func (t Type) String() string {
 		"unknown", "boolean", "integer", "numeric", "double precision", "text", "bpchar", "date", "timestamp", "interval",
 	}[t.Kind]
 }
+
+// IsRecord reports whether t is that of rows whose fields no declaration names, or of an array of them. No table can
+// have such a column.
+func (t Type) IsRecord() bool {
+	return t.Kind == KindOther && (t.Name == "record" || t.Name == "record[]")
+}

@@ -1,6 +1,7 @@
 package notation
 
 import (
+	"cmp"
 	"strconv"
 	"strings"
 
@@ -63,6 +64,18 @@ func NewLabels(root *algebra.Rel) *Labels {
 				l.stored[name]++
 				l.defined[name] = 1
 			}
+		}
+	}
+	// A function that is told its columns finds them by name, so they are told apart by a qualifier.
+	for r := range root.All() {
+		if r.Op != algebra.FunctionScan || !r.Subs[1][0].NeedsColumnList() || l.columns[r.Subs[0][0].Column].name != "" {
+			continue
+		}
+		alias := aliases.claim(cmp.Or(r.Subs[0][0].Column.Qualifier, "f"))
+		for _, ref := range r.Subs[0] {
+			l.columns[ref.Column] = spelling{alias, ref.Column.Name}
+			l.stored[ref.Column.Name]++
+			l.defined[ref.Column.Name] = 1
 		}
 	}
 	// Parents come first, so the columns of the result keep their own names.
@@ -169,6 +182,9 @@ func (l *Labels) subscript(r *algebra.Rel, role algebra.Role, list algebra.List)
 			texts[i] = l.definition(x.Column)
 		default:
 			texts[i] = l.definition(x.Column) + " " + x.Type.String()
+			if name := x.Type.Collation().Name; name != "" {
+				texts[i] += " COLLATE " + name
+			}
 		}
 	}
 	return strings.Join(texts, ", ")

@@ -100,6 +100,18 @@ func (n *node) check(r *algebra.Rel) error {
 		if len(n.subs[0]) != 1 || n.subs[0][0].Type != algebra.Boolean {
 			return n.errorf("the mark is one new boolean column: %s", usage(n.op))
 		}
+	case algebra.WithScan:
+		if err := n.checkWithScan(r); err != nil {
+			return err
+		}
+	case algebra.FunctionScan:
+		if len(n.subs[0]) == 0 || len(n.subs[1]) == 0 || len(n.subs[2]) > 1 || len(n.subs[2]) == 1 && n.subs[2][0].Type != algebra.Bigint {
+			return n.errorf("there must be columns and calls, and at most one ordinal, a bigint: %s", usage(n.op))
+		}
+	case algebra.ProjectSet:
+		if len(n.subs[0]) == 0 || slices.ContainsFunc(n.subs[0], func(item *algebra.Scalar) bool { return !item.Body().ReturnsSet() }) {
+			return n.errorf("each item is a call of a set-returning function: %s", usage(n.op))
+		}
 	case algebra.Sort:
 		if len(n.subs[0]) == 0 {
 			return n.errorf("a sort needs keys: %s", usage(n.op))

@@ -67,6 +67,8 @@ type binder struct {
 	operators map[string]*algebra.Op
 	sources   map[string]*algebra.Source // by alias
 	leaves    map[*term]*algebra.Rel
+	// names has those of the WITH queries in force, the nearest last.
+	names []*algebra.Column
 	// definitions has the columns made so far, and clock counts the times that one was defined.
 	definitions map[definitionKey][]*definition
 	clock       int
@@ -147,8 +149,14 @@ func (b *binder) bind(t *term, outer scope, ordered bool) (relation, error) {
 		return relation{}, err
 	}
 	n := &node{binder: b, op: op, term: t, outer: outer, entered: b.clock}
+	switch {
+	case op == algebra.With:
+		return n.with(ordered)
+	case op.IsRecursive():
+		return n.recursion()
+	}
 	logical := op.Logical()
-	passesOrder := logical == algebra.Limit || ordered && (logical == algebra.Project || logical == algebra.Select)
+	passesOrder := logical == algebra.Limit || ordered && (logical == algebra.Project || logical == algebra.Select || logical == algebra.ProjectSet)
 	for i, input := range t.inputs {
 		if i == 1 && op.IsDependent() {
 			outer = outer.within(n.inputs[0].visible())
@@ -195,6 +203,9 @@ func (b *binder) operator(t *term) (*algebra.Op, error) {
 			names = append(names, name)
 		}
 		return nil, b.src.Errorf(t.head.start, "unknown operator %q", t.head.text).Suggest(t.head.text, names)
+	}
+	if op == algebra.Lock || op.IsWrite() {
+		return nil, b.src.Errorf(t.head.start, "%s can be rewritten as SQL, but not written as a tree, planned or run", op.Name)
 	}
 	most := len(op.Subscripts)
 	if op.Logical() == algebra.Ship {

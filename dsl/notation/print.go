@@ -47,7 +47,7 @@ func (l *Labels) impliesOutput(q *algebra.Query) bool {
 // hidesOrder reports whether a projection drops the keys of a sort below it, which the reader would put back.
 func hidesOrder(root *algebra.Rel) bool {
 	r := root
-	for r.Is(algebra.Project) || r.Is(algebra.Select) || r.Is(algebra.Limit) {
+	for r.Is(algebra.Project) || r.Is(algebra.Select) || r.Is(algebra.Limit) || r.Is(algebra.With) || r.Is(algebra.ProjectSet) {
 		r = r.Inputs[0]
 	}
 	return r.Is(algebra.Sort) && root.Order() == nil

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/planwright/planwright/dsl/algebra"
+	"github.com/planwright/planwright/dsl/diag"
 	"github.com/planwright/planwright/dsl/sql"
 )
 
@@ -33,7 +34,16 @@ func (n *node) item(role algebra.Role, ph phrase) (*algebra.Scalar, error) {
 	case algebra.Count:
 		return n.value(ph, n.outer, algebra.Bigint)
 	case algebra.Reads:
+		if n.op == algebra.WithScan {
+			return n.queryName(ph)
+		}
 		return n.column(ph, n.own)
+	case algebra.Calls:
+		item, err := n.expression(ph, n.outer)
+		if err != nil {
+			return nil, err
+		}
+		return item.Expr, n.checkPlain(ph, item.Expr)
 	case algebra.Defines:
 		return n.declaration(ph)
 	case algebra.SortKeys:
@@ -111,7 +121,7 @@ func (b *binder) checkPlain(ph phrase, x *algebra.Scalar) error {
 	return nil
 }
 
-// declaration reads "name type". A dependent join's mark needs no type.
+// declaration reads "name type", perhaps with COLLATE. A dependent join's mark needs no type.
 func (n *node) declaration(ph phrase) (*algebra.Scalar, error) {
 	alias, rest := ph.cutName()
 	if alias == nil || len(rest) == 0 && !n.op.IsDependent() {
@@ -120,6 +130,12 @@ func (n *node) declaration(ph phrase) (*algebra.Scalar, error) {
 	t, err := algebra.Boolean, error(nil)
 	if len(rest) == 1 && rest[0].is(algebra.Type{}.String()) {
 		t = algebra.Type{}
+	} else if slices.ContainsFunc(rest, func(t token) bool { return t.is("collate") }) {
+		items, err := sql.BindList(diag.Source{Text: "NULL::" + n.text(rest)}, sql.SelectItems, &sql.Environment{Declarations: sql.DeclarationsOf(n.schema)})
+		if err != nil {
+			return nil, n.relocate(err, "", rest.start())
+		}
+		t = items[0].Expr.Type
 	} else if len(rest) > 0 {
 		if t, err = sql.DeclarationsOf(n.schema).ParseType(n.text(rest)); err != nil {
 			return nil, n.relocate(err, n.text(rest), rest.start())

@@ -54,7 +54,7 @@ type binder struct {
 type findings struct {
 	again    bool
 	with     map[*ast.CommonTableExpr]*withUsage
-	varying  map[*algebra.Column]bool // by the names of WITH queries
+	named    map[*algebra.Column]*withUsage // by the names of WITH queries
 	system   map[*ast.RangeVar][]string
 	views    map[[2]string]*ast.SelectStmt
 	rowTypes map[*algebra.Table]algebra.Type
@@ -80,7 +80,7 @@ func (b *binder) run(bind func(*binder)) (err error) {
 // bindInPasses binds a second time if the first has found something that earlier parts need, such as a parameter's type.
 func bindInPasses(start binder, bind func(*binder)) ([]algebra.Type, error) {
 	start.found = &findings{
-		with: map[*ast.CommonTableExpr]*withUsage{}, varying: map[*algebra.Column]bool{}, system: map[*ast.RangeVar][]string{},
+		with: map[*ast.CommonTableExpr]*withUsage{}, named: map[*algebra.Column]*withUsage{}, system: map[*ast.RangeVar][]string{},
 		views: map[[2]string]*ast.SelectStmt{}, rowTypes: map[*algebra.Table]algebra.Type{},
 	}
 	first := start

@@ -15,16 +15,24 @@ func (b *binder) call(n *ast.FuncCall, s *scope) *algebra.Scalar {
 	switch {
 	case !x.ReturnsSet() || s.clause.setsInPlace:
 		return x
-	case s.clause.name == "GROUP BY":
-		b.refuse(n.Location, "a set-returning function in GROUP BY")
 	case s.clause.sets == nil:
 		b.fail(n.Location, "set-returning functions are not allowed in %s", s.clauseName())
+	case s.block == nil:
+	case s.clause.sets == &s.block.grouping.calls && x.IsVolatile():
+		b.refuse(n.Location, "a volatile set-returning function in GROUP BY")
+	default:
+		if c := s.block.grouping.calls.find(x); c != nil {
+			return c.Ref()
+		}
 	}
 	return s.clause.sets.column(b, x).Ref()
 }
 
 func (b *binder) callInPlace(n *ast.FuncCall, s *scope) *algebra.Scalar {
 	name, at := builtinName(n.Funcname), n.Location
+	if name == algebra.WholeRow.Name && b.columns == nil {
+		return b.namedFields(n, s)
+	}
 	class, known := b.classOf(name, n)
 	decorated := n.Over != nil || n.AggStar || n.AggDistinct || n.AggFilter != nil || n.AggOrder != nil
 	switch {

@@ -144,13 +144,22 @@ func (c *setCalls) column(b *binder, call *algebra.Scalar) *algebra.Column {
 	return column
 }
 
-func (b *binder) addSets(r *algebra.Rel, k *block, at int32) *algebra.Rel {
-	for i, level := range k.sets.levels {
-		if r.Outer().Intersects(k.sets.columns[i]) {
+// find gives the column of a call, or nil.
+func (c *setCalls) find(call *algebra.Scalar) *algebra.Column {
+	for _, level := range c.levels {
+		if column, found := level.index.find(call); found {
+			return column
+		}
+	}
+	return nil
+}
+
+func (b *binder) addSets(r *algebra.Rel, calls *setCalls, at int32) *algebra.Rel {
+	for i, level := range calls.levels {
+		if r.Outer().Intersects(calls.columns[i]) {
 			b.refuse(at, "a set-returning function that a subquery or a window reads")
 		}
-		items, _ := level.items.Map(func(item *algebra.Scalar) *algebra.Scalar { return b.regroup(item, k) })
-		r = unary(algebra.ProjectSet, items, r)
+		r = unary(algebra.ProjectSet, level.items, r)
 	}
 	return r
 }

@@ -17,6 +17,7 @@ type grouping struct {
 	keySet   algebra.ColSet
 	keyFor   expressionIndex[*algebra.Column]
 	computed definitions // the keys that are not plain columns
+	calls    setCalls    // the set-returning functions in keys
 	sets     []algebra.List
 	// named has the select item that each key was first named as. It is nil unless there are grouping sets.
 	named map[*algebra.Column]*target
@@ -39,7 +40,7 @@ func (g *grouping) aggregate(b *binder, name string, agg *algebra.Scalar) *algeb
 func (b *binder) groupBy(q *ast.SelectStmt, s *scope) {
 	g := &s.block.grouping
 	g.active, g.sets = q.GroupClause != nil || q.HavingClause != nil, []algebra.List{nil}
-	s.clause = clause{name: "GROUP BY", subqueries: &g.subqueries}
+	s.clause = clause{name: "GROUP BY", subqueries: &g.subqueries, sets: &g.calls}
 	if slices.ContainsFunc(q.GroupClause, func(node *ast.Node) bool { return node.GetGroupingSet() != nil }) {
 		g.named = map[*algebra.Column]*target{}
 	}
@@ -207,6 +208,9 @@ func (b *binder) regroupSubqueries(subqueries []subquery, k *block) []subquery {
 // requireGrouped checks that a column has one value in each group. One that a table's key decides becomes a key.
 func (b *binder) requireGrouped(c *algebra.Column, k *block, at int32) {
 	g := &k.grouping
+	if !g.keySet.Has(c) && slices.ContainsFunc(g.calls.columns, func(level algebra.ColSet) bool { return level.Has(c) }) {
+		b.refuse(at, "a set-returning function that is part of a GROUP BY key, and is also used outside it,")
+	}
 	if !b.owns(k, c.Ref()) || c.ID >= k.afterFrom || g.keySet.Has(c) {
 		return
 	}
@@ -235,11 +239,11 @@ func (b *binder) requireGrouped(c *algebra.Column, k *block, at int32) {
 }
 
 // aggregateOver gives the block's aggregate. Its keys are complete only once all that reads it has been regrouped.
-func (g *grouping) aggregateOver(r *algebra.Rel) *algebra.Rel {
+func (b *binder) aggregateOver(r *algebra.Rel, g *grouping, at int32) *algebra.Rel {
 	if !g.active {
 		return r
 	}
-	r = g.computed.extend(applyAll(r, g.subqueries))
+	r = g.computed.extend(b.addSets(applyAll(r, g.subqueries), &g.calls, at))
 	g.aggregates.items, r = sortedInput(g.aggregates.items, r)
 	if len(g.sets) == 1 {
 		return algebra.New(algebra.Aggregate, algebra.Subs{g.keys, g.aggregates.items}, r)

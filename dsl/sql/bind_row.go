@@ -98,6 +98,19 @@ func (b *binder) wholeRow(r *rangeEntry, at int32) *algebra.Scalar {
 	return withType(algebra.Case, row.Type, not(algebra.NewScalar(algebra.IsNull, witnesses[0])), algebra.Make(row), algebra.Null(row.Type))
 }
 
+// namedFields binds whole_row(name => value, …), which is how an expression outside any query spells a row of FROM.
+func (b *binder) namedFields(n *ast.FuncCall, s *scope) *algebra.Scalar {
+	row := algebra.Scalar{Op: algebra.WholeRow, Type: recordType()}
+	for _, node := range n.Args {
+		named := node.GetNamedArgExpr()
+		if named == nil {
+			b.fail(locate(node), "a field of whole_row is written name => value")
+		}
+		row.Name, row.Args = row.Name+named.Name+algebra.Hole, append(row.Args, settle(b.expr(named.Arg, s)))
+	}
+	return algebra.Make(row)
+}
+
 func (b *binder) rowValue(n *ast.RowExpr, s *scope) *algebra.Scalar {
 	var fields algebra.List
 	for _, node := range n.Args {
@@ -175,6 +188,8 @@ func (b *binder) indirection(n *ast.A_Indirection, s *scope) *algebra.Scalar {
 			value, count := findField(fields, name.Sval)
 			if count != 1 && fields != nil {
 				b.raise(b.errorAt(locate(n), "the row has no field %q", name.Sval).Suggest(name.Sval, fieldNames(fields)))
+			} else if count != 1 && b.readOnly && x.Type.IsRecord() && x.Op == algebra.Ref {
+				b.fail(locate(n), "a query that takes a field from a subquery's row can be rewritten, but not planned or run")
 			} else if count != 1 {
 				value = special(operand+"."+quotedIfNeeded(name.Sval), algebra.Type{}, 0, x)
 			}

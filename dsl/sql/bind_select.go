@@ -1,6 +1,8 @@
 package sql
 
 import (
+	"slices"
+
 	"github.com/sqlc-dev/oliphant/ast"
 
 	"github.com/planwright/planwright/dsl/algebra"
@@ -165,9 +167,15 @@ func (b *binder) selectBlock(q *ast.SelectStmt, outer *scope, place placement) r
 	}
 	inHaving, inTargets = b.regroupSubqueries(inHaving, k), b.regroupSubqueries(inTargets, k)
 	b.regroupWindows(k)
+	for _, level := range k.sets.levels {
+		level.items, _ = level.items.Map(func(item *algebra.Scalar) *algebra.Scalar { return b.regroup(item, k) })
+	}
+	if k.grouping.aggregates.items != nil && slices.ContainsFunc(s.ranges, (*rangeEntry).isLatestRows) {
+		b.fail(startOf(q), "aggregates are not allowed in a recursive term")
+	}
 
-	r = unary(algebra.Select, having, applyAll(k.grouping.aggregateOver(r), inHaving))
-	return b.present(q, b.addSets(applyAll(b.addWindows(r, k), inTargets), k, startOf(q)), order, s, place)
+	r = unary(algebra.Select, having, applyAll(b.aggregateOver(r, &k.grouping, startOf(q)), inHaving))
+	return b.present(q, b.addSets(applyAll(b.addWindows(r, k), inTargets), &k.sets, startOf(q)), order, s, place)
 }
 
 func (b *binder) where(node *ast.Node, r *algebra.Rel, s *scope) *algebra.Rel {

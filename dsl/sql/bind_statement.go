@@ -99,6 +99,6 @@ func (b *binder) statement(node *ast.Node, outer *scope, place placement) relati
 		r = b.write(node, inner, place)
 	}
 	b.noteBlock(node, r, inner, place)
-	r.rel = underWith(r.rel, inner, outer)
+	r.rel = b.underWith(r.rel, inner, outer)
 	return r
 }

@@ -85,7 +85,7 @@ func showList(list algebra.List) string {
 		case algebra.Cast:
 			texts[i] = fmt.Sprintf("cast(%s as %s)", showList(x.Args), x.Type)
 		default:
-			head := []string{x.Op.Name, x.Name}
+			head := []string{x.Op.Name, strings.ReplaceAll(x.Name, algebra.Hole, "…")}
 			for bit, name := range []string{"distinct", "desc", "nulls_first", "volatile"} {
 				if x.Flags&(1<<bit) != 0 {
 					head = append(head, name)
@@ -128,7 +128,7 @@ func checkInvariants(t testing.TB, q *algebra.Query) {
 		}
 		for i := 1; i < len(r.Inputs); i++ {
 			first, other := r.Inputs[0].ColumnSet(), r.Inputs[i].ColumnSet()
-			if r.Op.IsSetOperator() && !first.Equal(other) || !r.Op.IsSetOperator() && first.Intersects(other) {
+			if alike := r.Op.IsSetOperator() || r.Op.IsRecursive(); alike && !first.Equal(other) || !alike && first.Intersects(other) {
 				t.Errorf("the inputs of %s have the wrong columns:\n%s", r.Op, showTree(r, ""))
 			}
 		}

@@ -4,6 +4,7 @@ import (
 	"strings"
 
 	"github.com/sqlc-dev/oliphant/ast"
+	"google.golang.org/protobuf/reflect/protoreflect"
 
 	"github.com/planwright/planwright/dsl/algebra"
 	"github.com/planwright/planwright/dsl/algebra/logic"
@@ -164,6 +165,9 @@ func (b *binder) frame(def *ast.WindowDef, order algebra.List) (frame string, of
 }
 
 func (b *binder) frameOffset(node *ast.Node, t algebra.Type, computed *algebra.List) string {
+	if someNode(node, func(n protoreflect.ProtoMessage) bool { _, isColumn := n.(*ast.ColumnRef); return isColumn }) {
+		b.refuse(locate(node), "a frame offset that reads a column")
+	}
 	x := b.adopt(b.expr(node, &scope{clause: clause{name: "a window frame"}}), t)
 	if value, known := logic.Eval(x, nil); known && x.Op != algebra.Const && x.DependsOn() == 0 {
 		x = algebra.NewConst(x.Type, value)

@@ -25,6 +25,8 @@ type withUsage struct {
 	uses int
 	// varies says that two evaluations may differ, and fenced that PostgreSQL would not write it out for one use.
 	varies, fenced bool
+	// volatile says that it calls a volatile function, and repeated that one use of it may be evaluated many times.
+	volatile, repeated bool
 }
 
 // with gives a scope that has the queries of a WITH clause: a link for each, so that each sees the earlier ones.
@@ -49,7 +51,7 @@ func (b *binder) with(clause *ast.WithClause, outer *scope, top bool) *scope {
 		}
 		if b.keeps(cte) {
 			s.with.name, s.with.definition = b.define(s, cte.Ctename)
-			b.noteUsage(s.with)
+			b.noteUsage(s.with, top)
 		}
 	}
 	return s
@@ -63,21 +65,26 @@ func (b *binder) keeps(cte *ast.CommonTableExpr) bool {
 	case b.keep == KeepFences:
 		return usage.uses != 1 || usage.fenced
 	}
-	return usage.uses > 1 && usage.varies
+	return usage.uses > 1 && usage.varies || usage.uses == 1 && usage.volatile && usage.repeated
 }
 
-func (b *binder) noteUsage(w *withQuery) {
+func (b *binder) noteUsage(w *withQuery, top bool) {
 	if !b.firstPass {
 		return
 	}
 	rel := w.definition.rel
-	usage := &withUsage{varies: rel.Nondeterministic()}
+	usage := &withUsage{varies: rel.Nondeterministic(), repeated: !top}
 	usage.fenced = rel.Op.IsRecursive() || rel.HasEffects() || w.node.Ctematerialized == ast.CTEMaterialize_CTEMaterializeAlways
 	for r := range rel.All() {
-		usage.fenced = usage.fenced || slices.ContainsFunc(r.Subs[:], algebra.List.IsVolatile)
-		usage.varies = usage.varies || r.Op == algebra.WithScan && b.found.varying[r.Name()]
+		if slices.ContainsFunc(r.Subs[:], algebra.List.IsVolatile) {
+			usage.fenced, usage.volatile = true, true
+		}
+		if r.Op == algebra.WithScan && b.found.named[r.Name()] != nil {
+			read := b.found.named[r.Name()]
+			usage.varies, usage.volatile = usage.varies || read.varies, usage.volatile || read.volatile
+		}
 	}
-	b.found.with[w.node], b.found.varying[w.name] = usage, usage.varies
+	b.found.with[w.node], b.found.named[w.name] = usage, usage
 	b.found.again = b.found.again || b.keep != KeepAll
 }
 
@@ -136,8 +143,16 @@ func (b *binder) withBody(s *scope, alias string) relation {
 		}
 		values, input := r.unprojected()
 		for i, out := range outputs {
-			b.commonType(algebra.List{out.column.Ref(), values[i]}, "UNION", func(int) int32 { return startOf(node) })
-			values[i] = b.convert(values[i], out.column.Type)
+			t := out.column.Type
+			common := b.commonType(algebra.List{out.column.Ref(), values[i]}, "UNION", func(int) int32 { return startOf(node) })
+			if common.Kind != t.Kind && t.Kind != algebra.KindUnknown && common.Kind != algebra.KindUnknown && !t.IsText() ||
+				t.Kind == algebra.KindInt && common != t || t != t.Unbounded() && (values[i].Type == values[i].Type.Unbounded() || common != t) {
+				mistake := b.errorAt(startOf(node), "column %d of recursive query %q is of type %s in the first term, and of type %s in this one",
+					i+1, w.node.Ctename, t, values[i].Type)
+				mistake.Hint = "cast both to one type"
+				b.raise(mistake)
+			}
+			values[i] = b.convert(values[i], t)
 		}
 		return projectAs(outputs, values, input)
 	}
@@ -149,14 +164,27 @@ func (b *binder) withBody(s *scope, alias string) relation {
 		op = algebra.RecursiveUnionAll
 	}
 	step := arm(b.query(q.Rarg, inner, placement{arm: true}), q.Rarg)
-	return relation{algebra.New(op, algebra.Subs{{self.name.Ref()}, algebra.Refs(columnsOf(outputs))}, anchor, step), outputs}
+	union := algebra.New(op, algebra.Subs{{self.name.Ref()}, algebra.Refs(columnsOf(outputs))}, anchor, step)
+	// Later passes may have written out a WITH query that reads it.
+	if b.firstPass && union.SelfUse() == algebra.SelfNested {
+		b.fail(startOf(q.Rarg), "recursive query %q may read itself only once, and not in a subquery or on the padded side of an outer join", w.node.Ctename)
+	}
+	return relation{union, outputs}
+}
+
+// isLatestRows reports whether an item of FROM is a recursive query within itself.
+func (r *rangeEntry) isLatestRows() bool {
+	return r.rel != nil && r.rel.Op == algebra.WithScan && r.rel.Named().Recurs
 }
 
 // underWith puts over r the WITH queries between two scopes that are kept.
-func underWith(r *algebra.Rel, s, outer *scope) *algebra.Rel {
+func (b *binder) underWith(r *algebra.Rel, s, outer *scope) *algebra.Rel {
 	for ; s != outer; s = s.parent {
 		if s.with.name != nil {
 			r = defining(s.with.name, s.with.definition, cmp.Or(exposingOrder(r), r))
+			if usage := b.found.named[s.with.name]; b.firstPass && usage.volatile && r.Rereads() {
+				usage.repeated = true
+			}
 		}
 	}
 	return r

@@ -49,6 +49,7 @@ type source struct {
 	// table is set for a table of the global schema, and columns wherever all of them are known.
 	table   *algebra.Source
 	columns []algebra.Output
+	named   *algebra.Column // the name of the WITH query that it is
 }
 
 func (s *source) column(d Dialect, name string) expr {

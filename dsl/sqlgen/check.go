@@ -19,8 +19,14 @@ func (o Options) Check(r *algebra.Rel) error {
 	case op == algebra.Ship || op == algebra.Group || op == algebra.Global || op == algebra.Scan && o.Form == nil:
 	case op == algebra.With:
 		p.needs(dialect.With, "WITH")
+		p.materialization(r)
 	case op.IsRecursive():
-		p.needs(dialect.Recursive, "WITH RECURSIVE")
+		p.mustRecur(r)
+		for _, c := range r.Subs[1] {
+			if op == algebra.RecursiveUnion {
+				p.equated(atom("x"), c.Type)
+			}
+		}
 	case op == algebra.Sort:
 		p.scalars(r.Subs[0])
 	case p.needsNoBlock(r):

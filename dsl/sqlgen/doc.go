@@ -11,7 +11,14 @@
 // derived table instead where writing its expression out would change the meaning: it is volatile, it is on the
 // padded side of an outer join, or GROUP BY would take it for a position.
 //
-// A grouping, window or set operation that stands twice, under whatever columns, becomes a WITH query.
+// A grouping, window or set operation that stands twice, under whatever columns, becomes a WITH query. A with_query
+// is one too: at the head of the statement if it is the root, and else within a derived table.
+//
+// Rules may move a recursion's latest rows to where SQL does not allow them, such as into EXISTS. The recursive term
+// then reads them through a WITH query of its own.
+//
+// Writes, locks, functions that give rows and rows as values are printed only for a dialect that has PostgreSQL's
+// functions.
 //
 // A sort prints nothing. ORDER BY comes from [algebra.Rel.Order], under a limit and at the root.
 //

@@ -20,8 +20,7 @@ func (p *printer) withList(root *algebra.Rel) (string, *algebra.Rel) {
 	}
 	p.needs(dialect.With, "WITH")
 	keyword, taken := "WITH ", map[string]int{}
-	if slices.ContainsFunc(chain, func(r *algebra.Rel) bool { return r.Inputs[1].Representative().Op.IsRecursive() }) {
-		p.needs(dialect.Recursive, "WITH RECURSIVE")
+	if slices.ContainsFunc(chain, p.namesRecursion) {
 		keyword = "WITH RECURSIVE "
 	}
 	queries := make([]string, len(chain))
@@ -41,6 +40,28 @@ func (p *printer) withList(root *algebra.Rel) (string, *algebra.Rel) {
 	return keyword + strings.Join(queries, ", ") + newline, root
 }
 
+// namesRecursion reports whether a WITH query is a recursive union, with the same columns in the same order.
+func (p *printer) namesRecursion(r *algebra.Rel) bool {
+	query := r.Inputs[1].Representative()
+	return query.Op.IsRecursive() && query.Subs[1].Equal(r.Subs[1]) && p.stored(r.Inputs[1]) == nil
+}
+
+// materialization gives the keyword that says how a WITH query is computed, where that shows in the result.
+func (p *printer) materialization(r *algebra.Rel) string {
+	switch keyword := p.form("materialized"); {
+	case p.native: // it has the author's meaning as it was written
+		return r.Named().Hint
+	case r.Inputs[1].Representative().Op.IsRecursive() && !callsVolatile(r.Inputs[1]):
+		return p.form("lazy_recursion")
+	case !r.Inputs[1].Nondeterministic():
+		return ""
+	case keyword == "" && r.Rereads():
+		return p.refuse("a second reading of a WITH query whose rows may differ each time").text
+	default:
+		return keyword
+	}
+}
+
 func (p *printer) withQuery(r *algebra.Rel, table *Table) string {
 	names := map[string]int{}
 	for i, ref := range r.Subs[1] {
@@ -54,30 +75,13 @@ func (p *printer) withQuery(r *algebra.Rel, table *Table) string {
 		p.named = map[*algebra.Column]*Table{}
 	}
 	head, query := p.Dialect.QuoteName(table.Name)+" AS ", r.Inputs[1].Representative()
-	if hint := r.Named().Hint; hint != "" && p.native {
+	if hint := p.materialization(r); hint != "" {
 		head += hint + " "
 	}
-	if p.named[r.Name()] = table; query.Op.IsRecursive() {
-		p.named[query.Name()] = table
-		return head + nested(p.recursion(query, table.Columns))
+	if p.named[r.Name()] = table; p.namesRecursion(r) {
+		return head + nested(p.recursion(query, table))
 	}
 	return head + nested(p.statement(query, table.Columns))
-}
-
-func (p *printer) recursion(r *algebra.Rel, outputs []algebra.Output) string {
-	b, need := newBlock(), r.ColumnSet()
-	if b.operator, b.columns = unionAll, columnsOf(r.Subs[1]); r.Op == algebra.RecursiveUnion {
-		b.operator, b.distinct = union, true
-	}
-	for i, input := range r.Inputs {
-		arm := p.build(input, need)
-		if !arm.covers(need) || !arm.sortedByShown(need) || !p.has(dialect.NestedSetOperations) && !p.standsBare(arm, b.operator, i) {
-			arm = p.wrap(arm, need)
-		}
-		p.release(arm)
-		b.arms = append(b.arms, arm)
-	}
-	return p.render(b, outputs)
 }
 
 // withScan reads a WITH query. One that is defined outside what is printed has the names that its author gave it.
@@ -91,7 +95,7 @@ func (p *printer) withScan(r *algebra.Rel) *block {
 		outputs[i] = algebra.Output{Name: columns[i].Name, Column: ref.Column}
 	}
 	b := p.derived(p.Dialect.QuoteName(name), cmp.Or(qualifier(columnsOf(r.Subs[0])), name), outputs)
-	b.from[0].columns = outputs
+	b.from[0].columns, b.from[0].named = outputs, r.Name()
 	return b
 }
 

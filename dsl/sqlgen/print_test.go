@@ -70,18 +70,30 @@ func shipped(r *algebra.Rel) *sqlgen.Table {
 	return table
 }
 
-// The command is a dialect, its arguments are options, and the input is SQL or the notation.
+// The command is a dialect, its arguments are options, and the input is SQL or the notation. A "statement" is read as
+// for rewriting, and may lock or write.
 func TestGoldens(t *testing.T) {
 	datadriven.Walk(t, "testdata/printing", func(t *testing.T, path string) {
 		datadriven.RunTest(t, path, func(t *testing.T, d *datadriven.TestData) string {
 			o := sqlgen.Options{Compact: d.HasArg("compact"), CollateC: d.HasArg("collate"), FixedOrder: d.HasArg("fixed")}
-			if d.Cmd == sqlgen.SQLite.String() {
-				o.Dialect = sqlgen.SQLite
+			for _, dialect := range []sqlgen.Dialect{sqlgen.SQLite, sqlgen.MySQL, sqlgen.DuckDB, sqlgen.Trino} {
+				if d.Cmd == dialect.String() {
+					o.Dialect = dialect
+				}
 			}
 			if d.HasArg("steps") {
 				o.Stored = shipped
 			}
-			q := read(t, d.Input)
+			var q *algebra.Query
+			if d.HasArg("statement") {
+				bound, err := sql.BindStatement(diag.Source{Name: "q.sql", Text: d.Input}, company{}, sql.KeepAll)
+				if err != nil {
+					return err.Error()
+				}
+				q = bound.Query
+			} else {
+				q = read(t, d.Input)
+			}
 			text, err := o.Print(q.Root, q.Output)
 			if err != nil {
 				return "error: " + err.Error()

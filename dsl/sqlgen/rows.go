@@ -23,14 +23,23 @@ func (p *printer) functionScan(r *algebra.Rel) *block {
 		}
 		calls[i] = p.in(newBlock(), call)
 	}
-	outputs := p.nameColumns(columns)
+	outputs, defines := p.nameColumns(columns), r.Subs[1][0].NeedsColumnList()
+	if defines { // the function finds its fields by these names
+		taken := map[string]int{}
+		for i, c := range columns {
+			if outputs[i].Name = c.Name; i >= len(r.Subs[0]) {
+				outputs[i].Name = claim(taken, c.Name)
+			}
+			taken[strings.ToLower(c.Name)] = 1
+		}
+	}
 	names, definitions := make([]string, len(outputs)), make([]string, len(r.Subs[0]))
 	for i, output := range outputs {
 		if names[i] = p.Dialect.QuoteName(output.Name); i < len(definitions) {
 			definitions[i] = names[i] + " " + p.typeName(output.Column.Type)
 		}
 	}
-	text, defines := calls[0].text, r.Subs[1][0].NeedsColumnList()
+	text := calls[0].text
 	switch {
 	case defines && len(r.Subs[2]) == 0:
 		names = definitions
@@ -102,6 +111,12 @@ func (p *printer) wholeRow(x *algebra.Scalar) expr {
 	names, fields := strings.Split(x.Name, algebra.Hole), make([]expr, len(x.Args))
 	for i, arg := range x.Args {
 		fields[i] = p.typed(arg)
+	}
+	if p.columnName != nil {
+		for i := range fields {
+			fields[i].text = `"` + strings.ReplaceAll(withoutMarks(names[i]), `"`, `""`) + `"` + " => " + fields[i].text
+		}
+		return call(x.Op.Name, fields...)
 	}
 	if from := wholeOf(fields, names); from != nil && (from.table != nil) == x.Type.Entry().Declared {
 		return cast(atom(from.alias+".*"), x.Type.String()) // the bare name may be a column's too

@@ -114,6 +114,8 @@ func (p *printer) operator(r *algebra.Rel, need algebra.ColSet) *block {
 		return p.nestedWith(r, need)
 	case algebra.WithScan:
 		return p.withScan(r)
+	case algebra.RecursiveUnion, algebra.RecursiveUnionAll:
+		return p.unnamedRecursion(r, need)
 	case algebra.Lock:
 		return p.lock(r, need)
 	}

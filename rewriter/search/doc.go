@@ -18,6 +18,7 @@
 //	strategy, install             what a [Strategy] sees, and how its program enters the memo
 //	price, offer, cost            pricing a group at every site
 //	network, hop, ship, fetch     shipping, and fetching as needed
+//	shippable                     which rows cannot be shipped
 //	engines                       what each site's database can run
 //	staged, throughput            deciding in stages, and the busiest resource
 //	extract, noplan               the plan, or why there is none

@@ -74,11 +74,11 @@ func (s *search) planFetching(node *algebra.Rel, out *costfns.Estimate) fetching
 // puts in sources. Where that cannot beat the best so far, it gives no plan.
 func (s *search) fetch(want *goal, node *algebra.Rel, total, own []cost) {
 	var f fetching
-	correlated := !node.Inputs[0].Outer().IsEmpty() || !node.Inputs[1].Outer().IsEmpty()
+	stays := !s.shippable(node.Inputs[0]) || !s.shippable(node.Inputs[1])
 	for at, left := range total {
 		total[at] = impossible
 		beat := want.table[at].cost
-		if correlated || s.fetchless || s.limits[at].Has(catalog.Receive) || s.bans(node.Inputs[1], at, true) ||
+		if stays || s.fetchless || s.limits[at].Has(catalog.Receive) || s.bans(node.Inputs[1], at, true) ||
 			!left.then(own[at]).then(s.leastHop).then(s.leastHop).less(beat) {
 			continue
 		}

@@ -99,6 +99,7 @@ type search struct {
 	banned       map[delivery]bool
 	cargoes      map[*algebra.Rel]cargo
 	tolls        map[resource]float64 // nil unless the busiest resource counts
+	cutShort     cutShort
 	fetchless    bool
 	freeShipping bool
 
@@ -135,6 +136,8 @@ func (sp *Space) newSearch(ctx context.Context, q *algebra.Query, options Option
 			s.limits[i] |= catalog.Receive
 		}
 	}
+	s.cutShort = cutShort{}
+	s.cutShort.find(q.Root, false)
 	s.estimator.Learn(q.Root)
 	s.leastHop = s.cheapestHop()
 	if sp.model.Objective.Busiest > 0 {
@@ -191,11 +194,11 @@ func (s *search) run(q *algebra.Query) (*plan.Plan, error) {
 }
 
 // resultSite gives the site where the answer is finished, or none if there is no plan. That is not the result's site if
-// only another can put it in order, or if that site has turned out to store nothing.
+// only another can put it in order or make rows that no table can hold, or if that site has turned out to store nothing.
 func (s *search) resultSite(root *group, order algebra.List) int {
 	t := s.bestInOrder(root, order)
 	site, wanted := s.numbers[s.options.At]
-	if !wanted || !t[site].cost.possible() && (s.best(root)[site].cost.possible() || slices.Contains(s.options.ReadOnly, s.options.At)) {
+	if !wanted || !t[site].cost.possible() && (s.best(root)[site].cost.possible() || hasRecords(&root.ref) || slices.Contains(s.options.ReadOnly, s.options.At)) {
 		site = t.cheapest()
 	}
 	if !t[site].cost.possible() {

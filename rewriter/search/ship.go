@@ -10,7 +10,7 @@ import (
 // that can compute them. Once the cheapest site has sent to all, only an unusual link can do better.
 func (s *search) offerShipments(want *goal) {
 	t := want.table
-	if len(t) == 1 || !want.group.ref.Outer().IsEmpty() {
+	if len(t) == 1 || !s.shippable(&want.group.ref) {
 		return
 	}
 	s.open, s.settled = append(s.open[:0], s.everySite...), append(s.settled[:0], make([]bool, len(t))...)

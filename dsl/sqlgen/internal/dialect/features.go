@@ -14,6 +14,7 @@ const (
 	BackslashEscapes
 	With
 	Recursive
+	RecursiveSubqueries
 	EmptySelect
 	CommaJoins
 	NestedJoins
@@ -63,7 +64,8 @@ var FeatureNames = []string{
 	NestedSetOperations: "nested_set_operations", GroupingSets: "grouping_sets", GroupingExpressions: "grouping_expressions",
 	LooseGrouping: "loose_grouping", Filter: "filter", OrderedAggregates: "ordered_aggregates", Window: "window",
 	WindowOverTotal: "window_over_total", GroupsFrames: "groups_frames", FrameExclusion: "frame_exclusion",
-	NullsOrder: "nulls_order", NullsHigh: "nulls_high", NullsLow: "nulls_low", NullsLast: "nulls_last",
+	RecursiveSubqueries: "recursive_subqueries",
+	NullsOrder:          "nulls_order", NullsHigh: "nulls_high", NullsLow: "nulls_low", NullsLast: "nulls_last",
 	CollatedPositions: "collated_positions", ComputedLimit: "computed_limit", OffsetFirst: "offset_first",
 	DistinctFrom: "distinct_from", IsTrue: "is_true", ShortCircuit: "short_circuit",
 }

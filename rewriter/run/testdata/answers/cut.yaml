@@ -4,6 +4,7 @@ sites: {hq: {}, a: {}, b: {}, c: {}}
 network: {latency: 0, bandwidth: 1}
 tables:
   nothing: {data: data/nothing.csv, fragments: {no1: {where: "id < 0", at: a}, no2: {where: "id >= 0", at: b}}}
+  frozen: {data: data/frozen.csv, at: c}
   dept: {data: data/dept.csv, fragments: {d1: {where: "region = 'east'", at: a}, d2: {where: "region <> 'east'", at: b}, d3: {where: "region IS NULL", at: c}}}
   proj: {data: data/proj.csv, fragments: {p1: {follows: d1, join: "proj.dept_id = dept.id", at: a}, p2: {follows: d2, join: "proj.dept_id = dept.id", at: b}, p3: {follows: d3, join: "proj.dept_id = dept.id", at: c}}}
   emp:

@@ -1,6 +1,7 @@
 schema: schema.sql
 tables:
   nothing: {data: data/nothing.csv}
+  frozen: {data: data/frozen.csv}
   dept: {data: data/dept.csv}
   proj: {data: data/proj.csv}
   work: {data: data/work.csv}

@@ -9,4 +9,6 @@ CREATE TABLE item (zone char(4) NOT NULL, no integer NOT NULL, sku text NOT NULL
 CREATE TABLE nothing (id integer PRIMARY KEY, v integer);
 CREATE INDEX ON work (emp_id); CREATE INDEX ON work (hours); CREATE INDEX ON emp (dept_id); CREATE INDEX ON sale (day);
 CREATE VIEW staff AS SELECT e.id, e.name, e.salary, d.name AS dept, d.budget, 1 AS one FROM emp e LEFT JOIN dept d ON d.id = e.dept_id;
+CREATE MATERIALIZED VIEW frozen AS SELECT id, name FROM dept;
+CREATE VIEW chain AS WITH RECURSIVE c AS (SELECT id, 0 AS depth FROM emp WHERE id = 1 UNION ALL SELECT e.id, depth + 1 FROM c JOIN emp e ON e.boss_id = c.id) SELECT * FROM c;
 CREATE VIEW loads AS SELECT emp_id, count(*) AS n, sum(hours) AS h FROM work GROUP BY emp_id;

@@ -4,6 +4,7 @@ sites: {hq: {}, a: {}, b: {}, c: {}}
 network: {latency: 0, bandwidth: 1}
 tables:
   nothing: {data: data/nothing.csv, at: a}
+  frozen: {data: data/frozen.csv, at: c}
   dept: {data: data/dept.csv, rows: 1000, fragments: {d1: {columns: [id, name], at: a}, d2: {columns: [id, region], at: b}, d3: {columns: [id, budget], at: c}}}
   proj: {data: data/proj.csv, at: [a, c]}
   work: {data: data/work.csv, rows: 100000, fragments: {w1: {where: "hours < 10", at: a}, w2: {where: "(hours < 10) IS NOT TRUE", at: b}}}
