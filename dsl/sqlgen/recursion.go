@@ -43,7 +43,7 @@ func (p *printer) recursion(r *algebra.Rel, table *Table) string {
 	first := term(0)
 	for _, c := range columnsOf(r.Subs[1]) {
 		if typed := p.form("recursive_column", first.scope[c].text, p.typeName(c.Type)); typed != "" {
-			first.scope[c] = atom(typed)
+			first.scope[c] = expr{text: typed, prec: precAtom, traits: first.scope[c].traits}
 		}
 	}
 	head := text(first, 0, "", table.Columns) + newline + operator + newline
@@ -65,7 +65,9 @@ func (p *printer) recursion(r *algebra.Rel, table *Table) string {
 			if step.arms != nil {
 				step = p.wrap(step, r.ColumnSet())
 			}
-			step.scope[c] = cast(step.scope[c], p.typeName(c.Type))
+			typed := cast(step.scope[c], p.typeName(c.Type))
+			typed.traits = step.scope[c].traits
+			step.scope[c] = typed
 		}
 	}
 	if r.Inputs[1].Outer().Has(r.Name()) && !slices.ContainsFunc(step.from, func(s *source) bool { return s.named == r.Name() }) {
