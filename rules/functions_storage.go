@@ -20,9 +20,12 @@ func storageFunctions() []formula.Function {
 			return t.Restrict(t.Columns().Within(columns.Reads()))
 		}),
 		formula.Func2("rekeyed(t, columns)", "Table t with these of its columns, and new columns for its row key.", rekeyed),
-		formula.Func1("indexes(r)", "The indexes of the fragment that r selects from; none if r is anything else.", func(_ env, r rel) list {
+		formula.Func1("indexes(r)", "The indexes of the fragment that r selects from, or of the first fragment of the table that r is; else none.", func(_ env, r rel) list {
 			if scan := r.Stored(); scan != nil {
 				return scan.Indexes()
+			}
+			if r = r.Representative(); r.Is(algebra.Global) && len(r.Source.Table.Fragments) > 0 {
+				return algebra.NewScan(r.Source, r.Source.Table.Fragments[0]).Indexes()
 			}
 			return nil
 		}),

@@ -42,7 +42,7 @@ const essentialPack = "reconstruct"
 
 // optionalPhases are the rewrite phases that have standard rules and run only in a user's pipeline, or where SQL is
 // rewritten in place.
-var optionalPhases = []string{"to_cnf", "to_dnf", "screen", "tune", "tidy"}
+var optionalPhases = []string{"to_cnf", "to_dnf", "screen", "tune", "tidy", "price"}
 
 type loader struct {
 	set       *Set

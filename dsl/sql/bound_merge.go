@@ -132,6 +132,13 @@ func (m *merger) merge(old, printed string) string {
 			m.items(merged, i, itemsOf(before[i]))
 		}
 	}
+	if !strings.Contains(old, "\n") && strings.Contains(joined(merged), "\n") { // what has outgrown its line takes one for each clause
+		for i := range merged {
+			if lead := find(fresh, merged[i].key).lead; lead != "" && strings.TrimSpace(merged[i].lead) == "" {
+				merged[i].lead = lead
+			}
+		}
+	}
 	return joined(merged)
 }
 
@@ -164,6 +171,16 @@ func (m *merger) clauses(authors, printed []piece) []piece {
 	return merged
 }
 
+// widthOf gives how many items one may be printed as: two for a BETWEEN, or for a comparison of rows.
+func widthOf(item piece) int {
+	for l := range lexemes(item.text, 0) {
+		if l.is("between") || l.text == "(" {
+			return 2
+		}
+	}
+	return 1
+}
+
 // items puts the author's items back into one of the clauses, and in the author's order.
 func (m *merger) items(clauses []piece, at int, authors []piece) {
 	items := itemsOf(clauses[at])
@@ -186,12 +203,16 @@ func (m *merger) items(clauses []piece, at int, authors []piece) {
 	}
 	for _, a := range authors {
 		for i := 0; i < len(items) && !isKept(a); i++ {
-			// BETWEEN is printed as two.
-			for width := 1; width <= 2 && i+width <= len(items) && !isAuthors(items[i+width-1]) && !isKept(a); width++ {
-				try(slices.Replace(slices.Clone(items), i, i+width, piece{lead: items[i].lead, text: a.text}))
+			for width := min(widthOf(a), len(items)-i); width > 0 && !isKept(a); width-- {
+				if !slices.ContainsFunc(items[i:i+width], isAuthors) {
+					try(slices.Replace(slices.Clone(items), i, i+width, piece{lead: items[i].lead, text: a.text}))
+				}
 			}
 		}
-		if !isKept(a) && (clauses[at].key == "where" || clauses[at].key == "having") { // it may be redundant
+	}
+	for _, a := range authors {
+		// One that no new item stands for may have been dropped as redundant.
+		if !isKept(a) && len(items) < len(authors) && (clauses[at].key == "where" || clauses[at].key == "having") {
 			try(append(slices.Clone(items), piece{lead: " AND ", text: a.text}))
 		}
 	}

@@ -14,6 +14,7 @@ const (
 	screening = "screen"
 	tuning    = "tune"
 	tidying   = "tidy"
+	pricing   = "price" // the database's own inference, where it is less than ours
 	inference = "infer" // what it adds helps a planner, and would only clutter a statement
 )
 
@@ -60,10 +61,15 @@ func Sort(set *rules.Set, steps [][]string, dialect sqlgen.Dialect, exempt []str
 		own := among(phases, func(r *rules.Rule) bool {
 			return enabled(r) && (!r.Standard || slices.Contains(requested, r.Phases[0]))
 		})
+		if slices.Contains(phases, inference) {
+			phases = append(slices.Clip(phases), pricing)
+		}
 		planner := among(phases, func(r *rules.Rule) bool {
 			return r.Standard && Matches(applied, r) && !slices.Contains(requested, r.Phases[0])
 		})
-		shaping := slices.DeleteFunc(slices.Clone(planner), func(r *rules.Rule) bool { return !enabled(r) || r.Phases[0] == inference })
+		shaping := slices.DeleteFunc(slices.Clone(planner), func(r *rules.Rule) bool {
+			return !enabled(r) || r.Phases[0] == inference || r.Phases[0] == pricing
+		})
 		s.planner = append(s.planner, rules.NewIndex(planner))
 		if len(shaping) > 0 {
 			s.shaping = append(s.shaping, rules.NewIndex(shaping))

@@ -17,8 +17,9 @@ var errNoPlace = errors.New("the text has no place for it")
 func printBlock(k *sql.Block, root *algebra.Rel, asWritten bool) (string, error) {
 	splice := &sqlgen.Splice{NameOf: k.NameOf}
 	if splice.Commas, splice.Stars = k.Habits(); asWritten {
-		// A rule may have moved a column to where its bare name would puzzle a reader.
-		splice.Written = writtenUnless(func(x *algebra.Scalar) bool { return x.Op == algebra.Ref }, k.Written)
+		// Among several tables, a rule may have moved a column to where its bare name would puzzle a reader.
+		several := slices.ContainsFunc(slices.Collect(root.All()), func(r *algebra.Rel) bool { return r.Op.IsJoin() || r.Op.IsDependent() })
+		splice.Written = writtenUnless(func(x *algebra.Scalar) bool { return several && x.Op == algebra.Ref }, k.Written)
 	}
 	return sqlgen.Options{Splice: splice}.Print(root, k.Output)
 }

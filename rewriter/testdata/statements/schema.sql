@@ -5,6 +5,8 @@ CREATE TABLE sale (
     total integer NOT NULL, made timestamp NOT NULL, paid timestamptz, sent timestamp
 );
 CREATE TABLE claim (buyer_id integer, amount integer);
+CREATE TABLE visit (id integer PRIMARY KEY, buyer_id integer REFERENCES buyer);
+CREATE INDEX ON visit (buyer_id);
 CREATE INDEX ON buyer (region_id);
 CREATE INDEX ON sale (buyer_id);
 CREATE INDEX ON sale (made);
@@ -16,4 +18,5 @@ INSERT INTO region SELECT n, 'r' || n FROM generate_series(1, 20) n;
 INSERT INTO buyer SELECT n, n % 19 + 1, 'b' || n, nullif('n' || n % 7, 'n0') FROM generate_series(1, 2000) n;
 INSERT INTO sale SELECT n, n * 3 % 1990 + 1, 'c' || n, n * 17 % 500, t, t + interval '2 hours', t + interval '1 day'
     FROM generate_series(1, 12000) n, LATERAL (SELECT timestamp '2019-01-01' + n * interval '5 hours' AS t) moment;
+INSERT INTO visit SELECT n, nullif(n % 500, 0) FROM generate_series(1, 2000) n;
 INSERT INTO claim SELECT nullif(n * 7 % 2000, 7), n % 9 FROM generate_series(1, 300) n;
