@@ -150,8 +150,8 @@ func (l layout) file(file *File) {
 			l.places[l.index(decl.Pos)] = beginsParagraph
 		}
 		switch {
-		case decl.Rule != nil:
-			l.rule(decl.Rule)
+		case decl.AnyRule() != nil:
+			l.rule(decl.AnyRule())
 		case decl.Model != nil:
 			l.model(decl.Model)
 		case decl.Split != nil:
@@ -170,8 +170,8 @@ func (l layout) rule(rule *Rule) {
 	for _, clause := range rule.Clauses {
 		l.lineAt(clause.Pos)
 	}
-	if l.lineBefore(rule.Replacement.Pos); len(rule.Clauses) == 0 {
-		l.places[l.index(rule.Replacement.Pos)-1] = mayBeginLine
+	if l.lineBefore(rule.Outcome()); len(rule.Clauses) == 0 {
+		l.places[l.index(rule.Outcome())-1] = mayBeginLine
 	}
 	for _, law := range rule.Laws {
 		l.lineBefore(law.Name.Pos)

@@ -36,6 +36,7 @@ type scanner struct {
 	lineAt    int
 	depth     int
 	inPartial bool // between `partial` and `final`, where = is followed by a tree
+	inShape   bool // between `operator` and its =, which is too
 	tokens    []lexer.Token
 	comments  []Comment
 }
@@ -102,7 +103,11 @@ func (s *scanner) expressionFollows() bool {
 	case "in":
 		return s.back(3) == "for" || s.back(3) == "beside"
 	case "=":
-		return s.back(3) != "with" && !s.inPartial
+		inShape := s.inShape
+		s.inShape = false
+		return s.back(3) != "with" && !s.inPartial && !inShape
+	case "at":
+		return len(s.tokens) > 1 && s.tokens[len(s.tokens)-2].Type == stringToken
 	}
 	return false
 }
@@ -119,6 +124,7 @@ func (s *scanner) scanToken() *diag.Error {
 			kind = numberToken
 		}
 		s.inPartial = word == "partial" && s.back(1) == "{" && s.back(2) == ")" || s.inPartial && word != "final"
+		s.inShape = s.inShape && word != "implements" || s.back(1) == "operator" && s.depth == 0 && s.back(2) != "rule" && word != "in"
 		s.at += len(word)
 		s.emit(kind, start, word)
 		return nil

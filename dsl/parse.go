@@ -51,7 +51,7 @@ func Parse(source diag.Source) (*File, error) {
 }
 
 var keywords = []string{
-	"use", "fn", "pipeline", "operator", "split", "rule", "model", "rewrite", "search", "implements", "keeps", "probes",
+	"use", "fn", "pipeline", "operator", "split", "rule", "policy", "lint", "model", "rewrite", "search", "implements", "keeps", "probes",
 	"fetches", "partial", "final", "let", "for", "with", "law", "example", "extends", "param", "minimize", "unit",
 	"cost", "rows", "width", "messages", "selectivity", "estimate",
 }

@@ -1,6 +1,7 @@
 package dsl
 
 import (
+	"cmp"
 	"strings"
 
 	"github.com/alecthomas/participle/v2/lexer"
@@ -30,8 +31,13 @@ type Decl struct {
 	Operator *Operator `parser:"| 'operator' @@"`
 	Split    *Split    `parser:"| 'split' @@"`
 	Rule     *Rule     `parser:"| 'rule' @@"`
+	Policy   *Rule     `parser:"| 'policy' @@"`
+	Lint     *Rule     `parser:"| 'lint' @@"`
 	Model    *Model    `parser:"| 'model' @@"`
 }
+
+// AnyRule gives a rule, a policy or a lint, or nil for another declaration.
+func (d *Decl) AnyRule() *Rule { return cmp.Or(d.Rule, d.Policy, d.Lint) }
 
 // Name is an identifier.
 type Name struct {
@@ -76,11 +82,12 @@ type Step struct {
 	Phases []Name `parser:"@@ (',' @@)*"`
 }
 
-// Operator declares a physical operator.
+// Operator declares a physical operator: one that implements a logical one, or one that means a tree of them.
 type Operator struct {
 	Shape      *Tree    `parser:"@@"`
-	Implements Name     `parser:"'implements' @@"`
-	Traits     []*Trait `parser:"@@*"`
+	Meaning    *Tree    `parser:"( '=' @@"`
+	Implements Name     `parser:"| 'implements' @@"`
+	Traits     []*Trait `parser:"  @@* )"`
 }
 
 // Trait says how a physical operator treats one of its inputs.
@@ -114,16 +121,27 @@ type Loop struct {
 	List Expr `parser:"@@"`
 }
 
-// Rule is a pattern, clauses and a replacement.
+// Rule is a pattern, clauses and a replacement. A policy and a lint have no phases, and a lint has a message in the place
+// of a replacement, perhaps with the part that it is about.
 type Rule struct {
-	Name        Name       `parser:"@@ 'in'"`
-	Phases      []Name     `parser:"@@ (',' @@)* '{'"`
+	Name        Name       `parser:"@@"`
+	Phases      []Name     `parser:"('in' @@ (',' @@)*)? '{'"`
 	Pattern     *Tree      `parser:"@@"`
 	Clauses     []*Clause  `parser:"@@*"`
-	Replacement *Tree      `parser:"'=>' @@"`
+	Replacement *Tree      `parser:"'=>' ( @@"`
+	Message     *String    `parser:"     | @@"`
+	At          *Expr      `parser:"       ('at' @@)? )"`
 	Laws        []*Law     `parser:"( 'law' @@"`
 	Examples    []*Example `parser:"| 'example' @@ )*"`
 	End         Brace      `parser:"@@"`
+}
+
+// Outcome gives the place of the replacement or the message.
+func (r *Rule) Outcome() lexer.Position {
+	if r.Message != nil {
+		return r.Message.Pos
+	}
+	return r.Replacement.Pos
 }
 
 // Brace is the end of a block.

@@ -7,10 +7,12 @@ import (
 
 // Tree is a pattern or a replacement: label: head[subscripts](inputs).
 type Tree struct {
-	Pos        lexer.Position
-	Label      *Name
-	Heads      []Name
-	Number     string
+	Pos    lexer.Position
+	Label  *Name
+	Heads  []Name
+	Number string
+	// SQL is set for SQL in backquotes, which has at most a label beside it.
+	SQL        *Quoted
 	Bracketed  bool
 	Subscripts []Expr
 	Applied    bool
@@ -36,6 +38,7 @@ func (t *Tree) Word() string {
 // Parse reads a tree for participle. Trees are most of a pack, and reading them without reflection halves the start-up.
 //
 //	Tree  = [Name ":"] (Name | "(" Name {"|" Name} ")" | Number) ["[" [Expr {";" Expr}] "]"] ["(" [Input {"," Input}] ")"]
+//	      | [Name ":"] Quoted
 //	Input = Tree ["..." | "for" Loop {"beside" Loop} ["if" Expr]]
 func (t *Tree) Parse(tokens *lexer.PeekingLexer) error {
 	p := treeParser{tokens: tokens}
@@ -57,7 +60,7 @@ func (p *treeParser) at(kind lexer.TokenType) bool {
 }
 
 func (p *treeParser) atTree() bool {
-	return p.at(nameToken) || p.at(numberToken) || p.at(punctuationToken) && p.tokens.Peek().Value == "("
+	return p.at(nameToken) || p.at(numberToken) || p.at(quotedToken) || p.at(punctuationToken) && p.tokens.Peek().Value == "("
 }
 
 // accept takes a keyword or a mark, if it comes next.
@@ -98,6 +101,9 @@ func (p *treeParser) tree(t *Tree) {
 		t.Label, t.Heads = &t.Heads[0], nil
 		p.head(t)
 	}
+	if t.SQL != nil {
+		return
+	}
 	if t.Bracketed = p.accept("["); t.Bracketed {
 		for more := p.at(exprToken); more; more = p.accept(";") {
 			t.Subscripts = append(t.Subscripts, p.expr())
@@ -116,6 +122,8 @@ func (p *treeParser) head(t *Tree) {
 	switch {
 	case p.at(numberToken):
 		t.Number = p.tokens.Next().Value
+	case p.at(quotedToken):
+		t.SQL = new(Quoted(p.take(quotedToken, "Quoted")))
 	case p.accept("("):
 		for more := true; more; more = p.accept("|") {
 			t.Heads = append(t.Heads, p.take(nameToken, "Name"))

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"sync"
 	"time"
 
 	"github.com/planwright/planwright/catalog"
@@ -17,6 +18,7 @@ import (
 	"github.com/planwright/planwright/dsl/notation"
 	"github.com/planwright/planwright/dsl/sql"
 	"github.com/planwright/planwright/rewriter/internal/fixpoint"
+	"github.com/planwright/planwright/rewriter/internal/policy"
 	"github.com/planwright/planwright/rewriter/internal/sites"
 	"github.com/planwright/planwright/rewriter/plan"
 	"github.com/planwright/planwright/rewriter/search"
@@ -35,16 +37,22 @@ type Optimizer struct {
 	timeout time.Duration
 	known   sites.Knowledge
 	editing editing
+	// asWritten has a user's rules in SQL of the first step, which see a tree before the standard rules change its shape.
+	asWritten []rules.Index
+	// policies is nil if there are none.
+	policies      *policy.Policies
+	standardSteps func() []rules.Index
 }
 
 // New loads and checks the rules and the model. A mistake in a file comes as a *[diag.Error] or a [diag.List].
 func New(config Config) (*Optimizer, error) {
 	o := &Optimizer{catalog: config.Catalog, timeout: config.Timeout, known: sites.Knowledge{Catalog: config.Catalog}}
 	var err error
-	o.rules, err = rules.Load(rules.Options{
-		Files: config.Rules, Sources: config.RuleSources, Bare: config.Bare, Disable: config.Disable, Functions: config.Functions,
-	})
-	if err != nil {
+	packs := rules.Options{Files: config.Rules, Sources: config.RuleSources, Bare: config.Bare, Disable: config.Disable, Functions: config.Functions}
+	if config.Catalog != nil {
+		packs.Schema = config.Catalog
+	}
+	if o.rules, err = rules.Load(packs); err != nil {
 		return nil, err
 	}
 	model := costfns.Options{
@@ -56,6 +64,11 @@ func New(config Config) (*Optimizer, error) {
 	o.editing = o.newEditing(model)
 	for _, phases := range o.rules.Pipeline.Rewrite {
 		o.steps = append(o.steps, o.rules.Index(phases...))
+	}
+	if first := slices.DeleteFunc(slices.Clone(o.rules.Rules), func(r *rules.Rule) bool {
+		return r.Standard || r.Disabled || !r.HasSQL() || len(o.steps) == 0 || !slices.Contains(o.rules.Pipeline.Rewrite[0], r.Phases[0])
+	}); len(first) > 0 {
+		o.asWritten = []rules.Index{rules.NewIndex(first)}
 	}
 	if o.options, err = searchOptions(config); err != nil {
 		return nil, err
@@ -72,7 +85,10 @@ func New(config Config) (*Optimizer, error) {
 			return nil, unknown("site", o.options.At, known)
 		}
 	}
-	o.space = search.NewSpace(o.catalog, o.rules, o.model)
+	o.space, o.standardSteps = search.NewSpace(o.catalog, o.rules, o.model), sync.OnceValue(o.stepsAfterPolicies)
+	if o.policies, err = policy.New(o.rules, o.catalog, o.model); err != nil {
+		return nil, err
+	}
 	return o, nil
 }
 
@@ -118,7 +134,7 @@ func (o *Optimizer) Knowing(known sites.Knowledge) *Optimizer {
 
 var errNoCatalog = errors.New("there is no catalog to read a query against")
 
-// Read binds one query, in SQL or in the algebra's notation.
+// Read binds one query, in SQL or in the algebra's notation. Policies apply only to a query that was read so.
 func (o *Optimizer) Read(source diag.Source) (*algebra.Query, error) {
 	return o.read(source, o.catalog)
 }
@@ -130,10 +146,13 @@ func (o *Optimizer) read(source diag.Source, schema sql.Schema) (q *algebra.Quer
 	if notation.Is(source.Text) {
 		q, err = notation.Parse(source, o.catalog, o.rules.Operators)
 	} else {
-		q, err = sql.Bind(source, schema)
+		q, err = sql.Bind(source, o.policies.Schema(schema))
+	}
+	if err == nil {
+		err = o.policies.Check(q.Root)
 	}
 	if err != nil {
-		return nil, err
+		return nil, o.policies.Refuse(err)
 	}
 	return q, o.catalog.Prepare(q)
 }
@@ -154,6 +173,10 @@ func (o *Optimizer) OptimizeQuery(ctx context.Context, q *algebra.Query) (p *pla
 	start := time.Now()
 	ctx, cancel := o.timed(ctx)
 	defer cancel()
+	q, steps, _, err := o.underPolicies(ctx, q, o.catalog, len(o.steps))
+	if err != nil {
+		return nil, err
+	}
 	root := logical(q.Root)
 	if root != q.Root {
 		root, _ = separate(q.Columns, root)
@@ -167,7 +190,10 @@ func (o *Optimizer) OptimizeQuery(ctx context.Context, q *algebra.Query) (p *pla
 		warnings = append(warnings, conflict.Error())
 	}
 	options.Engines, options.ReadOnly = o.known.Engines(options.Locale, o.known.MayRun()), o.known.ReadOnly()
-	root, _ = o.rewrite(ctx, q.Columns, options.Locale, root, o.steps, trace.FromContext(ctx))
+	root, _ = o.rewrite(ctx, q.WithRoot(root), o.catalog, options.Locale, steps, trace.FromContext(ctx))
+	if err := o.catalog.Prepare(q.WithRoot(root)); err != nil { // a rule may have brought in a table
+		return nil, err
+	}
 	p, err = o.space.Optimize(ctx, q.WithRoot(root), options)
 	if errors.Is(err, search.ErrNoSiteCan) && !o.known.Running {
 		// The sites that have no DSN may be given one before the plan is run.
@@ -194,13 +220,20 @@ func (o *Optimizer) Price(q *algebra.Query) (p *plan.Plan, err error) {
 	return o.space.Price(q, o.options.At)
 }
 
-func (o *Optimizer) rewrite(ctx context.Context, columns *algebra.Columns, locale algebra.Locale, root *algebra.Rel, steps []rules.Index, t *trace.Trace) (*algebra.Rel, []*rules.Rule) {
-	driver := fixpoint.Driver{Machine: o.rules.NewMachine(columns, o.model.NewEstimator().Trust(o.options.Counts))}
-	driver.Machine.Env().Locale = locale
+// rewrite takes the schema that the query was read against, without its policies.
+func (o *Optimizer) rewrite(ctx context.Context, q *algebra.Query, schema sql.Schema, locale algebra.Locale, steps []rules.Index, t *trace.Trace) (*algebra.Rel, []*rules.Rule) {
+	root := q.Root
+	driver := fixpoint.Driver{Machine: o.rules.NewMachine(q.Columns, o.model.NewEstimator().Trust(o.options.Counts))}
+	if driver.Machine.Env().Locale = locale; o.catalog != nil {
+		driver.Machine.Env().Schema = o.policies.Schema(schema)
+	}
 	driver.StopWith(ctx)
 	if t != nil {
 		t.Start, t.Phases = root, slices.Concat(o.rules.Pipeline.Rewrite[:len(steps)]...)
 		driver.Record(t)
+	}
+	if len(steps) > 0 && &steps[0] == &o.steps[0] {
+		steps = slices.Concat(o.asWritten, steps)
 	}
 	for _, step := range steps {
 		root = driver.Run(step, root)

@@ -45,6 +45,8 @@ type Rewritten struct {
 	// [Optimizer.RewriteStatement].
 	Text    string
 	Changes []Change
+	// Findings are those of the lints, in the statement as it was written.
+	Findings []Finding
 }
 
 // Rewrite reads one query, applies all the rules, and prints the tree as equivalent SQL.
@@ -68,7 +70,7 @@ func (o *Optimizer) ReadToRewrite(source diag.Source, options RewriteOptions) (*
 func (o *Optimizer) schemaToRewrite(options RewriteOptions) sql.Schema {
 	steps, search, _ := o.reach(options.Through)
 	hasDSN := func(s *catalog.Site) bool { return s.DSN != "" }
-	if search || steps > o.globalSteps() || !o.catalog.IsBare() && !slices.ContainsFunc(o.catalog.Sites, hasDSN) {
+	if o.catalog == nil || search || steps > o.globalSteps() || !o.catalog.IsBare() && !slices.ContainsFunc(o.catalog.Sites, hasDSN) {
 		return o.catalog
 	}
 	return o.catalog.KeepingViews()
@@ -87,6 +89,11 @@ func (o *Optimizer) RewriteQuery(ctx context.Context, q *algebra.Query, options 
 	if search {
 		t = nil // the search is traced from its own rewrites
 	}
+	schema, original := o.schemaToRewrite(options), q
+	q, indexes, applied, err := o.underPolicies(ctx, q, schema, steps)
+	if err != nil {
+		return nil, err
+	}
 	// The SQL goes to a database that we never see, unless it names the fragments at the catalog's sites.
 	locale := algebra.NewLocale("", "", "")
 	if o.catalog != nil && (steps <= o.globalSteps() || o.catalog.IsBare()) {
@@ -94,12 +101,13 @@ func (o *Optimizer) RewriteQuery(ctx context.Context, q *algebra.Query, options 
 	} else if o.catalog != nil {
 		locale, _ = o.known.Locale(q.Root) // what the sites disagree on is unknown
 	}
-	root, fired := o.rewrite(ctx, q.Columns, locale, logical(q.Root), o.steps[:steps], t)
+	root, fired := o.rewrite(ctx, q.WithRoot(logical(q.Root)), schema, locale, indexes, t)
+	fired = append(applied, fired...)
 	r = &Rewritten{Query: q.WithRoot(root), Fired: tally(fired)}
 	if search {
 		one := o.known
 		one.Settled = &locale
-		p, err := o.Knowing(one).OptimizeQuery(ctx, q)
+		p, err := o.Knowing(one).OptimizeQuery(ctx, original)
 		if err != nil {
 			return nil, err
 		}
@@ -113,7 +121,7 @@ func (o *Optimizer) RewriteQuery(ctx context.Context, q *algebra.Query, options 
 		return nil, err
 	}
 	if !search && steps <= o.globalSteps() {
-		r.Same = len(fired) == 0 || printsAs(q, options.Dialect, r.SQL)
+		r.Same = len(fired) == 0 || printsAs(original, options.Dialect, r.SQL)
 	}
 	return r, nil
 }

@@ -34,6 +34,7 @@ type Change struct {
 // apply, and a standard one only for a clear gain. With [RewriteOptions.Reprint], a phase to go through or another
 // dialect, all rules apply and the statement is printed from its tree. Any other statement comes back with a warning.
 func (o *Optimizer) RewriteStatement(ctx context.Context, s sql.Statement, options RewriteOptions) (r *Rewritten, err error) {
+	defer func() { err = o.policies.Refuse(err) }()
 	defer formula.Recover(&err)
 	steps, search, err := o.reach(options.Through)
 	isGlobal := options.Dialect.Has("postgresql_functions") && !search && steps <= o.globalSteps()
@@ -42,6 +43,8 @@ func (o *Optimizer) RewriteStatement(ctx context.Context, s sql.Statement, optio
 		return nil, err
 	case o.catalog == nil:
 		return nil, errNoCatalog
+	case !s.IsQuery && (!s.IsWrite || !isGlobal) && o.policies != nil && !s.TouchesNoTable():
+		return nil, s.Source.Errorf(s.Start, "a statement of this kind cannot be seen through")
 	case !s.IsQuery && (!s.IsWrite || !isGlobal):
 		return &Rewritten{SQL: s.Source.Text[s.Start:s.End], Text: s.Source.Text, Same: true, Warnings: []string{passedOver(s)}}, nil
 	}
@@ -49,13 +52,17 @@ func (o *Optimizer) RewriteStatement(ctx context.Context, s sql.Statement, optio
 	if err != nil {
 		return nil, err
 	}
+	var written *sql.Bound
 	switch {
 	case !isGlobal:
 		r, err = o.translate(ctx, numbered.Source, options)
 	case options.Reprint || options.Through != "" || !options.Dialect.IsSource():
 		r, err = o.reprint(ctx, numbered, steps, options)
 	default:
-		r, err = o.edit(ctx, numbered, s.Source)
+		r, written, err = o.edit(ctx, numbered, s.Source)
+	}
+	if err == nil {
+		r.Findings, err = o.lint(ctx, s.Source, numbered, written)
 	}
 	if err != nil {
 		return nil, numbered.Locate(err)
@@ -94,10 +101,12 @@ func (o *Optimizer) translate(ctx context.Context, source diag.Source, options R
 // reprint applies all the rules of some steps. If they make what the statement cannot say, or what a program could not use
 // in its place, it falls back on the rules over scalars, and then on none.
 func (o *Optimizer) reprint(ctx context.Context, numbered *sql.Numbered, steps int, options RewriteOptions) (*Rewritten, error) {
-	schema := o.schemaToRewrite(options)
-	bound, err := sql.BindStatement(numbered.Source, schema, sql.KeepFences)
+	schema, dialect := o.schemaToRewrite(options), options.Dialect
+	bound, err := sql.BindStatement(numbered.Source, o.policies.Schema(schema), sql.KeepFences)
 	if err != nil {
 		return nil, err
+	} else if o.policies != nil { // they read this text again
+		dialect = sqlgen.PostgreSQL
 	}
 	q := bound.Query
 	if err = o.catalog.Prepare(q); err != nil {
@@ -107,14 +116,14 @@ func (o *Optimizer) reprint(ctx context.Context, numbered *sql.Numbered, steps i
 	defer cancel()
 	t := trace.FromContext(ctx)
 	for _, indexes := range []func() []rules.Index{func() []rules.Index { return o.steps[:steps] }, func() []rules.Index { return o.scalarSteps(steps) }, func() []rules.Index { return nil }} {
-		root, fired := o.rewrite(ctx, q.Columns, o.known.Stated(), q.Root, indexes(), t)
+		root, fired := o.rewrite(ctx, q, schema, o.known.Stated(), indexes(), t)
 		r := &Rewritten{Query: q.WithRoot(root), Fired: tally(fired)}
-		if r.SQL, err = sqlgen.Query(r.Query, options.Dialect); err == nil && len(q.Params) > 0 {
+		if r.SQL, err = sqlgen.Query(r.Query, dialect); err == nil && len(q.Params) > 0 {
 			err = keepsParameters(q, numbered, r.SQL, schema)
 		}
 		if t = nil; err == nil {
-			r.Same = len(fired) == 0 || !options.Reprint && printsAs(q, options.Dialect, r.SQL)
-			return r, nil
+			r.Same = len(fired) == 0 || !options.Reprint && printsAs(q, dialect, r.SQL)
+			return r, o.withPolicies(ctx, r, diag.Source{Name: "the new SQL", Text: r.SQL}, options)
 		}
 	}
 	return nil, err
@@ -148,11 +157,12 @@ func tally(fired []*rules.Rule) map[string]int {
 	return counts
 }
 
-func (o *Optimizer) edit(ctx context.Context, numbered *sql.Numbered, author diag.Source) (*Rewritten, error) {
+// edit also gives the statement as it is written, if it has bound that as lints need it.
+func (o *Optimizer) edit(ctx context.Context, numbered *sql.Numbered, author diag.Source) (r *Rewritten, written *sql.Bound, err error) {
 	ctx, cancel := o.timed(ctx)
 	defer cancel()
 	editor := &inplace.Editor{
-		Rules: o.editing.rules(), Catalog: o.catalog, Schema: o.catalog.KeepingViews(), Locale: o.known.Stated(), Model: o.model, Judges: o.editing.judges,
+		Rules: o.editing.rules(), Catalog: o.catalog, Schema: o.policies.Schema(o.catalog.KeepingViews()), Locale: o.known.Stated(), Model: o.model, Judges: o.editing.judges,
 		KeepsPlaceholders: func(text string) bool { _, kept := numbered.Spell(text); return kept }, Trace: trace.FromContext(ctx),
 	}
 	exempt, warnings := o.exemptions(author)
@@ -161,9 +171,9 @@ func (o *Optimizer) edit(ctx context.Context, numbered *sql.Numbered, author dia
 	}
 	bound, changes, obstacles, err := editor.Edit(ctx, numbered.Source)
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
-	r := &Rewritten{Query: bound.Query, Same: len(changes) == 0, Fired: map[string]int{}, Warnings: append(warnings, obstacles...)}
+	r = &Rewritten{Query: bound.Query, Same: len(changes) == 0, Fired: map[string]int{}, Warnings: append(warnings, obstacles...)}
 	r.Text, _ = numbered.Spell(bound.Source.Text) // the editor has seen to that
 	for _, s := range sql.Split(diag.Source{Text: r.Text}) {
 		r.SQL = r.Text[s.Start:s.End]
@@ -173,7 +183,10 @@ func (o *Optimizer) edit(ctx context.Context, numbered *sql.Numbered, author dia
 		r.Changes = append(r.Changes, Change{change.Rule.Name, line, column, change.Gain})
 		r.Fired[change.Rule.Name]++
 	}
-	return r, nil
+	if o.policies != nil {
+		return r, nil, o.withPolicies(ctx, r, bound.Source, RewriteOptions{})
+	}
+	return r, editor.Original, nil
 }
 
 var exemption = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?i)(?:--|/\*)\s*planwright:\s*ignore\b(.*)`) })
@@ -191,7 +204,7 @@ func (o *Optimizer) exemptions(source diag.Source) (globs, warnings []string) {
 			names = []string{"*"}
 		}
 		for _, name := range names {
-			if !slices.ContainsFunc(o.rules.Rules, func(r *rules.Rule) bool { return inplace.Matches([]string{name}, r) }) {
+			if !slices.ContainsFunc(slices.Concat(o.rules.Rules, o.rules.Lints), func(r *rules.Rule) bool { return inplace.Matches([]string{name}, r) }) {
 				warnings = append(warnings, fmt.Sprintf("planwright:ignore names %q, which is no rule or pack", name))
 			}
 		}
@@ -204,6 +217,7 @@ func (o *Optimizer) exemptions(source diag.Source) (globs, warnings []string) {
 type editing struct {
 	rules  func() *inplace.Rules
 	judges func() []*costfns.Model
+	lints  func() rules.Index
 }
 
 func (o *Optimizer) editingRules(exempt []string) *inplace.Rules {
@@ -219,6 +233,9 @@ func (o *Optimizer) newEditing(model costfns.Options) editing {
 	}
 	return editing{
 		rules: sync.OnceValue(func() *inplace.Rules { return o.editingRules(nil) }),
+		lints: sync.OnceValue(func() rules.Index {
+			return rules.NewIndex(slices.DeleteFunc(slices.Clone(o.rules.Lints), func(lint *rules.Rule) bool { return lint.Disabled }))
+		}),
 		judges: sync.OnceValue(func() (judges []*costfns.Model) {
 			for _, doubt := range []float64{0, -1, 1} {
 				doubting := model

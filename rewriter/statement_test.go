@@ -32,7 +32,9 @@ func eachStatement(t *testing.T, run func(t *testing.T, d *datadriven.TestData, 
 	for _, file := range files {
 		var optimizer *rewriter.Optimizer
 		datadriven.RunTest(t, file, func(t *testing.T, d *datadriven.TestData) string {
-			if d.Cmd == "rules" {
+			if d.Cmd == "judge" {
+				return run(t, d, nil)
+			} else if d.Cmd == "rules" {
 				if optimizer, err = rewriter.New(rewriter.Config{Catalog: schema, RuleSources: []diag.Source{{Name: "mine.rules", Text: d.Input}}}); err != nil {
 					return err.Error()
 				}
@@ -52,6 +54,9 @@ func eachStatement(t *testing.T, run func(t *testing.T, d *datadriven.TestData, 
 
 func TestStatementsAreRewrittenInPlace(t *testing.T) {
 	eachStatement(t, func(t *testing.T, d *datadriven.TestData, rewrite func(string) (*rewriter.Rewritten, error)) string {
+		if d.Cmd == "judge" {
+			return ""
+		}
 		r, err := rewrite(d.Input)
 		if err != nil {
 			return "error: " + err.Error()
@@ -59,11 +64,14 @@ func TestStatementsAreRewrittenInPlace(t *testing.T) {
 		lines := []string{r.Text}
 		if r.Text == d.Input {
 			lines[0] = "unchanged"
-		} else if again, err := rewrite(r.Text); !d.HasArg("reprint") && (err != nil || again.Text != r.Text) {
+		} else if again, err := rewrite(r.Text); !d.HasArg("reprint") && !d.HasArg("differs") && (err != nil || again.Text != r.Text) {
 			t.Errorf("%s: a second rewrite gives %+v, %v", d.Pos, again, err)
 		}
 		for _, c := range r.Changes {
 			lines = append(lines, fmt.Sprintf("-- %d:%d %s", c.Line, c.Column, c.Rule))
+		}
+		for _, f := range r.Findings {
+			lines = append(lines, fmt.Sprintf("-- %d:%d-%d:%d %s: %s", f.Line, f.Column, f.EndLine, f.EndColumn, f.Rule, f.Message))
 		}
 		for _, warning := range r.Warnings {
 			lines = append(lines, "-- warning: "+warning)
@@ -72,8 +80,8 @@ func TestStatementsAreRewrittenInPlace(t *testing.T) {
 	})
 }
 
-// A case's `with` has its parameters' values, `gain` how many times fewer rows the plan must handle, and `differs` says
-// that its rules change the meaning.
+// A case's `with` has its parameters' values, and `gain` how many times fewer rows the plan must handle. `differs` says
+// that a policy changes its meaning: the original then runs after the SQL of the last `judge`, which has PostgreSQL do the same.
 func TestRewrittenStatementsOnPostgreSQL(t *testing.T) {
 	dsn := pgtest.Start(t).Database(t)
 	script, err := os.ReadFile(statementSchema)
@@ -81,16 +89,25 @@ func TestRewrittenStatementsOnPostgreSQL(t *testing.T) {
 		t.Fatal(err)
 	}
 	pgtest.Exec(t, dsn, string(script)+"ANALYZE")
+	var judge string
 	eachStatement(t, func(t *testing.T, d *datadriven.TestData, rewrite func(string) (*rewriter.Rewritten, error)) string {
+		if d.Cmd == "judge" {
+			judge = d.Input
+			return ""
+		}
 		r, err := rewrite(d.Input)
-		if err != nil || r.Text == d.Input || d.HasArg("placeholders") || d.HasArg("differs") {
+		if err != nil || r.Text == d.Input || d.HasArg("placeholders") {
 			return d.Expected
 		}
 		var arguments []string
 		gain := 0
 		d.MaybeScanArgs(t, "with", &arguments)
 		d.MaybeScanArgs(t, "gain", &gain)
-		before, after := observe(t, dsn, d.Input, arguments), observe(t, dsn, r.Text, arguments)
+		setting := ""
+		if d.HasArg("differs") {
+			setting = judge
+		}
+		before, after := observe(t, dsn, setting, d.Input, arguments), observe(t, dsn, "", r.Text, arguments)
 		if !slices.Equal(before.rows, after.rows) {
 			t.Errorf("%s: the rows or the tables differ", d.Pos)
 		}
@@ -107,7 +124,7 @@ type observation struct {
 	work float64
 }
 
-func observe(t *testing.T, dsn, statement string, arguments []string) (o observation) {
+func observe(t *testing.T, dsn, setting, statement string, arguments []string) (o observation) {
 	t.Helper()
 	conn, err := pgconn.Connect(t.Context(), dsn)
 	if err != nil {
@@ -128,15 +145,16 @@ func observe(t *testing.T, dsn, statement string, arguments []string) (o observa
 	if arguments != nil {
 		execute += "('" + strings.Join(arguments, "', '") + "')"
 	}
-	rows("SET max_parallel_workers_per_gather = 0; SET jit = off; SET TimeZone = 'America/Sao_Paulo'; BEGIN; SAVEPOINT start; PREPARE tried AS " + statement)
+	rows("SET max_parallel_workers_per_gather = 0; SET jit = off; SET TimeZone = 'America/Sao_Paulo'; BEGIN;" + setting + "; SAVEPOINT start; PREPARE tried AS " + statement)
 	var plans []struct{ Plan planNode }
 	if err := json.Unmarshal([]byte(rows("EXPLAIN (ANALYZE, TIMING OFF, FORMAT JSON) " + execute)[0]), &plans); err != nil {
 		t.Fatal(err)
 	}
 	rows("ROLLBACK TO start")
 	o.rows, o.work = rows(execute), plans[0].Plan.handled()
+	rows("RESET ROLE")
 	for _, table := range []string{"buyer", "sale", "claim"} {
-		o.rows = append(o.rows, rows("SELECT sum(hashtext(t::text))::text FROM "+table+" t")...)
+		o.rows = append(o.rows, rows("SELECT sum(hashtext(t::text))::text FROM public."+table+" t")...)
 	}
 	rows("ROLLBACK TO start")
 	return o

@@ -10,6 +10,7 @@ import (
 	"github.com/planwright/planwright/dsl/algebra"
 	"github.com/planwright/planwright/dsl/diag"
 	"github.com/planwright/planwright/dsl/formula"
+	"github.com/planwright/planwright/dsl/sql"
 )
 
 // step is one test or binding of a rule. Linked to the steps after it, it runs them for each way in which it
@@ -17,6 +18,7 @@ import (
 type step struct {
 	at   lexer.Position
 	text string // of a guard or a loop; "" in the pattern
+	sql  string // of a pattern in SQL
 	link func(next formula.Of[bool]) formula.Of[bool]
 	// bound is how many of the rule's names have a value when the step begins.
 	bound int
@@ -44,44 +46,116 @@ type compiler struct {
 	withs map[*dsl.Tree]*binding
 	// written is the size so far of the tree being built, with each `with` written out.
 	written int
+
+	ruleName         string
+	outcome          lexer.Position // of the replacement or the message
+	standard, isLint bool
+	warnings         diag.List
+	// schema is nil if there is no catalog, and quotations has the SQL that was read, by its offset.
+	schema     sql.Schema
+	quotations map[int]*quotation
+	// matches has the slots of the patterns in SQL, and rootMatch those of one that is the whole pattern.
+	matches   []matchSlots
+	rootMatch *matchSlots
+	// site is set if the rule is about an expression, and fires on the operator that holds it.
+	site *site
 }
 
-func (l *loader) compileRule(file *dsl.File, decl *dsl.Decl) (rule *Rule, err error) {
+func (l *loader) compileRule(file *dsl.File, decl *dsl.Decl, standard bool) (rule *Rule, err error) {
 	defer formula.Recover(&err)
-	syntax, frame := decl.Rule, &formula.Frame{}
+	syntax, frame := decl.AnyRule(), &formula.Frame{}
 	frame.Slot() // subjectSlot
 	frame.Slot() // resultSlot
-	c := &compiler{file: file, operators: l.operators, withs: map[*dsl.Tree]*binding{}, scope: &formula.Scope{Library: l.library, Frame: frame}}
+	c := &compiler{
+		file: file, operators: l.operators, withs: map[*dsl.Tree]*binding{}, scope: &formula.Scope{Library: l.library, Frame: frame},
+		ruleName: syntax.Name.Text, outcome: syntax.Outcome(), standard: standard, isLint: decl.Lint != nil, schema: l.schema, quotations: map[int]*quotation{},
+	}
 	rule = &Rule{
-		Name: syntax.Name.Text, Pack: packName(file), Doc: file.Doc(decl.Pos.Offset),
+		Name: syntax.Name.Text, Pack: packName(file), Doc: file.Doc(decl.Pos.Offset), Standard: standard,
 		Text: file.Source.Text[decl.Pos.Offset : syntax.End.Pos.Offset+1], File: file.Source.Name, Line: decl.Pos.Line,
-		Syntax: syntax, Source: file, Roots: c.roots(syntax.Pattern), depth: patternDepth(syntax.Pattern),
+		Syntax: syntax, Source: file, depth: patternDepth(syntax.Pattern),
 	}
 	for _, phase := range syntax.Phases {
 		rule.Phases = append(rule.Phases, phase.Text)
 	}
 	rule.Phase = strings.Join(rule.Phases, ", ")
-	if rule.IsScalar() {
-		c.matchScalar(syntax.Pattern, subjectSlot)
-	} else {
-		c.matchRel(syntax.Pattern, subjectSlot, nil)
-	}
-	rule.needs = c.needs(syntax.Pattern, rule.IsScalar())
+	c.checkForm(decl)
+	subject := c.pattern(rule, decl.Policy != nil)
 	for _, clause := range syntax.Clauses {
 		c.clause(clause)
 	}
-	c.declineCopies(syntax)
-	c.finish(rule)
+	if c.isLint {
+		report := c.report(syntax, subject)
+		c.add(c.outcome, "", func(formula.Of[bool]) formula.Of[bool] { return report })
+	} else {
+		c.checkTypes(syntax)
+		c.finish(rule, subject, decl.Policy != nil)
+		rule.Laws, rule.copies = c.laws(syntax), c.joinCopies(rule)
+	}
 	rule.steps, rule.run, rule.physical = c.steps, link(c.steps), c.physical
-	rule.bindings = c.bindings
-	rule.Laws, rule.copies = c.laws(syntax), c.joinCopies(rule)
+	rule.bindings, rule.hasSQL = c.bindings, len(c.quotations) > 0
+	for _, q := range c.quotations {
+		rule.quotesQuery = rule.quotesQuery || q.IsQuery || c.site != nil
+	}
 	l.set.slots = max(l.set.slots, frame.Size())
 	for _, b := range c.bindings {
 		if b.variable.Uses == 0 && !strings.HasPrefix(b.name.Text, "_") {
-			l.warn(file.Errorf(b.name.Pos, "%s is never used; _ matches anything without naming it", b.name.Text))
+			c.warnings = append(c.warnings, file.Errorf(b.name.Pos, "%s is never used; _ matches anything without naming it", b.name.Text))
 		}
 	}
+	for _, warning := range c.warnings {
+		l.warn(warning)
+	}
 	return rule, nil
+}
+
+// checkForm holds each kind of declaration to its own parts, since they share a grammar.
+func (c *compiler) checkForm(decl *dsl.Decl) {
+	switch syntax := decl.AnyRule(); {
+	case decl.Rule != nil && syntax.Phases == nil:
+		panic(c.fail(syntax.Name.Pos, "a rule needs a phase, as in: rule %s in normalize", syntax.Name.Text))
+	case decl.Rule == nil && syntax.Phases != nil:
+		panic(c.fail(syntax.Phases[0].Pos, "only a rule has phases"))
+	case decl.Rule == nil && syntax.Laws != nil:
+		panic(c.fail(syntax.Laws[0].Name.Pos, "only a rule states a law"))
+	case c.isLint && syntax.Message == nil:
+		panic(c.fail(c.outcome, "a lint ends with a message in double quotes"))
+	case !c.isLint && syntax.Message != nil:
+		panic(c.fail(c.outcome, "only a lint ends with a message; SQL goes in backquotes"))
+	}
+}
+
+// pattern adds the steps of a rule's pattern, and gives what that is matched against.
+func (c *compiler) pattern(rule *Rule, isPolicy bool) formula.Expr {
+	pattern := rule.Syntax.Pattern
+	if isPolicy {
+		rule.Roots = []*algebra.Op{algebra.Global}
+		c.matchTable(pattern)
+		return formula.RelAt(subjectSlot)
+	}
+	rule.Roots = c.roots(pattern)
+	subject, slot := formula.Expr(formula.RelAt(subjectSlot)), subjectSlot
+	if rule.IsScalar() {
+		if c.needsSite(rule.Syntax, rule.Roots) {
+			rule.Roots, slot = holders, c.eachSite(pattern)
+		}
+		subject = formula.ScalarAt(slot)
+	}
+	switch {
+	case pattern.SQL != nil:
+		c.matchSQL(pattern.SQL, subject, true)
+		if pattern.Label != nil {
+			c.bind(*pattern.Label, subject)
+		}
+	case subject.Sort() == formula.Scalar:
+		c.matchScalar(pattern, slot)
+	default:
+		c.matchRel(pattern, slot, nil)
+	}
+	if c.site == nil {
+		rule.needs = c.needs(pattern, rule.IsScalar())
+	}
+	return subject
 }
 
 func link(steps []step) formula.Of[bool] {
@@ -152,51 +226,83 @@ func (c *compiler) each(loop *dsl.Loop) (formula.Expr, func(*formula.Env, formul
 func (c *compiler) clause(clause *dsl.Clause) {
 	switch {
 	case clause.If != nil:
-		c.require(clause.If.Pos, clause.If.Text, must(formula.CompileAs[bool](c.file, *clause.If, c.scope)))
+		test := must(formula.CompileAs[bool](c.file, *clause.If, c.scope))
+		c.add(clause.If.Pos, clause.If.Text, func(next formula.Of[bool]) formula.Of[bool] {
+			return func(env *formula.Env) bool { env.Missing = false; return test(env) && !env.Missing && next(env) }
+		})
 	case clause.For != nil:
 		item, loop := c.each(clause.For)
 		c.add(clause.For.List.Pos, clause.For.List.Text, func(next formula.Of[bool]) formula.Of[bool] {
-			return func(env *formula.Env) bool { return loop(env, next) }
+			each := formula.Of[bool](func(env *formula.Env) bool {
+				if env.Missing { // by the list
+					return false
+				}
+				done := next(env)
+				env.Missing = false
+				return done
+			})
+			return func(env *formula.Env) bool { env.Missing = false; return loop(env, each) }
 		})
 		c.bind(clause.For.Name, item)
 	case clause.Let != nil:
 		variable, set := c.scope.Frame.Store(c.expr(clause.Let.Value))
 		c.add(clause.Pos, clause.Let.Value.Text, func(next formula.Of[bool]) formula.Of[bool] {
-			return func(env *formula.Env) bool { set(env); return next(env) }
+			return func(env *formula.Env) bool { env.Missing = false; set(env); return !env.Missing && next(env) }
 		})
 		c.bind(clause.Let.Name, variable)
 	default:
 		variable, set := c.scope.Frame.Store(c.build(clause.With.Tree))
 		rel, isRel := variable.(formula.Of[*algebra.Rel])
-		c.require(clause.Pos, "", func(env *formula.Env) bool { set(env); return !isRel || rel(env) != nil })
+		c.require(clause.Pos, "", func(env *formula.Env) bool {
+			env.Missing = false
+			set(env)
+			return !env.Missing && (!isRel || rel(env) != nil)
+		})
 		b := c.bind(clause.With.Name, variable)
 		b.tree, b.size, c.written = clause.With.Tree, c.written, 0
 	}
 }
 
 // finish adds the step that builds the replacement and hands it over.
-func (c *compiler) finish(rule *Rule) {
+func (c *compiler) finish(rule *Rule, subject formula.Expr, isPolicy bool) {
 	tree := rule.Syntax.Replacement
-	var emit formula.Of[bool]
-	if rule.IsScalar() {
-		build := c.buildScalar(tree)
-		emit = func(env *formula.Env) bool {
-			env.Slots[resultSlot].Scalar = build(env)
+	var build formula.Of[*algebra.Rel]
+	switch {
+	case rule.IsScalar():
+		build := c.replaceScalar(tree, subjectSlot)
+		c.declineCopies(rule.Syntax, subject)
+		c.add(tree.Pos, "", func(formula.Of[bool]) formula.Of[bool] {
+			return func(env *formula.Env) bool {
+				env.Missing = false
+				env.Slots[resultSlot].Scalar = build(env)
+				return env.Slots[resultSlot].Scalar != nil && !env.Missing
+			}
+		})
+		return
+	case c.site != nil:
+		expression := c.replaceScalar(tree, c.site.place)
+		build = func(env *formula.Env) *algebra.Rel { return c.replaceSite(env, expression(env)) }
+	case isPolicy:
+		build = c.replaceTable(tree)
+	case tree.SQL != nil || c.rootMatch != nil:
+		build = c.replaceRelation(tree)
+	default:
+		build = c.buildRel(tree)
+	}
+	c.declineCopies(rule.Syntax, subject) // only now is it known which words stand for a `with`
+	emit := func(env *formula.Env) bool {
+		env.Missing = false
+		r, result := build(env), &env.Slots[resultSlot]
+		if r == nil || env.Missing {
+			return false
+		} else if result.Rels == nil {
+			result.Rel = r
 			return true
 		}
-	} else {
-		build := c.buildRel(tree)
-		emit = func(env *formula.Env) bool {
-			r, result := build(env), &env.Slots[resultSlot]
-			if r != nil && result.Rels != nil {
-				if result.Rels = append(result.Rels, r); len(result.Rels) > maxReplacements {
-					panic(rule.Errorf("%s has more than the limit of %d replacements for one node", rule.Name, maxReplacements))
-				}
-				return false
-			}
-			result.Rel = r
-			return r != nil
+		if result.Rels = append(result.Rels, r); len(result.Rels) > maxReplacements {
+			panic(rule.Errorf("%s has more than the limit of %d replacements for one node", rule.Name, maxReplacements))
 		}
+		return false
 	}
 	c.add(tree.Pos, "", func(formula.Of[bool]) formula.Of[bool] { return emit })
 }

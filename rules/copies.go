@@ -32,6 +32,11 @@ func (c *compiler) countUses(tree *dsl.Tree, times int, uses map[string]int) {
 			uses[word] += times
 		}
 	}
+	c.eachQuotation(&dsl.Tree{SQL: tree.SQL, Subscripts: tree.Subscripts}, func(q *quotation) {
+		for name, n := range holeUses(q.Template) {
+			uses[name] += n * times
+		}
+	})
 	if len(tree.Heads) == 1 && tree.Heads[0].Text == algebra.Empty.Name {
 		return
 	}
@@ -52,7 +57,7 @@ func (c *compiler) countUses(tree *dsl.Tree, times int, uses map[string]int) {
 }
 
 // declineCopies adds a step that keeps the rule from evaluating twice what may come out differently each time.
-func (c *compiler) declineCopies(syntax *dsl.Rule) {
+func (c *compiler) declineCopies(syntax *dsl.Rule, subject formula.Expr) {
 	uses := map[string]int{}
 	c.countUses(syntax.Replacement, 1, uses)
 	// A value computed by `let`, or taken from a list, may hold any part of what was matched.
@@ -61,16 +66,14 @@ func (c *compiler) declineCopies(syntax *dsl.Rule) {
 	for name, n := range uses {
 		switch b := c.binding(name); {
 		case n < 2:
-		case b != nil:
+		case b != nil && !b.inTree:
 			tests = append(tests, mayVary(b.variable.Value))
 		default:
 			anyPart = true
 		}
 	}
-	if anyPart && c.mustOperator(syntax.Pattern.Heads[0]).Scalar {
-		tests = append(tests, mayVary(formula.ScalarAt(subjectSlot)))
-	} else if anyPart {
-		tests = append(tests, mayVary(formula.RelAt(subjectSlot)))
+	if anyPart {
+		tests = append(tests, mayVary(subject))
 	}
 	if tests != nil {
 		c.require(syntax.Replacement.Pos, "nothing nondeterministic is evaluated twice", func(env *formula.Env) bool {
@@ -82,7 +85,7 @@ func (c *compiler) declineCopies(syntax *dsl.Rule) {
 // joinCopies gives [Rule.Copies].
 func (c *compiler) joinCopies(rule *Rule) []Copy {
 	pattern, replacement := rule.Syntax.Pattern, rule.Syntax.Replacement
-	if rule.depth != 1 || len(pattern.Inputs) != 2 || len(replacement.Inputs) != 2 || len(rule.Syntax.Laws) > 0 || !rule.Roots[0].IsJoin() {
+	if rule.depth != 1 || len(pattern.Inputs) != 2 || len(replacement.Inputs) != 2 || len(rule.Syntax.Laws) > 0 || !rule.Roots[0].IsJoin() || len(c.quotations) > 0 {
 		return nil
 	}
 	isJoin := func(tree *dsl.Tree) bool {

@@ -2,6 +2,7 @@ package rules
 
 import (
 	"fmt"
+	"slices"
 
 	"github.com/planwright/planwright/dsl/diag"
 )
@@ -10,7 +11,7 @@ import (
 func (s *Set) Find(name string) ([]*Rule, error) {
 	var found []*Rule
 	var names []string
-	for _, rule := range s.Rules {
+	for _, rule := range slices.Concat(s.Rules, s.Policies, s.Lints) {
 		if names = append(names, rule.Name); rule.Name == name || rule.Pack+"."+rule.Name == name {
 			found = append(found, rule)
 		}

@@ -58,11 +58,16 @@ func columnFunctions() []formula.Function {
 		formula.Func3("is_equi(x, l, r)", "x is an equality between an expression over l and one over r.", isEqui),
 		formula.Func3("equated(on, r, other)", "The columns of r that `on` equates with columns of other, in the order of `on`.", equated),
 		formula.Func1("order(r)", "The sort keys that r's rows are meant to be in.", func(_ env, r rel) list { return r.Order() }),
-		formula.Func1("ascending(columns)", "Sort keys that order by the columns, upwards.", func(e env, columns list) list {
-			keys := e.NewList(len(columns))
-			for _, c := range columns {
-				if c.Op == algebra.Ref {
-					keys = append(keys, c.Column.Ascending())
+		formula.Func1("ascending(xs)", "Sort keys that order by the xs, upwards. An item orders by its column.", func(e env, xs list) list {
+			keys := e.NewList(len(xs))
+			for _, x := range xs {
+				if x.Op == algebra.SortKey {
+					x = x.Args[0]
+				}
+				if x.Column != nil {
+					keys = append(keys, x.Column.Ascending())
+				} else {
+					keys = append(keys, algebra.NewSortKey(x, 0))
 				}
 			}
 			return keys

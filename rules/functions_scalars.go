@@ -4,9 +4,7 @@ import (
 	"slices"
 
 	"github.com/planwright/planwright/dsl/algebra"
-	"github.com/planwright/planwright/dsl/diag"
 	"github.com/planwright/planwright/dsl/formula"
-	"github.com/planwright/planwright/dsl/sql"
 )
 
 // scalarFunctions take expressions and lists apart, and build new ones.
@@ -71,31 +69,12 @@ func scalarFunctions() []formula.Function {
 			func(_ env, x scalar) bool { return x.Flags&algebra.DistinctArgs != 0 }),
 		formula.Func1("with_repeats(item)", "The item, with DISTINCT taken off the arguments of its aggregate.", withRepeats),
 		formula.Func2("numbering(columns, keys)", "An item that defines a new column as the row's number among those that agree on the columns, in the order of the sort keys.", numbering),
-		formula.Func1("number(x)", "The value of a numeric literal; -1 for anything else.", func(_ env, x scalar) float64 {
-			if x.Op != algebra.Const || x.Value.Null || !x.Type.IsNumber() {
-				return -1
-			}
-			return x.Value.Number
-		}),
-		formula.Func1("type(x)", "The name of x's type, with no length: \"date\", \"varchar\", \"double precision\".", func(_ env, x scalar) string { return x.Type.BaseName() }),
-		formula.Func1("text(x)", "A literal as PostgreSQL prints it; \"\" for NULL and for anything else.", func(_ env, x scalar) string { return x.Value.Text }),
-		formula.Func2("sql.cast(x, type)", "x converted to a type of PostgreSQL's, given by its name.", func(_ env, x scalar, name string) scalar {
-			t, err := sql.ParseType(name)
-			if err != nil {
-				panic(&diag.Error{Message: "sql.cast: " + err.Error()})
-			}
-			return algebra.NewCast(x, t)
-		}),
 		formula.Func1("condition(r)", "The conjuncts of a selection or a join; none for another operator.", func(_ env, r rel) list {
 			if r = r.Representative(); len(r.Op.Subscripts) > 0 && r.Op.Subscripts[0].Role == algebra.Predicate {
 				return r.Subs[0]
 			}
 			return nil
 		}),
-		formula.Func1("sql.bool(b)", "TRUE or FALSE.", func(_ env, b bool) scalar { return algebra.Bool(b) }),
-		formula.Func1("sql.int(n)", "An integer literal.", func(_ env, n float64) scalar { return algebra.Int(int64(n)) }),
-		formula.Func1("sql.text(s)", "A text literal.", func(_ env, s string) scalar { return algebra.String(s) }),
-		formula.Func0("sql.null()", "NULL.", func(env) scalar { return algebra.Null(algebra.Type{}) }),
 	}
 	for _, op := range algebra.Operators() {
 		if isConstructible(op) {

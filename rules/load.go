@@ -14,6 +14,7 @@ import (
 	"github.com/planwright/planwright/dsl/algebra"
 	"github.com/planwright/planwright/dsl/diag"
 	"github.com/planwright/planwright/dsl/formula"
+	"github.com/planwright/planwright/dsl/sql"
 )
 
 //go:embed packs/*.rules
@@ -31,6 +32,8 @@ type Options struct {
 	Bare bool
 	// Disable holds globs, each matching some rule, pack, or pack.rule.
 	Disable []string
+	// Schema has the tables and functions that SQL in a rule may name. It may be nil.
+	Schema sql.Schema
 	// Functions may be called by rules, beside the standard ones.
 	Functions []formula.Function
 	// Partial leaves out the declarations that have mistakes, and reports those in [Set.Faults] and not as an error.
@@ -46,6 +49,7 @@ var optionalPhases = []string{"to_cnf", "to_dnf", "screen", "tune", "tidy", "pri
 
 type loader struct {
 	set       *Set
+	schema    sql.Schema
 	library   *formula.Library
 	operators []*algebra.Op
 	splits    splits
@@ -56,7 +60,7 @@ type loader struct {
 // Load reads, checks and compiles the packs. Its error is a [diag.List] of every finding, warnings among them,
 // unless a file could not be read or an option is wrong.
 func Load(options Options) (*Set, error) {
-	l := &loader{set: &Set{}, operators: algebra.Operators(), splits: splits{}}
+	l := &loader{set: &Set{}, schema: options.Schema, operators: algebra.Operators(), splits: splits{}}
 	l.library = formula.NewLibrary(slices.Concat(functions(l.splits), options.Functions)...)
 	sources := slices.Clone(options.Sources)
 	for _, name := range options.Files {
@@ -206,17 +210,27 @@ func (l *loader) compileRules(file *dsl.File, standard bool) {
 	phases := slices.Concat(rewriting, pipeline.Explore, []string{pipeline.Implement})
 	lines := map[string]int{}
 	for _, decl := range file.Decls {
-		if decl.Rule == nil {
+		if decl.AnyRule() == nil {
 			continue
 		}
-		name := decl.Rule.Name
+		name := decl.AnyRule().Name
 		if line, taken := lines[name.Text]; taken {
 			l.fault(file.Errorf(name.Pos, "there is a rule %s already, on line %d", name.Text, line))
 		}
 		lines[name.Text] = name.Pos.Line
-		rule, err := l.compileRule(file, decl)
-		if err != nil {
+		rule, err := l.compileRule(file, decl, standard)
+		switch {
+		case errors.Is(err, errNeedsCatalog):
+			l.set.Unbound = append(l.set.Unbound, rule)
+			continue
+		case err != nil:
 			l.fault(err)
+			continue
+		case decl.Policy != nil:
+			l.set.Policies = append(l.set.Policies, rule)
+			continue
+		case decl.Lint != nil:
+			l.set.Lints = append(l.set.Lints, rule)
 			continue
 		}
 		for _, phase := range decl.Rule.Phases {
@@ -226,25 +240,27 @@ func (l *loader) compileRules(file *dsl.File, standard bool) {
 				l.fault(file.Errorf(phase.Pos, "the pipeline has no phase %q", phase.Text).Suggest(phase.Text, phases))
 			case rule.IsScalar() && !slices.Contains(rewriting, phase.Text):
 				l.fault(file.Errorf(phase.Pos, "a rule over scalars belongs in a rewrite phase, and %s is a phase of the search", phase.Text))
+			case rule.quotesQuery && !slices.Contains(rewriting, phase.Text):
+				l.fault(file.Errorf(phase.Pos, "a rule with a query in SQL belongs in a rewrite phase, and %s is a phase of the search", phase.Text))
 			case rule.physical != nil && phase.Text != pipeline.Implement:
 				l.fault(file.Errorf(phase.Pos, "a rule that builds the physical operator %s belongs in the phase %s", rule.physical, pipeline.Implement))
 			}
 		}
-		rule.Standard = standard
 		l.set.Rules = append(l.set.Rules, rule)
 	}
 }
 
 func (l *loader) disable(options Options) error {
 	var names []string
-	for _, rule := range l.set.Rules {
+	optional := slices.Concat(l.set.Rules, l.set.Lints, l.set.Unbound) // no policy is
+	for _, rule := range optional {
 		names = append(names, rule.Name, rule.Pack)
 		essential := rule.Pack == essentialPack || slices.Contains(rule.Phases, l.set.Pipeline.Implement)
 		rule.Disabled = options.Bare && rule.Standard && !essential
 	}
 	for _, glob := range options.Disable {
 		found := false
-		for _, rule := range l.set.Rules {
+		for _, rule := range optional {
 			for _, name := range []string{rule.Name, rule.Pack, rule.Pack + "." + rule.Name} {
 				matches, err := path.Match(glob, name)
 				if err != nil {

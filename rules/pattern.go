@@ -48,6 +48,9 @@ func patternDepth(tree *dsl.Tree) int {
 }
 
 func (c *compiler) roots(pattern *dsl.Tree) []*algebra.Op {
+	if pattern.SQL != nil {
+		return c.sqlRoots(pattern.SQL)
+	}
 	if isVariable(pattern) || len(pattern.Heads) == 0 || literal(pattern) != nil {
 		panic(c.fail(pattern.Pos, "a pattern begins with an operator, as in select[p](r)"))
 	}
@@ -87,7 +90,7 @@ func sortOf(scalar bool) formula.Sort {
 func (c *compiler) needs(pattern *dsl.Tree, scalar bool) []opSet {
 	needs := make([]opSet, len(pattern.Inputs))
 	for i, input := range pattern.Inputs {
-		if !isVariable(input.Tree) && literal(input.Tree) == nil {
+		if !isVariable(input.Tree) && literal(input.Tree) == nil && input.Tree.SQL == nil {
 			needs[i] = newOpSet(c.heads(input.Tree, scalar))
 		}
 	}
@@ -116,6 +119,10 @@ func (c *compiler) matchRel(tree *dsl.Tree, from int, parents []*algebra.Op) {
 		c.name(tree.Heads[0], formula.RelAt(from))
 		return
 	}
+	if tree.SQL != nil {
+		c.matchWithin(tree, formula.RelAt(from))
+		return
+	}
 	ops, node := c.heads(tree, false), from
 	if parents != nil {
 		node = c.scope.Frame.Slot()
@@ -125,10 +132,17 @@ func (c *compiler) matchRel(tree *dsl.Tree, from int, parents []*algebra.Op) {
 		c.bind(*tree.Label, formula.RelAt(node)).heads = ops
 	}
 	for i, sub := range tree.Subscripts {
-		if strings.ContainsFunc(sub.Text, func(r rune) bool { return r != '_' && !unicode.IsLetter(r) && !unicode.IsDigit(r) }) {
+		value := formula.Of[algebra.List](func(env *formula.Env) algebra.List { return env.Slots[node].Rel.Subs[i] })
+		switch quoted := quotedIn(sub); {
+		case quoted != nil && ops[0].Subscripts[i].Role > algebra.Test:
+			panic(c.fail(sub.Pos, "in a pattern, SQL in brackets is a condition, and this subscript is none"))
+		case quoted != nil:
+			c.matchSQL(quoted, formula.Of[scalar](func(env *formula.Env) scalar { return algebra.NewScalar(algebra.And, value(env)...) }), false)
+		case strings.ContainsFunc(sub.Text, isNotInName):
 			panic(c.fail(sub.Pos, "in a pattern, brackets hold names; test the value on an `if` line"))
+		default:
+			c.name(dsl.Name(sub), value)
 		}
-		c.name(dsl.Name(sub), formula.Of[algebra.List](func(env *formula.Env) algebra.List { return env.Slots[node].Rel.Subs[i] }))
 	}
 	fixed, rest := c.splitInputs(tree)
 	if tree.Applied && ops[0].Arity == algebra.Variadic {
@@ -147,6 +161,15 @@ func (c *compiler) matchRel(tree *dsl.Tree, from int, parents []*algebra.Op) {
 	}
 	if rest != nil {
 		c.name(*rest, formula.Of[[]*algebra.Rel](func(env *formula.Env) []*algebra.Rel { return env.Slots[node].Rel.Inputs[len(fixed):] }))
+	}
+}
+
+func isNotInName(r rune) bool { return r != '_' && !unicode.IsLetter(r) && !unicode.IsDigit(r) }
+
+// matchWithin adds the steps for SQL that stands within a pattern in the notation.
+func (c *compiler) matchWithin(tree *dsl.Tree, subject formula.Expr) {
+	if c.matchSQL(tree.SQL, subject, false); tree.Label != nil {
+		c.bind(*tree.Label, subject)
 	}
 }
 
@@ -211,6 +234,10 @@ func (c *compiler) matchScalar(tree *dsl.Tree, node int) {
 			x := env.Slots[node].Scalar
 			return x.Op == algebra.Const && x.Value == want.Value && (want.Value.Null || x.Type.Kind == want.Type.Kind)
 		})
+		return
+	}
+	if tree.SQL != nil {
+		c.matchWithin(tree, formula.ScalarAt(node))
 		return
 	}
 	ops := c.heads(tree, true)

@@ -57,7 +57,7 @@ func (p *Progress) String() string {
 	case InLoop:
 		return "this list was empty: " + p.Text
 	case InReplacement:
-		return "the replacement has a union of no inputs"
+		return "the replacement has a union of no inputs, lacks a value, or reads a column that is out of its reach"
 	}
 	return "it fired"
 }
@@ -81,6 +81,12 @@ func (r *Rule) progress(i int, env *formula.Env) *Progress {
 	case slices.ContainsFunc(r.Syntax.Clauses, func(c *dsl.Clause) bool { return c.For != nil && c.For.List.Pos == s.at }):
 		p.Part = InLoop
 	case s.text != "":
+	case s.sql != "":
+		p.Part, p.Text, p.Found = InPattern, "`"+s.sql+"`", "no such part"
+	case tree != nil && (tree.SQL != nil || !r.IsScalar() && slices.ContainsFunc(tree.Heads, isScalarOperator)):
+		p.Part, p.Text, p.Found = InPattern, "an expression", "none"
+	case tree == nil && s.at.Offset < r.patternEnd():
+		p.Part, p.Text = InRepeat, "a hole"
 	case tree == nil:
 		p.Part = InReplacement
 	case isVariable(tree):
@@ -93,6 +99,17 @@ func (r *Rule) progress(i int, env *formula.Env) *Progress {
 		p.Part, p.Text, p.Found = InPattern, outline(tree), strings.Join(operatorsAt(subject.Rel, path, nil), " or ")
 	}
 	return p
+}
+
+func isScalarOperator(name dsl.Name) bool {
+	return algebra.Lookup(name.Text) != nil && algebra.Lookup(name.Text).Scalar
+}
+
+func (r *Rule) patternEnd() int {
+	if len(r.Syntax.Clauses) > 0 {
+		return r.Syntax.Clauses[0].Pos.Offset
+	}
+	return r.Syntax.Outcome().Offset
 }
 
 // locate finds the part of a pattern that begins, or has a subscript, at an offset, and the inputs that lead to it.

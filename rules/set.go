@@ -13,6 +13,10 @@ import (
 type Set struct {
 	// Rules are in the order in which they are tried: users' before the standard ones.
 	Rules []*Rule
+	// Policies and Lints are in the order in which they were read.
+	Policies, Lints []*Rule
+	// Unbound has those of all three kinds that name a table, if there is no catalog. They are neither checked nor tried.
+	Unbound []*Rule
 	// Operators are the physical operators that the packs declare.
 	Operators []*algebra.Op
 	Pipeline  Pipeline
@@ -56,6 +60,8 @@ type Rule struct {
 	depth    int
 	needs    []opSet // for each input of the root, the operators that it must have
 	copies   []Copy
+	// quotesQuery says that its SQL has a query or a subquery, or that it is about an expression of several parts.
+	hasSQL, quotesQuery bool
 	// physical is a physical operator that the rule builds, if it builds any.
 	physical *algebra.Op
 }
@@ -76,6 +82,9 @@ const (
 
 // IsScalar reports whether the rule rewrites expressions and not relations.
 func (r *Rule) IsScalar() bool { return r.Roots[0].Scalar }
+
+// HasSQL reports whether some of the rule is written in SQL.
+func (r *Rule) HasSQL() bool { return r.hasSQL }
 
 // States reports whether the rule is tagged with a law.
 func (r *Rule) States(law string) bool {

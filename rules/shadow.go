@@ -40,7 +40,8 @@ func subsumes(general, special *dsl.Tree, seen map[string]bool) bool {
 	if isVariable(general) {
 		return isNew(general.Word())
 	}
-	if isVariable(special) || general.Number != special.Number {
+	if isVariable(special) || general.SQL != nil || special.SQL != nil || slices.ContainsFunc(general.Subscripts, func(sub dsl.Expr) bool { return quotedIn(sub) != nil }) ||
+		general.Number != special.Number {
 		return false
 	}
 	for _, head := range special.Heads {

@@ -15,6 +15,9 @@ func (c *compiler) build(tree *dsl.Tree) formula.Expr {
 	if value := literal(tree); value != nil {
 		return formula.Constant(value)
 	}
+	if tree.SQL != nil && tree.Label == nil {
+		return settled(c.buildSQL(tree.SQL))
+	}
 	if tree.Label != nil || len(tree.Heads) != 1 {
 		panic(c.fail(tree.Pos, "labels and choices belong in patterns"))
 	}
@@ -124,7 +127,12 @@ func (c *compiler) buildScalar(tree *dsl.Tree) formula.Of[*algebra.Scalar] {
 func (c *compiler) buildNode(tree *dsl.Tree, operator func(*formula.Env) *algebra.Op) formula.Of[*algebra.Rel] {
 	subs := make([]formula.Of[algebra.List], len(tree.Subscripts))
 	for i, sub := range tree.Subscripts {
-		value := c.expr(sub)
+		var value formula.Expr
+		if quoted := quotedIn(sub); quoted != nil {
+			value = settled(c.buildSQL(quoted))
+		} else {
+			value = c.expr(sub)
+		}
 		if subs[i] = formula.AsList(value); subs[i] == nil {
 			panic(c.fail(sub.Pos, "this is a %s, where a list is needed", value.Sort()))
 		}
@@ -195,6 +203,8 @@ func misfit(role algebra.Role, list algebra.List) string {
 		case algebra.SortKeys:
 			if x.Op != algebra.SortKey {
 				return "sort keys, such as ascending(columns) gives,"
+			} else if x.Args[0].Op != algebra.Ref {
+				return "keys that are columns, which a projection below can compute,"
 			}
 		case algebra.IndexNames:
 			if x.Op != algebra.IndexRef {

@@ -55,5 +55,5 @@ func (m *Machine) names(columns algebra.ColSet) string {
 
 // Errorf makes an error that points at the rule's replacement.
 func (r *Rule) Errorf(format string, args ...any) *diag.Error {
-	return r.Source.Errorf(r.Syntax.Replacement.Pos, format, args...)
+	return r.Source.Errorf(r.Syntax.Outcome(), format, args...)
 }

@@ -8,7 +8,9 @@ type Column struct {
 	Qualifier string
 	Type      Type
 	// Names is set if it is no column but the name of a WITH query, which a [WithScan] reads as from an outer query.
-	Names     *Named
+	Names *Named
+	// Source is the use of a table that it was made for, or nil.
+	Source    *Source
 	hash      uint64
 	ref       Scalar
 	ascending *Scalar
@@ -49,6 +51,9 @@ func (cs *Columns) Derived(key uint64, qualifier, name string, t Type) *Column {
 	cs.derived[key] = c
 	return c
 }
+
+// Len is how many there are.
+func (cs *Columns) Len() int { return len(cs.all) }
 
 // Get gives the column that has an ID.
 func (cs *Columns) Get(id int) *Column { return cs.all[id] }

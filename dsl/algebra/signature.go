@@ -39,6 +39,13 @@ func (s *Scalar) Signature() *Signature {
 	return found
 }
 
+// MayQuery reports whether a call may read tables of its own: nobody declared it, the schema did and not as IMMUTABLE, or
+// it runs SQL that it is given.
+func (s *Scalar) MayQuery() bool {
+	c := s.resolution()
+	return c == nil || c.Declared && (c.Stable || c.Volatile) || c.Facts.Has(signature.RunsQueries)
+}
+
 // Infers reports whether PostgreSQL would choose the same overload, and give the arguments their types, if those that
 // bare picks were written as literals or parameters with no cast.
 func (s *Scalar) Infers(bare func(i int) bool) bool {

@@ -21,6 +21,7 @@ func NewSource(columns *Columns, table *Table, alias string) *Source {
 	s := &Source{Table: table, Alias: alias, Columns: make([]*Column, len(table.Columns))}
 	for i, c := range table.Columns {
 		s.Columns[i] = columns.New(alias, c.Name, c.Type)
+		s.Columns[i].Source = s
 	}
 	return s
 }

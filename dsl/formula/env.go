@@ -1,6 +1,9 @@
 package formula
 
-import "github.com/planwright/planwright/dsl/algebra"
+import (
+	"github.com/planwright/planwright/dsl/algebra"
+	"github.com/planwright/planwright/dsl/sql"
+)
 
 // Frame counts the variables of the expressions that run together.
 type Frame struct{ size int }
@@ -55,6 +58,12 @@ type Env struct {
 	Locale algebra.Locale
 	// RunsEverywhere reports whether every site can test a condition on some rows. It is nil outside a search.
 	RunsEverywhere func(*algebra.Rel, *algebra.Scalar) bool
+	// Schema is what the query was read against, if that is not what the rules were.
+	Schema sql.Schema
+	// Report takes what a lint finds: an operator, or one of its scalars.
+	Report func(r *algebra.Rel, x *algebra.Scalar, message string)
+	// Missing is set by a function that has no value for its arguments. The clause that called it then fails.
+	Missing bool
 	// Poll, if set, is called now and then in a long loop, and may end it by a panic.
 	Poll func()
 

@@ -48,6 +48,8 @@ type binder struct {
 	found     *findings
 	// text is set if the places of blocks and expressions are wanted.
 	text *Bound
+	// filled is set for a template.
+	filled *filled
 }
 
 // findings are what a first pass learns too late to use.

@@ -65,7 +65,7 @@ func (b *binder) arraySubquery(n *ast.SubLink, s *scope) *algebra.Scalar {
 	value := withType(algebra.Coalesce, all.Type, gathered.Ref(), algebra.NewConst(all.Type, algebra.Datum{Text: "{}"}))
 	right := algebra.New(algebra.Aggregate, algebra.Subs{nil, aggregates}, input)
 	item := algebra.Define(b.newColumn("", "array", all.Type), value)
-	return s.clause.hoist(subquery{op: algebra.ApplyScalar, subs: algebra.Subs{{item}}, right: right, at: n.Location})
+	return b.hoist(s, subquery{op: algebra.ApplyScalar, subs: algebra.Subs{{item}}, right: right, at: n.Location})
 }
 
 // elements gives those of ARRAY[…] or of '{…}', either of which may be cast. It is false for any other expression.

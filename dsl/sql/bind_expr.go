@@ -23,6 +23,9 @@ func (b *binder) expr(node *ast.Node, s *scope) *algebra.Scalar {
 func (b *binder) exprByKind(node *ast.Node, s *scope) *algebra.Scalar {
 	switch n := node.Node.(type) {
 	case *ast.Node_ColumnRef:
+		if x := b.holeValue(n.ColumnRef); x != nil {
+			return b.placed(x, s)
+		}
 		x := b.columnRef(n.ColumnRef, s)
 		if s.clause.aggregates {
 			s.mention(x, n.ColumnRef.Location)
@@ -110,7 +113,7 @@ func withType(op *algebra.Op, t algebra.Type, args ...*algebra.Scalar) *algebra.
 
 // repeatable refuses a construct that would evaluate a volatile operand more often than SQL does.
 func (b *binder) repeatable(at int32, construct string, operands ...*algebra.Scalar) {
-	if algebra.List(operands).IsVolatile() {
+	if algebra.List(operands).IsVolatile() && !b.isOpen() {
 		b.refuse(at, "%s over a volatile or unknown function", construct)
 	}
 }

@@ -111,6 +111,9 @@ func (b *binder) namedRelation(n *ast.RangeVar, outer *scope) fromItem {
 		b.fail(n.Location, "a query with ONLY can be rewritten, but not planned or run")
 	}
 	b.grow(func() int32 { return n.Location })
+	if hole, _, found := b.holeAt(n.Location); found {
+		return b.holeRelation(hole, n.Location, n.Alias)
+	}
 	entry := &rangeEntry{name: n.Relname, at: n.Location}
 	alias := cmp.Or(n.Alias.GetAliasname(), n.Relname)
 	for level := outer; level != nil && n.Schemaname == ""; level = level.parent {
@@ -119,6 +122,9 @@ func (b *binder) namedRelation(n *ast.RangeVar, outer *scope) fromItem {
 		}
 	}
 	if table := b.schema.Table(n.Schemaname, n.Relname); table != nil {
+		if source := b.matchedSource(table, alias, outer); source != nil {
+			return b.tableItem(n, source)
+		}
 		return b.storedTable(n, table)
 	}
 	view := b.schema.View(n.Schemaname, n.Relname)
@@ -147,11 +153,12 @@ func (b *binder) storedTable(n *ast.RangeVar, table *algebra.Table) fromItem {
 	for _, name := range b.found.system[n] {
 		source.System = append(source.System, b.newColumn(source.Alias, name, systemType(name)))
 	}
-	entry := &rangeEntry{schema: cmp.Or(table.Schema, n.Schemaname, defaultSchema), name: n.Relname, at: n.Location, stored: n}
-	entry.fields = make([]field, len(source.Columns))
-	for i, c := range source.Columns {
-		entry.fields[i] = field{c.Name, c.Ref()}
-	}
+	b.noteTable(source, n.Location)
+	return b.tableItem(n, source)
+}
+
+func (b *binder) tableItem(n *ast.RangeVar, source *algebra.Source) fromItem {
+	entry := &rangeEntry{schema: cmp.Or(source.Table.Schema, n.Schemaname, defaultSchema), name: n.Relname, fields: fieldsOf(source), at: n.Location, stored: n}
 	item := b.named(algebra.NewGlobal(source), entry, n.Alias)
 	item.sources = []*algebra.Source{source}
 	return item

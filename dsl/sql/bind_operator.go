@@ -130,6 +130,10 @@ func (b *binder) infix(symbol string, l, r *algebra.Scalar, at int32) *algebra.S
 	arithmetic := operatorFor(symbol, algebra.Add, algebra.Sub, algebra.Mul, algebra.Div, algebra.Mod)
 	like := operatorFor(strings.TrimPrefix(symbol, "!"), algebra.Like, algebra.ILike)
 	switch {
+	case call == nil && b.isOpen() && like != nil && symbol[0] == '!':
+		return not(b.like(like, args[0], args[1], at))
+	case call == nil && b.isOpen() && symbol == "^":
+		return algebra.NewResolved(algebra.Call, "power", 0, nil, args)
 	case !isBuiltin(call):
 	case arithmetic != nil && computes(call, args):
 		return withType(arithmetic, algebra.TypeOfEntry(call.Table, call.Result), args...)

@@ -198,7 +198,11 @@ func (b *binder) targets(nodes []*ast.Node, s *scope) []target {
 			targets = append(targets, b.rowTargets(item, s)...)
 		case !isStar(ref):
 			t := target{name: item.Name, aliased: item.Name != "", at: item.Location, node: item.Val}
-			if !t.aliased {
+			if x := b.holeValue(ref); x != nil && !t.aliased {
+				if t.name = "value"; x.Op == algebra.Ref {
+					t.name = x.Column.Name
+				}
+			} else if !t.aliased {
 				t.name, _ = outputName(item.Val)
 			}
 			targets = append(targets, t)

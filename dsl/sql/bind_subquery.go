@@ -47,8 +47,9 @@ func (b *binder) inner(n *ast.SubLink, width int, s *scope) relation {
 }
 
 // hoist takes a subquery out of its expression, and gives what stands in its place.
-func (c *clause) hoist(q subquery) *algebra.Scalar {
-	if len(c.reached) > 0 && (q.op == algebra.ApplyScalar && !q.right.HasKey(algebra.ColSet{}) || q.right.MayFail()) {
+func (b *binder) hoist(s *scope, q subquery) *algebra.Scalar {
+	c := &s.clause
+	if len(c.reached) > 0 && !b.isOpen() && (q.op == algebra.ApplyScalar && !q.right.HasKey(algebra.ColSet{}) || q.right.MayFail()) {
 		q.guard = c.guard()
 	}
 	*c.subqueries = append(*c.subqueries, q)
@@ -65,7 +66,7 @@ func (b *binder) rowSubquery(n *ast.SubLink, width int, s *scope) algebra.List {
 		}
 		out := r.outputs[i]
 		item := algebra.Define(b.newColumn("", out.name, out.column.Type), out.column.Ref())
-		fields[i] = s.clause.hoist(subquery{op: algebra.ApplyScalar, subs: algebra.Subs{{item}}, right: r.rel, at: n.Location})
+		fields[i] = b.hoist(s, subquery{op: algebra.ApplyScalar, subs: algebra.Subs{{item}}, right: r.rel, at: n.Location})
 	}
 	return fields
 }
@@ -84,7 +85,7 @@ func (b *binder) subquery(n *ast.SubLink, s *scope) *algebra.Scalar {
 	}
 	r := b.inner(n, len(left), s)
 	hoist := func(op *algebra.Op, mark *algebra.Scalar, test ...*algebra.Scalar) *algebra.Scalar {
-		return s.clause.hoist(subquery{op: op, subs: algebra.Subs{{mark}, test}, right: r.rel, at: at})
+		return b.hoist(s, subquery{op: op, subs: algebra.Subs{{mark}, test}, right: r.rel, at: at})
 	}
 	if n.SubLinkType == ast.SubLinkType_EXISTS_SUBLINK {
 		return hoist(algebra.ApplyExists, b.newColumn("", "found", algebra.Boolean).Ref())

@@ -19,6 +19,7 @@ type Bound struct {
 	Blocks []*Block
 
 	expressions []*Expression
+	tables      []tablePlace
 	lexemes     []lexeme
 }
 

@@ -13,8 +13,9 @@ import (
 const mostMergeTrials = 150
 
 type merger struct {
-	same   func(block string) bool
-	trials int
+	same      func(block string) bool
+	trials    int
+	redundant bool
 }
 
 func (m *merger) accepts(pieces []piece) bool {
@@ -212,7 +213,7 @@ func (m *merger) items(clauses []piece, at int, authors []piece) {
 	}
 	for _, a := range authors {
 		// One that no new item stands for may have been dropped as redundant.
-		if !isKept(a) && len(items) < len(authors) && (clauses[at].key == "where" || clauses[at].key == "having") {
+		if m.redundant && !isKept(a) && len(items) < len(authors) && (clauses[at].key == "where" || clauses[at].key == "having") {
 			try(append(slices.Clone(items), piece{lead: " AND ", text: a.text}))
 		}
 	}

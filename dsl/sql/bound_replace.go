@@ -14,8 +14,9 @@ func (e *Expression) Replace(printed string) (start, end int, text string) {
 }
 
 // Replace gives the statement with other text for the block, in its author's style. If same is not nil, it is asked
-// whether a statement means what that one does, and as much of the author's text is kept as it allows.
-func (k *Block) Replace(printed string, same func(statement string) bool) string {
+// whether a statement means what that one does, and as much of the author's text is kept as it allows; with
+// redundant, even the conditions that the printed text does without.
+func (k *Block) Replace(printed string, same func(statement string) bool, redundant bool) string {
 	start, end, _ := k.Extent()
 	source := k.bound.Source.Text
 	old, text := source[start:end], k.bound.restyled(printed, start, end)
@@ -26,7 +27,7 @@ func (k *Block) Replace(printed string, same func(statement string) bool) string
 		return source[:start] + lostComments(old, text, k.bound.lineBreak(start)) + text + source[end:]
 	}
 	if same != nil {
-		m := merger{trials: mostMergeTrials, same: func(text string) bool { return same(whole(text)) }}
+		m := merger{trials: mostMergeTrials, redundant: redundant, same: func(text string) bool { return same(whole(text)) }}
 		text = aligned(m.merge(old, text), old, indentAt(source, start))
 	}
 	return whole(text)

@@ -120,3 +120,8 @@ func spelt(statements []*declaringStatement) (all []Declaration) {
 	}
 	return all
 }
+
+// HasFunction reports whether a call of some name may be PostgreSQL's, the schema's, or a cast.
+func (d *Declarations) HasFunction(name string) bool {
+	return len(d.signatures().Overloads(name)) > 0 || d.signatures().Type("", name) != nil
+}

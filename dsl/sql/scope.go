@@ -29,6 +29,8 @@ type rangeEntry struct {
 	derived, single bool
 	// padded says that an outer join may leave it without a row.
 	padded bool
+	// hole is its name in a template, if it is one.
+	hole string
 }
 
 // namespace is what some items of FROM make visible.
@@ -100,6 +102,8 @@ func (b *binder) columnRef(ref *ast.ColumnRef, s *scope) *algebra.Scalar {
 		value, count := findField(r.fields, name)
 		if count == 0 && r.stored != nil && isSystemColumn(name) {
 			return b.systemColumn(r, name, ref.Location)
+		} else if x := b.openColumn(r, name); count == 0 && x != nil {
+			return x
 		} else if count == 0 {
 			b.raise(b.errorAt(ref.Location, "column %s.%s does not exist", r.name, name).Suggest(name, fieldNames(r.fields)))
 		}
@@ -130,6 +134,13 @@ func (b *binder) columnRef(ref *ast.ColumnRef, s *scope) *algebra.Scalar {
 			return b.wholeRow(r, ref.Location)
 		}
 	}
+	for level := s; level != nil && b.isOpen(); level = level.parent {
+		for _, r := range slices.Backward(level.ranges) {
+			if x := b.openColumn(r, name); x != nil {
+				return x
+			}
+		}
+	}
 	b.raise(b.unknownColumn(ref.Location, name, s))
 	return nil
 }
@@ -152,6 +163,9 @@ func (b *binder) qualifier(ref *ast.ColumnRef, s *scope) *rangeEntry {
 			level.hits++
 			return r
 		}
+	}
+	if r := b.rangeAround(ref, schema, name); r != nil {
+		return r
 	}
 	err := b.errorAt(ref.Location, "there is no table %q in reach here", strings.Join(identifiers(parts), "."))
 	var names []string
@@ -202,6 +216,9 @@ func (b *binder) unknownColumn(at int32, name string, s *scope) *diag.Error {
 		names = append(names, fieldNames(level.fields)...)
 	}
 	err := b.errorAt(at, "column %q does not exist", name).Suggest(name, names)
+	if b.filled != nil && names == nil {
+		err.Hint = fmt.Sprintf("write $%s for a hole, or its table's name before a column", name)
+	}
 	quoted := strings.HasPrefix(b.src.Text[at-b.shift:], `"`)
 	if quoted && !strings.EqualFold(diag.Closest(name, names), name) {
 		err.Hint = strings.TrimSpace(fmt.Sprintf("%s\ndouble quotes make a name; for a string write '%s'",

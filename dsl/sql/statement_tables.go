@@ -47,3 +47,12 @@ func (s Statement) CheckTables(schema Schema) error {
 	}
 	return nil
 }
+
+// TouchesNoTable reports whether a statement is empty, or only begins or ends a transaction.
+func (s Statement) TouchesNoTable() bool {
+	if s.Start == s.End {
+		return true
+	}
+	node, err := parseStatement("", s.Source)
+	return err == nil && node.GetTransactionStmt() != nil
+}

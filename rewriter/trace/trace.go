@@ -19,7 +19,8 @@ type Trace struct {
 	Start    *algebra.Rel
 	Rewrites []*Step
 
-	// Proposals are what the rules of the phase tune offered for a statement, and Kept has a rule for each that was taken.
+	// Proposals are what the rules of the phase tune offered for a statement, and Kept has a rule for each that was taken,
+	// for each use of a policy, and for each finding of a lint.
 	Proposals []Proposal
 	Kept      []*rules.Rule
 

@@ -24,6 +24,7 @@ const (
 	IgnoresCase
 	ReadsClock
 	ReadsTimeZone
+	RunsQueries
 	PicksArgument
 	IgnoresOrder
 	NeverNull
@@ -44,7 +45,7 @@ var statedFacts = sync.OnceValue(func() map[string]Facts {
 		"overflows": Overflows, "ignores_locale": IgnoresCollation | IgnoresCase, "ignores_collation": IgnoresCollation,
 		"ignores_case_of_letters": IgnoresCase, "reads_clock": ReadsClock, "reads_time_zone": ReadsTimeZone,
 		"picks_argument": PicksArgument, "ignores_order": IgnoresOrder, "never_null": NeverNull, "null_if_empty": NullIfEmpty,
-		"ranks": Ranks, "counts_rows": CountsRows, "zoned_type": ZonedType, "collated_type": CollatedType, "caseless_type": CaselessType,
+		"runs_queries": RunsQueries, "ranks": Ranks, "counts_rows": CountsRows, "zoned_type": ZonedType, "collated_type": CollatedType, "caseless_type": CaselessType,
 	}
 	stated := make(map[string]Facts, 256)
 	var property Facts

@@ -31,9 +31,10 @@ type Editor struct {
 	KeepsPlaceholders func(text string) bool
 	// Trace is nil unless it is to be filled in.
 	Trace *trace.Trace
+	// Original is set by Edit to the statement as it was written.
+	Original *sql.Bound
 
 	ctx      context.Context
-	original *sql.Bound
 	warnings []string
 	measured map[string][]float64
 }
@@ -63,7 +64,7 @@ func (e *Editor) Edit(ctx context.Context, source diag.Source) (bound *sql.Bound
 	if err != nil {
 		return nil, nil, nil, err
 	}
-	e.original = d.Bound
+	e.Original = d.Bound
 	first := d
 	for texts := []string{source.Text}; ; texts = append(texts, d.Source.Text) {
 		e.warnings = nil
@@ -140,7 +141,7 @@ func (e *Editor) bind(source diag.Source, schema sql.Schema, keep sql.Keeping, m
 	}
 	d := &draft{Bound: bound}
 	d.Machine = e.set.NewMachine(bound.Query.Columns, model.NewEstimator())
-	d.Machine.Env().Locale = e.Locale
+	d.Machine.Env().Locale, d.Machine.Env().Schema = e.Locale, schema
 	d.StopWith(e.ctx)
 	if len(e.own) == 0 && keep == sql.KeepAll { // statistics may take a data file to be read
 		return d, nil
@@ -149,7 +150,7 @@ func (e *Editor) bind(source diag.Source, schema sql.Schema, keep sql.Keeping, m
 }
 
 func (e *Editor) reread(text string) (*draft, error) {
-	source := e.original.Source
+	source := e.Original.Source
 	source.Text = text
 	return e.read(source)
 }
@@ -200,7 +201,7 @@ func (e *Editor) admit(text string) (*draft, error) {
 	if !e.KeepsPlaceholders(text) {
 		return nil, errors.New("a placeholder would vanish, or change its place")
 	}
-	return d, SameInterface(e.original.Query, d.Query)
+	return d, SameInterface(e.Original.Query, d.Query)
 }
 
 // SameInterface reports whether two statements take the same parameters, and give the same columns.

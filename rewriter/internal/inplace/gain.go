@@ -69,7 +69,7 @@ func (e *Editor) work(text string, judge int) float64 {
 
 // asPlanned reads a text as the database does, with views and WITH queries written out.
 func (e *Editor) asPlanned(text string, model *costfns.Model) (*draft, error) {
-	source := e.original.Source
+	source := e.Original.Source
 	source.Text = text
 	return e.bind(source, e.Catalog, sql.KeepFences, model)
 }

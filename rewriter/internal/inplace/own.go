@@ -41,9 +41,11 @@ func (e *Editor) ownScalars(d *draft) *revision {
 		if y.Equal(x) {
 			return x
 		}
+		fired := d.Fired
+		y = e.tidied(d, in, y, partsOf(nil, x))
 		substitutions = append(substitutions, substitution{x, y})
 		if edits := d.edits(substitution{x, y}); edits != nil {
-			for _, rule := range d.Fired {
+			for _, rule := range fired {
 				changes = append(changes, Change{Rule: rule, Offset: start(edits[0])})
 			}
 		}
@@ -71,13 +73,16 @@ func (e *Editor) ownBlocks(d *draft, steps, without []rules.Index) *revision {
 		if fired = e.ownAmong(fired); len(fired) == 0 {
 			continue
 		}
+		written := map[*algebra.Scalar]bool{}
+		mapScalars(k.Root, func(_ *algebra.Rel, x *algebra.Scalar) *algebra.Scalar { partsOf(written, x); return x })
+		root = mapScalars(root, func(in *algebra.Rel, x *algebra.Scalar) *algebra.Scalar { return e.tidied(d, in, x, written) })
 		usual, _ := d.run(k.Root, without...)
 		after, err := reprinted(k, root)
 		before, _ := reprinted(k, usual)
 		isIdle := err == nil && after == before
 		var next *draft
 		if err == nil {
-			next, err = e.spliceBlock(k, root)
+			next, err = e.spliceBlock(k, root, without != nil)
 		}
 		if isIdle && (err != nil || e.meaningOf(next, next.Query.Root).pending >= e.meaningOf(d, d.Query.Root).pending) {
 			continue
@@ -85,13 +90,41 @@ func (e *Editor) ownBlocks(d *draft, steps, without []rules.Index) *revision {
 		if err != nil {
 			obstacle = cmp.Or(obstacle, fmt.Errorf("%s is not applied: %w", fired[0].Name, err))
 		} else if next.Source.Text != d.Source.Text {
-			return revise(d, next, fired, 0)
+			return revise(d, next, slices.Compact(fired), 0)
 		}
 	}
 	if obstacle != nil {
 		e.warnings = append(e.warnings, obstacle.Error())
 	}
 	return nil
+}
+
+// partsOf adds a scalar and all within it to a set, which may be nil.
+func partsOf(parts map[*algebra.Scalar]bool, x *algebra.Scalar) map[*algebra.Scalar]bool {
+	if parts == nil {
+		parts = map[*algebra.Scalar]bool{}
+	}
+	parts[x] = true
+	for _, arg := range x.Args {
+		partsOf(parts, arg)
+	}
+	return parts
+}
+
+// tidied gives the parts of x that a rule has made to the scalar rules of the phase tidy. The author's stay as they are.
+func (e *Editor) tidied(d *draft, in *algebra.Rel, x *algebra.Scalar, written map[*algebra.Scalar]bool) *algebra.Scalar {
+	if written[x] {
+		return x
+	}
+	if args, changed := x.Args.Map(func(arg *algebra.Scalar) *algebra.Scalar { return e.tidied(d, in, arg, written) }); changed {
+		x = x.WithArgs(args)
+	}
+	for _, rule := range e.tidy.For(x.Op) {
+		if y := d.Machine.FireScalar(rule, in, x); y != nil {
+			return y
+		}
+	}
+	return x
 }
 
 // revise places some firings at the first word that differs.

@@ -44,11 +44,12 @@ func reprinted(k *sql.Block, root *algebra.Rel) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	return k.Replace(printed, nil), nil
+	return k.Replace(printed, nil, false), nil
 }
 
-// spliceBlock is reprinted, with as much of the author's text as will do.
-func (e *Editor) spliceBlock(k *sql.Block, root *algebra.Rel) (*draft, error) {
+// spliceBlock is reprinted, with as much of the author's text as will do. If the tree was shaped, a condition that it
+// lacks may have gone only by that.
+func (e *Editor) spliceBlock(k *sql.Block, root *algebra.Rel, shaped bool) (*draft, error) {
 	text, err := reprinted(k, root)
 	if err != nil {
 		return nil, err
@@ -59,10 +60,10 @@ func (e *Editor) spliceBlock(k *sql.Block, root *algebra.Rel) (*draft, error) {
 	}
 	same := e.means(e.meaningOf(trusted, trusted.Query.Root))
 	printed, err := printBlock(k, root, true)
-	if err != nil || !same(k.Replace(printed, nil)) {
+	if err != nil || !same(k.Replace(printed, nil, false)) {
 		printed, _ = printBlock(k, root, false) // it was printed so above
 	}
-	if d, err := e.admit(k.Replace(printed, same)); err == nil {
+	if d, err := e.admit(k.Replace(printed, same, shaped)); err == nil {
 		return d, nil
 	}
 	return e.admit(text)

@@ -118,7 +118,7 @@ func (t *tuner) scalars(p proposal) *revision {
 	next, err := t.spliceScalars(t.d, p.substitutions, substituted(t.d.Query.Root))
 	for i := 0; err != nil && i < len(t.d.Blocks); i++ {
 		if k := t.d.Blocks[i]; substituted(k.Root) != k.Root {
-			next, err = t.spliceBlock(k, substituted(k.Root))
+			next, err = t.spliceBlock(k, substituted(k.Root), false)
 		}
 	}
 	if err != nil {
@@ -183,7 +183,7 @@ func (t *tuner) block(k *sql.Block, shape []rules.Index) *revision {
 			continue
 		}
 		tidied, _ := t.d.run(root, t.tidy)
-		if next, err := t.spliceBlock(k, tidied); err != nil {
+		if next, err := t.spliceBlock(k, tidied, true); err != nil {
 			t.note(best.fired[0], bestText, err)
 		} else if t.isClear(next.Source.Text) {
 			return revise(t.d, next, fired, t.gain(next.Source.Text, 0))

@@ -22,9 +22,42 @@ type Rewrite struct {
 	Fired    map[string]int
 	Changes  []rewriter.Change
 	Measured []Measurement
+	Findings []rewriter.Finding
 	Warnings []string
 	Err      error
+	// withheld says that the statement must not be run as it was written.
+	withheld bool
 	Explanation
+}
+
+// FailedRewrite gives an item back as it was; or under policies, which it has escaped, as a comment.
+func FailedRewrite(item input.Item, err error, underPolicies bool) *Rewrite {
+	r := &Rewrite{Item: item, Text: item.Source.Text, Err: err, withheld: underPolicies}
+	if underPolicies {
+		r.Text = "\n" + Comment("No policy could be applied to this statement:")
+		for line := range strings.Lines(strings.TrimSpace(item.Source.Text)) {
+			r.Text += Comment(strings.TrimRight(line, "\r\n"))
+		}
+	}
+	return r
+}
+
+// FindingLines gives the place, the message and the lint of each finding.
+func (r *Rewrite) FindingLines() string {
+	var b strings.Builder
+	for _, f := range r.Findings {
+		fmt.Fprintf(&b, "%s:%d:%d: %s (%s)\n", printable(r.Item.Source.Name), f.Line, f.Column, printable(f.Message), f.Rule)
+	}
+	return b.String()
+}
+
+type findingRecord struct {
+	Rule      string `json:"rule"`
+	Message   string `json:"message"`
+	Line      int    `json:"line"`
+	Column    int    `json:"column"`
+	EndLine   int    `json:"end_line"`
+	EndColumn int    `json:"end_column"`
 }
 
 // Add takes in what the rules did to one of the item's statements.
@@ -32,6 +65,7 @@ func (r *Rewrite) Add(rewritten *rewriter.Rewritten) {
 	for rule, n := range rewritten.Fired {
 		r.Fired[rule] += n
 	}
+	r.Findings = append(r.Findings, rewritten.Findings...)
 	r.Changes, r.Warnings = append(r.Changes, rewritten.Changes...), append(r.Warnings, rewritten.Warnings...)
 }
 
@@ -45,7 +79,7 @@ func (r *Rewrite) ChangeLines() string {
 		}
 		b.WriteByte('\n')
 	}
-	if r.Changes == nil && r.Changed() {
+	if r.Changes == nil && r.Changed() && r.Err == nil {
 		line, column := source.Position(sql.Split(source)[0].Start)
 		fmt.Fprintf(&b, "%s:%d:%d: %s\n", printable(source.Name), line, column, cmp.Or(strings.Join(slices.Sorted(maps.Keys(r.Fired)), ", "), "printed anew"))
 	}
@@ -81,11 +115,18 @@ func (r *Rewrite) Record() string {
 		Rules    map[string]int  `json:"rules,omitzero"`
 		Changes  []changeRecord  `json:"changes,omitempty"`
 		Measured []Measurement   `json:"measured,omitempty"`
+		Findings []findingRecord `json:"findings,omitempty"`
 		Warnings []string        `json:"warnings,omitempty"`
 		Explanation
 	}{ID: ID(r.Item), SQL: strings.TrimSpace(r.Text), Changed: r.Changed(), Rules: r.Fired, Measured: r.Measured, Warnings: r.Warnings, Explanation: r.Explanation}
 	for _, c := range r.Changes {
 		record.Changes = append(record.Changes, changeRecord{c.Rule, c.Line, c.Column, roundedGain(c.Gain)})
+	}
+	for _, f := range r.Findings {
+		record.Findings = append(record.Findings, findingRecord{f.Rule, f.Message, f.Line, f.Column, f.EndLine, f.EndColumn})
+	}
+	if r.withheld {
+		record.SQL = ""
 	}
 	if r.Err != nil {
 		record.Error = newErrorFields(r.Err)

@@ -62,6 +62,9 @@ func (j *Job) Run(cmd *cobra.Command, items iter.Seq[input.Item]) error {
 	if err = errors.Join(err, j.Optimizer.CheckRewrite(j.Options), j.Explain.Start(j.Optimizer.Rules())); err != nil {
 		return err
 	}
+	if j.Meter.On && len(j.Optimizer.Rules().Policies) > 0 {
+		return errors.New("--measure compares two texts of one meaning, and a policy changes the meaning")
+	}
 	if err := j.Meter.Start(cmd.Context(), j.Optimizer.Catalog()); err != nil {
 		return err
 	}
@@ -82,6 +85,9 @@ func (j *Job) Run(cmd *cobra.Command, items iter.Seq[input.Item]) error {
 		}
 		if !j.Batch.JSON && (j.Check || !j.Quiet && (r.Changes != nil || r.Measured != nil)) {
 			notes += r.ChangeLines()
+		}
+		if !j.Batch.JSON && !j.Quiet {
+			notes += r.FindingLines()
 		}
 		if notes != "" {
 			flush()

@@ -12,7 +12,7 @@ import (
 	"github.com/planwright/planwright/rewriter"
 )
 
-// attempt rewrites an item. Whatever goes wrong, the result has the item's own text.
+// attempt rewrites an item. Whatever goes wrong, the result has the item's own text, if only as a comment.
 func (j *Job) attempt(ctx context.Context, item input.Item) *report.Rewrite {
 	r := &report.Rewrite{Item: item, Text: item.Source.Text, Fired: map[string]int{}}
 	err := item.Err
@@ -23,7 +23,7 @@ func (j *Job) attempt(ctx context.Context, item input.Item) *report.Rewrite {
 		err = j.Batch.Refuse(r.Warnings)
 	}
 	if err != nil {
-		return &report.Rewrite{Item: item, Text: item.Source.Text, Err: err}
+		return report.FailedRewrite(item, err, len(j.Optimizer.Rules().Policies) > 0)
 	}
 	return r
 }
@@ -66,7 +66,7 @@ func (j *Job) measured(ctx context.Context, s sql.Statement, rewritten *rewriter
 	m, err := j.Meter.Measure(ctx, j.Options.Placeholders, s.Source.Text[s.Start:s.End], rewritten.SQL)
 	m.Line, _ = s.Source.Position(s.Start)
 	if r.Measured = append(r.Measured, m); m.Verdict != report.Faster {
-		rewritten = &rewriter.Rewritten{Text: s.Source.Text, Warnings: rewritten.Warnings}
+		rewritten = &rewriter.Rewritten{Text: s.Source.Text, Warnings: rewritten.Warnings, Findings: rewritten.Findings}
 	}
 	if m.Verdict == report.Different {
 		rewritten.Warnings = append(rewritten.Warnings, "a rule changes this query's answer: "+m.Reason)
