@@ -156,7 +156,7 @@ func (c *compiler) compileFormulas(logical, physical []*algebra.Op) {
 func (c *compiler) operatorFormula(kind string, op *algebra.Op) *Formula {
 	for _, formulas := range c.layers {
 		for _, subject := range []*algebra.Op{op, op.Logical()} {
-			if title := kind + " " + subject.Name; formulas[title].Statement != nil {
+			if title := kind + " " + subject.Name; formulas[title].Statement != nil && (subject == op || op.Meaning() == nil) {
 				return c.compileStatement(title, formulas[title], operatorVariables(kind, subject))
 			}
 		}

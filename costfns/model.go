@@ -61,7 +61,17 @@ type input struct {
 
 // CostOf gives the formula that prices an operator.
 func (m *Model) CostOf(op *algebra.Op) *Formula {
-	if f := m.costs[op]; f != nil {
+	if f := m.ownCost(op); f != nil {
+		return f
+	}
+	return m.costs[op.Logical()]
+}
+
+// Prices reports whether the model has a formula for an operator. One that is defined by a tree may have none.
+func (m *Model) Prices(op *algebra.Op) bool { return m.ownCost(op) != nil }
+
+func (m *Model) ownCost(op *algebra.Op) *Formula {
+	if f, known := m.costs[op]; known {
 		return f
 	}
 	// A plan from another optimizer has that one's operators, declared alike.
@@ -70,7 +80,7 @@ func (m *Model) CostOf(op *algebra.Op) *Formula {
 			return f
 		}
 	}
-	return m.costs[op.Logical()]
+	return nil
 }
 
 // Decomposes reports whether the best plan is made of the best plans for its parts. A sum and a longest path each

@@ -77,6 +77,8 @@ func operatorVariables(kind string, op *algebra.Op) variables {
 	for i, sub := range op.Subscripts {
 		if sub.Role == algebra.IndexNames {
 			v = append(v, tables["index"])
+		} else if sub.Role == algebra.Count && op.Meaning() != nil {
+			v[1][sub.Name] = number(func(env *formula.Env) float64 { return constantCount(estimator(env).at.node.Subs[i]) })
 		} else if sub.Role != algebra.Count {
 			v[1][sub.Name] = formula.Of[algebra.List](func(env *formula.Env) algebra.List { return estimator(env).at.node.Subs[i] })
 		}

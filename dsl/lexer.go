@@ -124,7 +124,7 @@ func (s *scanner) scanToken() *diag.Error {
 			kind = numberToken
 		}
 		s.inPartial = word == "partial" && s.back(1) == "{" && s.back(2) == ")" || s.inPartial && word != "final"
-		s.inShape = s.inShape && word != "implements" || s.back(1) == "operator" && s.depth == 0 && s.back(2) != "rule" && word != "in"
+		s.inShape = s.inShape && word != "implements" || s.back(1) == "operator" && s.depth == 0 && s.back(2) != "=>" && s.back(2) != "=" && word != "in"
 		s.at += len(word)
 		s.emit(kind, start, word)
 		return nil

@@ -50,7 +50,10 @@ type compiler struct {
 	ruleName         string
 	outcome          lexer.Position // of the replacement or the message
 	standard, isLint bool
-	warnings         diag.List
+	// top is the replacement, and implements says that it is to be a physical operator.
+	top        *dsl.Tree
+	implements bool
+	warnings   diag.List
 	// schema is nil if there is no catalog, and quotations has the SQL that was read, by its offset.
 	schema     sql.Schema
 	quotations map[int]*quotation
@@ -79,6 +82,7 @@ func (l *loader) compileRule(file *dsl.File, decl *dsl.Decl, standard bool) (rul
 		rule.Phases = append(rule.Phases, phase.Text)
 	}
 	rule.Phase = strings.Join(rule.Phases, ", ")
+	c.top, c.implements = syntax.Replacement, slices.Equal(rule.Phases, []string{l.set.Pipeline.Implement})
 	c.checkForm(decl)
 	subject := c.pattern(rule, decl.Policy != nil)
 	for _, clause := range syntax.Clauses {

@@ -79,8 +79,10 @@ func Load(options Options) (*Set, error) {
 		l.library.MarkStandard(file)
 	}
 	// The standard declarations come first, so that a clash is reported in the user's file.
-	for _, file := range slices.Concat(l.files[own:], l.files[:own]) {
-		l.declare(file)
+	for _, declare := range []func(*dsl.File){l.declare, l.declareOperators} { // a meaning may call any helper
+		for _, file := range slices.Concat(l.files[own:], l.files[:own]) {
+			declare(file)
+		}
 	}
 	for i, file := range l.files {
 		l.compileRules(file, i >= own)
@@ -157,7 +159,7 @@ func (l *loader) read(source diag.Source) {
 	}
 }
 
-// declare takes in all of a file but its rules.
+// declare takes in all of a file but its rules and operators.
 func (l *loader) declare(file *dsl.File) {
 	for _, decl := range file.Decls {
 		var err error
@@ -170,14 +172,22 @@ func (l *loader) declare(file *dsl.File) {
 			err = l.splits.declare(file, decl.Split)
 		case decl.Model != nil:
 			err = file.Errorf(decl.Pos, "a model belongs in a .cost file")
-		case decl.Operator != nil:
-			var op *algebra.Op
-			if op, err = l.declareOperator(file, decl); err == nil && !slices.Contains(l.operators, op) {
-				l.operators, l.set.Operators = append(l.operators, op), append(l.set.Operators, op)
-			}
 		}
 		if err != nil {
 			l.fault(err)
+		}
+	}
+}
+
+func (l *loader) declareOperators(file *dsl.File) {
+	for _, decl := range file.Decls {
+		if decl.Operator == nil {
+			continue
+		}
+		if op, err := l.declareOperator(file, decl); err != nil {
+			l.fault(err)
+		} else if !slices.Contains(l.operators, op) {
+			l.operators, l.set.Operators = append(l.operators, op), append(l.set.Operators, op)
 		}
 	}
 }

@@ -12,6 +12,9 @@ import (
 // declareOperator checks an `operator` declaration and gives the physical operator. A declaration may be
 // repeated, as it is in a copy of a standard pack.
 func (l *loader) declareOperator(file *dsl.File, decl *dsl.Decl) (op *algebra.Op, err error) {
+	if decl.Operator.Meaning != nil {
+		return l.defineOperator(file, decl)
+	}
 	defer formula.Recover(&err)
 	c, syntax, shape := &compiler{file: file, operators: l.operators}, decl.Operator, decl.Operator.Shape
 	logical := c.mustOperator(syntax.Implements)

@@ -117,6 +117,8 @@ func (p *referencePage) functions(t *testing.T) {
 	}{
 		{"Columns and trees", columnFunctions()},
 		{"Scalars and lists", scalarFunctions()},
+		{"Types and literals", literalFunctions()},
+		{"Names and sort keys", nameFunctions()},
 		{"What is known of rows", logicFunctions()},
 		{"Equal columns and keys", equalityFunctions()},
 		{"Storage and estimates", storageFunctions()},

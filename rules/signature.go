@@ -17,7 +17,7 @@ func Signature(op *algebra.Op) string {
 		}
 		text += "[" + strings.Join(names, "; ") + "]"
 	}
-	inputs := map[int]string{algebra.Variadic: "(parts...)", 1: "(r)", 2: "(l, r)"}
+	inputs := map[int]string{algebra.Variadic: "(parts...)", 1: "(r)", 2: "(l, r)", 3: "(a, b, c)"}
 	if op.Scalar {
 		inputs = map[int]string{algebra.Variadic: "(xs...)", 1: "(a)", 2: "(a, b)", 3: "(a, b, c)"}
 	}

@@ -50,7 +50,7 @@ func (c *compiler) build(tree *dsl.Tree) formula.Expr {
 	case op.Scalar && !isConstructible(op):
 		panic(c.fail(head.Pos, "a %s is more than its inputs: label one in the pattern, and use the label here", op))
 	}
-	if c.checkShape(tree, op); op.Method != nil {
+	if c.checkShape(tree, op); op.Method != nil && (op.Meaning() == nil || c.implements && tree == c.top) {
 		c.physical = op
 	}
 	if !op.Scalar {
@@ -162,7 +162,13 @@ func (c *compiler) buildNode(tree *dsl.Tree, operator func(*formula.Env) *algebr
 				panic(c.fail(tree.Subscripts[i].Pos, "%s needs %s here", node.Op, problem))
 			}
 		}
-		if node.Op.Method == nil {
+		if m := node.Op.Meaning(); m != nil {
+			r := m.Build(env.Columns, node.Subs, slices.Clone(node.Inputs))
+			if r != nil && (c.physical != node.Op || tree != c.top) { // here it is only a short way to write its meaning
+				r.Op = r.Op.Logical()
+			}
+			return r
+		} else if node.Op.Method == nil {
 			c.checkInputs(tree, node)
 		}
 		return node.Finish()

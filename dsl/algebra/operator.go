@@ -47,6 +47,8 @@ type Method struct {
 	Keeps      int // the input whose order the output has
 	Probes     int // the input that is a stored fragment, reached through an index and not read whole
 	Fetches    int // the input that stays at its site, and is asked for the matches of each row of the other
+	// Meaning is set for an operator that is defined by a tree.
+	Meaning *Meaning
 }
 
 // Logical gives the operator that says what op computes: op itself, unless it is physical.

@@ -122,7 +122,7 @@ func (l *Labels) definition(c *algebra.Column) string {
 
 // Operator gives one node of the tree without its inputs, as in select[dur > 12].
 func (l *Labels) Operator(r *algebra.Rel) string {
-	switch {
+	switch r = r.Folded(); {
 	case r.Op == algebra.Global:
 		return l.leaf(r)
 	case r.Source != nil:

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/planwright/planwright/dsl/algebra"
+	"github.com/planwright/planwright/dsl/formula"
 )
 
 // node is an operator whose inputs are bound, and whose subscripts are being read.
@@ -30,6 +31,8 @@ func (n *node) build() (*algebra.Rel, error) {
 		inputs[i] = input.Rel
 	}
 	switch {
+	case n.op.Meaning() != nil:
+		return n.meaning(inputs)
 	case n.op.Logical() == algebra.Ship:
 		return n.ship()
 	case n.op.IsSetOperator():
@@ -55,6 +58,38 @@ func (n *node) build() (*algebra.Rel, error) {
 	}
 	r := algebra.New(n.op, n.subs, inputs...)
 	return r, n.check(r)
+}
+
+// meaning reads each subscript as the operator that has it in the meaning would, the innermost first.
+func (n *node) meaning(inputs []*algebra.Rel) (*algebra.Rel, error) {
+	declared, m := n.op, n.op.Meaning()
+	for _, input := range n.inputs {
+		n.own = append(n.own, slices.DeleteFunc(input.visible(), func(c *algebra.Column) bool { return slices.Contains(n.own, c) })...)
+	}
+	order := []int{0, 1, 2}[:min(len(m.Subscripts), len(n.term.subscripts))]
+	slices.SortStableFunc(order, func(a, b int) int { return len(m.Subscripts[b].Path) - len(m.Subscripts[a].Path) })
+	for _, i := range order {
+		var err error
+		n.op = m.Subscripts[i].Op
+		if n.subs[i], err = n.subscript(declared.Subscripts[i].Role, n.term.subscripts[i]); err != nil {
+			return nil, err
+		}
+		for _, item := range n.subs[i] {
+			if item.Column != nil && !slices.Contains(n.own, item.Column) {
+				n.own = append(n.own, item.Column)
+			}
+		}
+	}
+	r, err := buildMeaning(m, n.query.Columns, n.subs, inputs)
+	if r == nil && err == nil {
+		err = n.errorf("with these subscripts, a part of what %s means does nothing", declared.Name)
+	}
+	return r, err
+}
+
+func buildMeaning(m *algebra.Meaning, columns *algebra.Columns, subs algebra.Subs, inputs []*algebra.Rel) (r *algebra.Rel, err error) {
+	defer formula.Recover(&err)
+	return m.Build(columns, subs, inputs), nil
 }
 
 func (n *node) ship() (*algebra.Rel, error) {

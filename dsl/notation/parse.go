@@ -161,7 +161,7 @@ func (b *binder) bind(t *term, outer scope, ordered bool) (relation, error) {
 		if i == 1 && op.IsDependent() {
 			outer = outer.within(n.inputs[0].visible())
 		}
-		r, err := b.bind(input, outer, passesOrder)
+		r, err := b.bind(input, outer, passesOrder || op.Meaning() != nil && op.Meaning().Inputs[i].Op == algebra.Limit)
 		if err != nil {
 			return relation{}, err
 		}

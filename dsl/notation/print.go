@@ -80,7 +80,7 @@ func newBlock(head string, inputs []*block) *block {
 }
 
 func (l *Labels) block(r *algebra.Rel) *block {
-	head := l.Operator(r)
+	head, r := l.Operator(r), r.Folded()
 	inputs := make([]*block, len(r.Inputs))
 	for i, input := range r.Inputs {
 		inputs[i] = l.block(input)

@@ -73,6 +73,22 @@ type Search struct {
 	Elapsed  time.Duration
 }
 
+// Operands gives a node's inputs; or of an operator that is defined by a tree, those that it was declared with.
+func (n *Node) Operands() []*Node {
+	m := n.Rel.Op.Meaning()
+	if m == nil {
+		return n.Inputs
+	}
+	operands := make([]*Node, len(m.Inputs))
+	for i, at := range m.Inputs {
+		operands[i] = n
+		for _, input := range append(slices.Clip(at.Path), at.Position) {
+			operands[i] = operands[i].Inputs[input]
+		}
+	}
+	return operands
+}
+
 // All yields n and every node below it, parents first.
 func (n *Node) All() iter.Seq[*Node] { return func(yield func(*Node) bool) { n.walk(yield) } }
 

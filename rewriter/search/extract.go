@@ -66,8 +66,8 @@ func (s *search) extractInputs(c choice, order algebra.List, site int) []*plan.N
 			if fetched && !inputs[i].Rel.ColumnSet().Equal(input.ColumnSet()) {
 				inputs[i] = s.freeNode(algebra.New(algebra.Project, algebra.Subs{input.Columns()}, inputs[i].Rel), s.estimator.Of(input), at, inputs[i])
 			}
-		} else if g, inputOrder := s.inputGoal(node, i, order); node.Is(algebra.Limit) {
-			inputs[i] = s.extractOrdered(g, inputOrder, at, false)
+		} else if g, inputOrder := s.inputGoal(node, i, order); node.Is(algebra.Limit) || node.Op.Meaning() != nil {
+			inputs[i] = s.extractOrdered(g, inputOrder, at, node.Op.Meaning() != nil)
 		} else {
 			inputs[i] = s.extract(g, inputOrder, at, fetched || comparesRows(node.Op) || node.Is(algebra.UnionAll))
 		}
@@ -108,6 +108,9 @@ func (s *search) freeNode(r *algebra.Rel, out *costfns.Estimate, site int, input
 
 // operatorNode prices an operator, whose own inputs say what the estimates are, and puts it over the plans for them.
 func (s *search) operatorNode(node *algebra.Rel, out *costfns.Estimate, site int, inputs ...*plan.Node) *plan.Node {
+	if node.Op.Meaning() != nil {
+		return s.meaningNode(node, out, site, inputs)
+	}
 	r := s.placed(node, site)
 	if len(inputs) > 0 {
 		r = &algebra.Rel{Op: node.Op, Subs: node.Subs, Inputs: make([]*algebra.Rel, len(inputs))}

@@ -39,7 +39,7 @@ func (s *search) inputGoal(node *algebra.Rel, i int, order algebra.List) (*group
 	input, own := node.Inputs[i], algebra.List(nil)
 	if input.Op == algebra.Sort {
 		input, own = input.Inputs[0], input.Subs[0]
-	} else if node.Is(algebra.Limit) {
+	} else if node.Is(algebra.Limit) || node.Op.Meaning() != nil && cutsInOrder(node, i, s.unfolded(node, node.Inputs)) {
 		own = input.Order()
 	}
 	switch {
@@ -56,8 +56,12 @@ func beginsWith(order, prefix algebra.List) bool {
 }
 
 // mayDeliver reports whether an operator can give its rows in an order, if its inputs help.
-func mayDeliver(node *algebra.Rel, order algebra.List) bool {
+func (s *search) mayDeliver(node *algebra.Rel, order algebra.List) bool {
 	switch {
+	case node.Op.Meaning() != nil:
+		meaning := s.unfolded(node, node.Inputs)
+		sorts := func(part *algebra.Rel) bool { return part.Is(algebra.Sort) || part.Is(algebra.Limit) }
+		return beginsWith(meaning.Order(), order) && slices.ContainsFunc(meaning.Parts(), sorts)
 	case keptInput(node) != none:
 		return keptInput(node) != probedInput(node)
 	case node.Op == algebra.Scan:
@@ -76,7 +80,7 @@ func mayDeliver(node *algebra.Rel, order algebra.List) bool {
 // offer prices a physical operator at every site, and takes it where it is the cheapest so far. It allocates only for
 // a winner that is not stable, that is, lies in scratch memory.
 func (s *search) offer(want *goal, rule *rules.Rule, node *algebra.Rel, stable bool) {
-	if len(want.order) > 0 && !mayDeliver(node, want.order) || s.forcing != nil && s.forcing.refuses(want, rule, node) {
+	if len(want.order) > 0 && !s.mayDeliver(node, want.order) || s.forcing != nil && s.forcing.refuses(want, rule, node) {
 		return
 	}
 	total := s.borrowCosts()
@@ -131,13 +135,22 @@ func (s *search) promising(want *goal, first, then []cost) bool {
 
 // inputCosts sets total to the cost of having all of an operator's inputs at each site where it can run.
 func (s *search) inputCosts(node *algebra.Rel, order algebra.List, inOrder bool, total []cost) (needsOrder, feasible bool) {
-	needs := demands(node.Op)
+	needs, parts := demands(node.Op), []*algebra.Rel{node}
+	if node.Op.Meaning() != nil {
+		parts = s.unfolded(node, node.Inputs).Parts()
+		for _, part := range parts {
+			needs |= demands(part.Op)
+		}
+	}
 	for site := range total {
 		if total[site] = (cost{}); s.limits[site].Has(needs) || s.isDown(site) {
 			total[site] = impossible
 		}
 	}
-	if s.onlyWhereAble(node, total); node.Op == algebra.Scan {
+	for _, part := range parts {
+		s.onlyWhereAble(part, total)
+	}
+	if node.Op == algebra.Scan {
 		s.onlyAtCopies(node, total)
 	}
 	for i, input := range node.Inputs {
@@ -185,14 +198,14 @@ func (s *search) ownCosts(node *algebra.Rel, out *costfns.Estimate) []cost {
 	for site := range own {
 		switch twin := s.twin[site]; {
 		case s.tolls != nil:
-			price := s.estimator.Cost(formula, node, out, s.sites[site])
+			price := s.price(node, out, site, nil)
 			own[site] = weigh(&s.model.Objective, price, rows, 0, 0).then(cost{sum: price * s.toll(between(site, site))})
-		case site > 0 && !formula.ReadsSite:
+		case site > 0 && !formula.ReadsSite && node.Op.Meaning() == nil:
 			own[site] = own[0]
 		case twin < site:
 			own[site] = own[twin]
 		default:
-			own[site] = weigh(&s.model.Objective, s.estimator.Cost(formula, node, out, s.sites[site]), rows, 0, 0)
+			own[site] = weigh(&s.model.Objective, s.price(node, out, site, nil), rows, 0, 0)
 		}
 	}
 	return own

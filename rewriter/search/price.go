@@ -143,7 +143,13 @@ func (s *search) offerRules(want *goal, implementing []*rules.Rule, logical *alg
 	for _, rule := range implementing {
 		mark := s.env.Borrow()
 		for _, node := range s.machine.FireAll(rule, logical, s.env.NewInputs(4)) {
-			if node != logical && !s.overInputs(node, logical) {
+			if node.Op.Meaning() != nil {
+				s.machine.Validate(rule, &want.group.ref, node)
+				node = s.keep(node.Folded())
+				for i, input := range node.Inputs {
+					node.Inputs[i] = &s.insert(input, input.ColumnSet()).ref
+				}
+			} else if node != logical && !s.overInputs(node, logical) {
 				if node = s.keep(node); node.Class != nil {
 					panic(rule.Errorf("%s gives no operator to run", rule.Name))
 				}

@@ -102,6 +102,7 @@ func (w *written) node(r *algebra.Rel, site int, probed bool) *plan.Node {
 	if probed {
 		return w.probedNode(r, site)
 	}
+	r = r.Folded()
 	inputs := make([]*plan.Node, len(r.Inputs))
 	for i, input := range r.Inputs {
 		inputs[i] = w.node(input, w.choose(input, site), i == probedInput(r))

@@ -54,7 +54,7 @@ func (g *graph) add(n *plan.Node) int {
 	}
 	facts := fmt.Sprintf("%s: %s, %s, cost %s", n.Site, counted(n.Rows, "row"), size(n.Bytes), Cost(n.Own, g.unit))
 	fmt.Fprintf(g, "  n%d [label=%s, fillcolor=%q];\n", id, dotString(title, facts), g.fills[n.Site])
-	for _, input := range n.Inputs {
+	for _, input := range n.Operands() {
 		look := ""
 		switch {
 		case n.Shared && n.Rel.Is(algebra.Ship):

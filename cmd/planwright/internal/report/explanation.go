@@ -77,7 +77,7 @@ func (r *traceRecord) addPlan(t *trace.Trace, labels *notation.Labels, n *plan.N
 	record := newDerivationRecord(t.Derivations[n])
 	record.Operator, record.Site, record.depth = labels.Operator(n.Rel), n.Site, min(depth, deepestBranch)
 	r.Plan = append(r.Plan, record)
-	for _, input := range n.Inputs {
+	for _, input := range n.Operands() {
 		r.addPlan(t, labels, input, depth+1)
 	}
 }

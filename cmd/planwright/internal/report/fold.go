@@ -33,8 +33,8 @@ func fold(inputs []*plan.Node) (drawn []*plan.Node, folded [][]*plan.Node) {
 // skeleton is the same for plans of the same operators, whatever their subscripts and sites.
 func skeleton(n *plan.Node) uint64 {
 	hash := uint64(n.Rel.Op.ID())
-	for _, input := range n.Inputs {
+	for _, input := range n.Operands() {
 		hash = algebra.Mix(hash, skeleton(input))
 	}
-	return algebra.Mix(hash, uint64(len(n.Inputs)))
+	return algebra.Mix(hash, uint64(len(n.Operands())))
 }

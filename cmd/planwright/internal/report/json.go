@@ -128,14 +128,14 @@ func newNodeRecord(labels *notation.Labels, n *plan.Node) nodeRecord {
 	record := nodeRecord{
 		Op: n.Rel.Op.Name, Label: labels.Operator(n.Rel), Site: n.Site, Rows: n.Rows, Bytes: n.Bytes,
 		Cost: n.Cost, Own: n.Own, Parts: map[string]float64{}, Sent: trafficRecord(n.Sent), Shared: n.Shared,
-		Inputs: make([]nodeRecord, len(n.Inputs)),
+		Inputs: make([]nodeRecord, len(n.Operands())),
 	}
 	for _, part := range n.Parts {
 		if part.Name != "" {
 			record.Parts[part.Name] += part.Value
 		}
 	}
-	for i, input := range n.Inputs {
+	for i, input := range n.Operands() {
 		record.Inputs[i] = newNodeRecord(labels, input)
 	}
 	return record

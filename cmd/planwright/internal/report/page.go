@@ -104,7 +104,7 @@ func (s *section) add(p *plan.Plan, t *trace.Trace, labels *notation.Labels, n *
 		v.Share = min(100*n.Own/p.Cost, 100)
 	}
 	s.Operators = append(s.Operators, v)
-	for _, input := range n.Inputs {
+	for _, input := range n.Operands() {
 		if !n.Shared {
 			v.inputs = append(v.inputs, s.add(p, t, labels, input, depth+1))
 		}

@@ -93,7 +93,7 @@ func (d *treeDrawing) add(n *plan.Node, branch, indent string, depth int) {
 	if n.Shared {
 		return
 	}
-	drawn, folded := fold(n.Inputs)
+	drawn, folded := fold(n.Operands())
 	for i := range len(drawn) + len(folded) {
 		fork, stem := "├─ ", "│  "
 		if i == len(drawn)+len(folded)-1 {
