@@ -145,6 +145,8 @@ var operatorTables = sync.OnceValue(func() map[string]map[string]formula.Expr {
 			"left.bytes":       of(func(e *Estimator) float64 { return e.at.left.Bytes() }),
 			"right.bytes":      of(func(e *Estimator) float64 { return e.at.right.Bytes() }),
 			"right.rescanned":  of(func(e *Estimator) float64 { return e.rescanned(e.at.node.Inputs[1]) }),
+			"left.commonest":   of(func(e *Estimator) float64 { return e.commonest(e.at.node, 0) }),
+			"right.commonest":  of(func(e *Estimator) float64 { return e.commonest(e.at.node, 1) }),
 			"right.keys":       of(func(e *Estimator) float64 { return e.rightKeys(e.at.node) }),
 			"equi_selectivity": of(func(e *Estimator) float64 { return e.equiSelectivity(e.at.node) }),
 		},

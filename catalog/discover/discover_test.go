@@ -89,6 +89,8 @@ func checkShop(t *testing.T, c imported) {
 	want(t, "views", []bool{c.View("", "big_sale") != nil, c.View("", "counting") != nil, c.View("", "sampled") != nil}, "[true true false]")
 	want(t, "findings", c.Check(), "")
 	has(t, c.files[discover.SchemaFile], `("order" DESC, id)`, "USING staff_order", `CHECK ("order" > 0)`)
+	has(t, c.files[discover.SchemaFile], `USING btree ((lower(CAST("Full Name" AS text))));`, "sale USING brin (id) WHERE id > 7;")
+	want(t, "special indexes", []int{len(staff.SpecialIndexes), len(sale.SpecialIndexes)}, "[1 1]")
 	has(t, c.notes, "view sampled is left out", "hashed is read as one fragment")
 	if strings.Contains(fmt.Sprint(c.files, c.notes), "hunter2") {
 		t.Error("a secret came along")

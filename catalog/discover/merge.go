@@ -145,6 +145,18 @@ func (g *global) rebind(conditions algebra.List) algebra.List {
 	return moved
 }
 
+// specialIndexes gives those that any member has, since they only hold a rewrite back.
+func (g *global) specialIndexes() (indexes []algebra.SpecialIndex) {
+	for _, m := range g.members {
+		for _, index := range m.Table.SpecialIndexes {
+			if index.Keys, index.Where = g.rebind(index.Keys), g.rebind(index.Where); !slices.ContainsFunc(indexes, index.Equal) {
+				indexes = append(indexes, index)
+			}
+		}
+	}
+	return indexes
+}
+
 func hasIndex(indexes []*algebra.Index, index *algebra.Index) bool {
 	return slices.ContainsFunc(indexes, func(other *algebra.Index) bool {
 		return other.Kind == index.Kind && other.Unique == index.Unique &&

@@ -89,6 +89,19 @@ func (g *global) writeTable(b *strings.Builder) {
 			fmt.Fprintf(b, "CLUSTER %s USING %s;\n", name, sqlgen.QuoteName(index.Name))
 		}
 	}
+	for _, index := range g.specialIndexes() {
+		keys := make([]string, len(index.Keys))
+		for i, key := range index.Keys {
+			if keys[i] = expression(key); key.Op != algebra.Ref {
+				keys[i] = "(" + keys[i] + ")"
+			}
+		}
+		fmt.Fprintf(b, "CREATE INDEX ON %s USING %s (%s)", name, sqlgen.QuoteName(index.Method), strings.Join(keys, ", "))
+		if len(index.Where) > 0 {
+			b.WriteString(" WHERE " + condition(index.Where))
+		}
+		b.WriteString(";\n")
+	}
 	b.WriteString("\n")
 }
 
@@ -118,5 +131,9 @@ func columnList(t *algebra.Table, positions []int, descending []bool) string {
 }
 
 func condition(conjuncts algebra.List) string {
-	return sqlgen.Expression(algebra.NewScalar(algebra.And, conjuncts...), func(c *algebra.Column) string { return sqlgen.QuoteName(c.Name) })
+	return expression(algebra.NewScalar(algebra.And, conjuncts...))
+}
+
+func expression(x *algebra.Scalar) string {
+	return sqlgen.Expression(x, func(c *algebra.Column) string { return sqlgen.QuoteName(c.Name) })
 }

@@ -1,5 +1,7 @@
 package algebra
 
+import "slices"
+
 // Table is a table of the global schema. Column numbers are positions in Columns.
 type Table struct {
 	Schema, Name string
@@ -21,6 +23,8 @@ type Table struct {
 	Statistics *Statistics
 	// IsView says that the database computes its rows by a query.
 	IsView bool
+	// SpecialIndexes are those that the database may use, and no plan does.
+	SpecialIndexes []SpecialIndex
 }
 
 // ForeignKey says that each row whose Columns are not NULL has one partner in Target.
@@ -82,6 +86,17 @@ type Index struct {
 	Columns    []int
 	Descending []bool // for each column; nil if none is
 	Unique     bool
+}
+
+// SpecialIndex is partial, or on an expression, or anything else but a plain B-tree. It reads the table's Columns.
+type SpecialIndex struct {
+	Method      string // as after USING
+	Keys, Where List
+}
+
+// Equal reports whether two indexes of a table hold the same.
+func (i SpecialIndex) Equal(other SpecialIndex) bool {
+	return i.Method == other.Method && slices.EqualFunc(i.Keys, other.Keys, (*Scalar).Equal) && slices.EqualFunc(i.Where, other.Where, (*Scalar).Equal)
 }
 
 // Statistics describe the rows of a table or a fragment. The cost model fills in what is [Unstated].

@@ -26,6 +26,7 @@ type constraintDraft struct {
 	hasIndex, isIndex, bare bool
 	unique, primary         bool
 	descending              []bool
+	special                 *specialDraft
 
 	check     *ast.Node
 	checkAt   int  // in src, or -1 if src is the check alone, after SELECT
@@ -121,10 +122,12 @@ func (r *ddlReader) constraintOf(t *relationDraft, c *ast.Constraint, column []s
 		}
 	case ast.ConstrType_CONSTR_EXCLUSION:
 		d.hasIndex, d.label = true, "excl"
+		var keys []*ast.IndexElem
 		for _, pair := range c.Exclusions {
 			e := pair.GetList().GetItems()[0].GetIndexElem()
-			d.nameParts, d.reads = append(d.nameParts, indexColumnName(e)), append(d.reads, e.GetName())
+			d.nameParts, keys = append(d.nameParts, indexColumnName(e)), append(keys, e)
 		}
+		d.defineSpecial(c.AccessMethod, keys, c.WhereClause)
 	case ast.ConstrType_CONSTR_FOREIGN:
 		d.foreign, d.targetColumns, d.doubtful, d.label = c, identifiers(c.PkAttrs), d.doubtful || c.FkWithPeriod, "fkey"
 	case ast.ConstrType_CONSTR_CHECK:
@@ -215,8 +218,10 @@ func (r *ddlReader) createIndex(s *ast.IndexStmt) {
 	}
 	d := &constraintDraft{name: s.Idxname, label: "idx", src: r.src, hasIndex: true, bare: true}
 	d.isIndex = s.WhereClause == nil && (s.AccessMethod == "" || s.AccessMethod == "btree")
+	var keys []*ast.IndexElem
 	for _, param := range s.IndexParams {
 		e := param.GetIndexElem()
+		keys = append(keys, e)
 		if e.Name != "" && !r.hasColumns(t, r.src, s.Relation.Location, e.Name) {
 			return
 		}
@@ -229,11 +234,7 @@ func (r *ddlReader) createIndex(s *ast.IndexStmt) {
 		d.reads, d.nameParts = append(d.reads, param.GetIndexElem().GetName()), append(d.nameParts, param.GetIndexElem().GetName())
 	}
 	if d.unique = s.Unique && d.isIndex; !d.isIndex {
-		for l := range lexemes(r.src.Text, int(s.Relation.Location)) {
-			if t.position(l.name()) >= 0 {
-				d.reads = append(d.reads, l.name())
-			}
-		}
+		d.defineSpecial(s.AccessMethod, keys, s.WhereClause)
 	}
 	r.addConstraints(t, []*constraintDraft{d})
 }

@@ -36,6 +36,7 @@ func (r *ddlReader) finish() DDL {
 
 func (r *ddlReader) finishTable(d *relationDraft) {
 	d.table = d.withKeys()
+	d.table.SpecialIndexes = r.specialIndexes(d)
 	for _, c := range d.constraints {
 		if c.check != nil && c.holds() && !d.some(isForeign) && (c.inherited || d.heirs == nil) {
 			d.table.Facts = append(d.table.Facts, r.checkFacts(d.table, c)...)

@@ -15,6 +15,7 @@ CREATE TABLE sale_new PARTITION OF sale FOR VALUES FROM ('2024-01-01') TO ('2025
 CREATE TABLE hr."Web Sales" PARTITION OF sale_new FOR VALUES IN ('web', 'it''s "x"');
 CREATE TABLE sale_rest PARTITION OF sale_new DEFAULT;
 CREATE INDEX ON sale_old (amount);
+CREATE INDEX ON sale_old USING brin (id) WHERE id > 7;
 CREATE TABLE refund (id int, day date, kind text, FOREIGN KEY (id, day, kind) REFERENCES sale);
 CREATE TABLE log (n int PRIMARY KEY);
 CREATE TABLE log_more (extra int) INHERITS (log);

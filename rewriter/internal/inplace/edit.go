@@ -36,7 +36,7 @@ type Editor struct {
 
 	ctx      context.Context
 	warnings []string
-	measured map[string][]float64
+	measured map[trial]float64
 }
 
 // Change is one firing that shows in the text.

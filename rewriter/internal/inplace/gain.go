@@ -36,35 +36,45 @@ func (t *tuner) isClear(text string) bool {
 
 // neededGain is more for a statement that does little work, and infinite if it has too little to save.
 func (t *tuner) neededGain() float64 {
-	judge, work := t.Judges()[0], t.work(t.d.Source.Text, 0)
+	judge, work := t.Judges()[0], t.work(trial{t.d.Source.Text, 0, true})
 	return max(param(judge, "least_gain"), work/max(work-param(judge, "least_saving"), 0))
 }
 
 // gain gives how many times less work a text is than the draft, under one judge; or 0 if it cannot be priced.
 func (t *tuner) gain(text string, judge int) float64 {
-	gain := t.work(t.d.Source.Text, judge) / t.work(text, judge)
+	gain := t.work(trial{t.d.Source.Text, judge, true}) / t.work(trial{text, judge, false})
 	if math.IsNaN(gain) || math.IsInf(gain, 0) {
 		return 0
 	}
 	return gain
 }
 
-func (e *Editor) work(text string, judge int) float64 {
-	if e.measured == nil {
-		e.measured = map[string][]float64{}
+// trial is a text under one judge. It is not known whether a special index serves, so the draft is priced in the hope
+// that it does, and a change without it.
+type trial struct {
+	text    string
+	judge   int
+	hopeful bool
+}
+
+func (e *Editor) work(of trial) float64 {
+	if work, known := e.measured[of]; known {
+		return work
 	}
-	for len(e.measured[text]) <= judge {
-		model, work := e.Judges()[len(e.measured[text])], math.NaN()
-		if d, err := e.asPlanned(text, model); err == nil {
-			planner := &target.Planner{
-				Model: model, Estimator: d.Machine.Env().Host.(*costfns.Estimator), Machine: d.Machine, Methods: e.methods, PageRows: param(model, "page_rows"),
-				Normalize: func(r *algebra.Rel) *algebra.Rel { r, _ = d.run(r, e.planner...); return r },
-			}
-			work = planner.Work(d.Query.Root)
+	model, work := e.Judges()[of.judge], math.NaN()
+	if d, err := e.asPlanned(of.text, model); err == nil {
+		planner := &target.Planner{
+			Model: model, Estimator: d.Machine.Env().Host.(*costfns.Estimator), Machine: d.Machine, Methods: e.methods,
+			PageRows: param(model, "page_rows"), Hopeful: of.hopeful,
+			Normalize: func(r *algebra.Rel) *algebra.Rel { r, _ = d.run(r, e.planner...); return r },
 		}
-		e.measured[text] = append(e.measured[text], work)
+		work = planner.Work(d.Query.Root)
 	}
-	return e.measured[text][judge]
+	if e.measured == nil {
+		e.measured = map[trial]float64{}
+	}
+	e.measured[of] = work
+	return work
 }
 
 // asPlanned reads a text as the database does, with views and WITH queries written out.

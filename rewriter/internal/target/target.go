@@ -22,6 +22,8 @@ type Planner struct {
 	Normalize func(*algebra.Rel) *algebra.Rel
 	// PageRows is taken for a LIMIT that is not a literal.
 	PageRows float64
+	// Hopeful takes each special index to serve wherever it may. Otherwise none does.
+	Hopeful bool
 
 	scans map[*algebra.Source]*algebra.Rel
 	known map[question]float64
@@ -39,6 +41,9 @@ type question struct {
 	r *algebra.Rel
 	demand
 }
+
+// mostArms bounds the arms of an OR that are estimated one by one.
+const mostArms = 8
 
 var anySite = &catalog.Site{Speed: 1}
 
@@ -110,17 +115,12 @@ func (p *Planner) derive(r *algebra.Rel, d demand) float64 {
 	case op.IsJoin() || op.IsDependent():
 		return p.binary(r, d)
 	case op == algebra.Select && r.Stored() != nil:
-		var conjuncts algebra.List
-		for node := range r.All() {
-			if node.Op == algebra.Select {
-				conjuncts = append(conjuncts, node.Subs[0]...)
-			}
-		}
-		return p.cheapest(algebra.New(op, algebra.Subs{conjuncts}, r.Stored()), p.cost(r.Stored(), d), d)
+		scan, conjuncts := r.Stored(), conditions(r)
+		return min(p.cheapest(algebra.New(op, algebra.Subs{conjuncts}, scan), p.cost(scan, d), d), p.throughSpecial(scan, conjuncts)*d.rows)
 	case op == algebra.Limit:
 		share := 1.0
 		if len(r.Subs[0]) > 0 {
-			share = min((p.count(r.Subs[0])+p.count(r.Subs[1]))/max(p.rows(r.Inputs[0]), 1), 1)
+			share = min((p.count(r.Subs[0])+p.count(r.Subs[1]))/max(p.rowsByArms(r.Inputs[0]), 1), 1)
 		}
 		return p.cost(r.Inputs[0], demand{min(d.rows, share), min(d.subqueries, share)})
 	case op == algebra.Sort:
@@ -143,6 +143,46 @@ func (p *Planner) derive(r *algebra.Rel, d demand) float64 {
 	return cost
 }
 
+// conditions gives the conjuncts of all selections in a tree.
+func conditions(r *algebra.Rel) (conjuncts algebra.List) {
+	for node := range r.All() {
+		if node.Op == algebra.Select {
+			conjuncts = append(conjuncts, node.Subs[0]...)
+		}
+	}
+	return conjuncts
+}
+
+// rowsByArms gives a relation no fewer rows than one arm of an OR over a join passes. Only an arm by itself goes down to
+// its table, where the model sees how few rows it leaves, and may doubt their fan-out.
+func (p *Planner) rowsByArms(r *algebra.Rel) float64 {
+	rows := p.rows(r)
+	for _, narrowed := range withOneArm(r) {
+		rows = max(rows, p.rows(p.Normalize(narrowed)))
+	}
+	return rows
+}
+
+// withOneArm gives a tree for each arm of each OR over a join whose rows stream to the root.
+func withOneArm(r *algebra.Rel) (trees []*algebra.Rel) {
+	filters := r.Op == algebra.Join || r.Op == algebra.Select && r.Stored() == nil
+	if !filters && !r.Op.IsJoin() && !r.Op.IsDependent() && r.Op != algebra.Project && r.Op != algebra.Sort {
+		return nil
+	}
+	for i := 0; filters && i < len(r.Subs[0]); i++ {
+		for j := 0; r.Subs[0][i].Op == algebra.Or && j < min(len(r.Subs[0][i].Args), mostArms); j++ {
+			conjuncts := slices.Replace(slices.Clone(r.Subs[0]), i, i+1, algebra.Conjuncts(r.Subs[0][i].Args[j])...)
+			trees = append(trees, r.With(algebra.Subs{conjuncts}, r.Inputs...))
+		}
+	}
+	for i, input := range r.Inputs {
+		for _, tree := range withOneArm(input) {
+			trees = append(trees, r.With(r.Subs, slices.Replace(slices.Clone(r.Inputs), i, i+1, tree)...))
+		}
+	}
+	return trees
+}
+
 func (p *Planner) count(count algebra.List) float64 {
 	switch {
 	case len(count) == 0:
@@ -158,7 +198,7 @@ func (p *Planner) sort(r *algebra.Rel, d demand) float64 {
 	input, first := r.Inputs[0], r.Subs[0][0].Reads()
 	keysAreStored := false
 	for node := range input.All() {
-		if slices.ContainsFunc(node.Indexes(), func(index *algebra.Scalar) bool { return index.Args[0].Reads().Equal(first) }) {
+		if slices.ContainsFunc(node.Indexes(), func(index *algebra.Scalar) bool { return index.Args[0].Reads().Equal(first) }) || p.ordersSpecially(node, first) {
 			return p.cost(input, d)
 		}
 		keysAreStored = keysAreStored || node.Source != nil && r.Subs[0].Reads().SubsetOf(node.ColumnSet())
@@ -173,6 +213,9 @@ func (p *Planner) sort(r *algebra.Rel, d demand) float64 {
 // input does not read it.
 func (p *Planner) cheapest(r *algebra.Rel, first float64, d demand) float64 {
 	best := math.Inf(1)
+	if r.Op == algebra.Join {
+		best = first + p.probesSpecially(r)*d.rows
+	}
 	for _, rule := range p.Methods.For(r.Op) {
 		for _, node := range p.Machine.FireAll(rule, r, nil) {
 			method := node.Op.Method
