@@ -126,7 +126,7 @@ func (c *compiler) replaceSite(env *formula.Env, replacement scalar) rel {
 	if len(result.Columns()) > len(holder.Columns()) {
 		result = algebra.New(algebra.Project, algebra.Subs{holder.Columns()}, result)
 	}
-	return c.complete(holder, result, false)
+	return c.complete(holder, result, true)
 }
 
 // withAggregates has the grouping below r compute the aggregates of x, and gives x over their columns. The tree is nil if

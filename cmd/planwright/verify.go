@@ -9,6 +9,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/planwright/planwright/catalog"
 	"github.com/planwright/planwright/cmd/planwright/internal/batch"
 	"github.com/planwright/planwright/cmd/planwright/internal/report"
 	"github.com/planwright/planwright/cmd/planwright/internal/setup"
@@ -22,14 +23,16 @@ func verifyCommand() *cobra.Command {
 		Short: "Look for a counterexample to each rule",
 		Long: `Look for a counterexample to each rule of some .rules files, or with no file, of the standard packs.
 
-Each rule is fired on random trees over small tables, and a database runs the trees before and after. No catalog is
-needed. A rule that passes is likely to be right, but is not proved so.`,
+Each rule is fired on random trees over small tables, and a database runs the trees before and after. With -c the tables
+are your own, with made-up rows. A rule that passes is likely to be right, but is not proved so.`,
 		Example: `  planwright verify mine.rules
+  planwright verify mine.rules -c schema.sql
   planwright verify --rule 'push_*' --trials 2000 --seed 7
   planwright verify mine.rules --dsn postgres://localhost/scratch`,
 	}
 	var options verify.Options
 	flags := cmd.Flags()
+	catalogPath := flags.StringP("catalog", "c", "", "use the tables of this catalog: a .yaml `FILE`, a .sql schema, or a folder of migrations")
 	globs := flags.StringSlice("rule", nil, "verify only the rules or packs that match `GLOB`")
 	flags.IntVar(&options.Trials, "trials", verify.DefaultTrials, "compare `N` firings of each rule")
 	flags.Uint64Var(&options.Seed, "seed", 0, "the `NUMBER` that chooses the trees and rows")
@@ -42,16 +45,35 @@ needed. A rule that passes is likely to be right, but is not proved so.`,
 		} else if *jobs < 1 {
 			return errors.New("--jobs takes a number from 1 up")
 		}
-		set, err := rules.Load(rules.Options{Files: files})
+		loading := rules.Options{Files: files}
+		if *catalogPath != "" {
+			own, err := catalog.LoadLayout(*catalogPath)
+			if err != nil {
+				return err
+			} else if len(own.Warnings) > 0 {
+				cmd.PrintErrln(own.Warnings)
+			}
+			options.Catalog, loading.Schema = own, own
+		}
+		set, err := rules.Load(loading)
 		if err != nil {
 			return err
 		} else if len(set.Warnings) > 0 {
 			cmd.PrintErrln(set.Warnings)
 		}
-		chosen := slices.DeleteFunc(slices.Clone(set.Rules), func(r *rules.Rule) bool { return r.Standard && len(files) > 0 })
+		chosen := slices.DeleteFunc(slices.Concat(set.Rules, set.Unbound, set.Policies, set.Lints), func(r *rules.Rule) bool {
+			return r.Standard && (len(files) > 0 || r.Phases == nil)
+		})
 		if chosen, err = report.Matching(chosen, *globs); err != nil {
 			return err
-		} else if len(chosen) == 0 {
+		}
+		chosen = slices.DeleteFunc(chosen, func(r *rules.Rule) bool {
+			if r.Phases == nil {
+				cmd.PrintErrf("%s is passed over: a policy or a lint does not claim to keep a result\n", r.Name)
+			}
+			return r.Phases == nil
+		})
+		if len(chosen) == 0 {
 			return errors.New("there is no rule to verify")
 		}
 		return verifyRules(cmd.Context(), set, chosen, options, min(*jobs, len(chosen)), &report.Verdicts{Out: cmd.OutOrStdout(), Format: *format})

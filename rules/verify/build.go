@@ -10,7 +10,7 @@ import (
 
 // builder builds one tree that fits a pattern.
 type builder struct {
-	domains
+	*subject
 	columns *algebra.Columns
 	// featured, if set, is a table that many of the sources read.
 	featured *algebra.Table
@@ -30,13 +30,15 @@ type builder struct {
 	built algebra.List
 	// names has those of the WITH queries in force, and enclosing the queries that the tree reads and does not define.
 	names, enclosing []*algebra.Column
+	// subqueries has those of the latest expression in SQL, as dependent joins that lack their left input.
+	subqueries []*algebra.Rel
 	// misfit is set if the choices led to something ill-formed.
 	misfit bool
 }
 
-func newBuilder(values domains) *builder {
+func newBuilder(s *subject) *builder {
 	return &builder{
-		domains: values, columns: &algebra.Columns{},
+		subject: s, columns: &algebra.Columns{},
 		rels: map[string]*algebra.Rel{}, lists: map[string]algebra.List{}, scalars: map[string]*algebra.Scalar{},
 	}
 }
@@ -73,12 +75,17 @@ func variable(pattern *dsl.Tree) string {
 	if pattern == nil {
 		return "_"
 	}
+	if pattern.SQL != nil {
+		return loneHole(pattern.SQL.Text)
+	}
 	word := pattern.Word()
 	if op := algebra.Lookup(word); pattern.Label != nil || op != nil && op.Arity == 0 || literal(pattern) != nil {
 		return ""
 	}
 	return word
 }
+
+func sqlPattern(text string) *dsl.Tree { return &dsl.Tree{SQL: &dsl.Quoted{Text: text}} }
 
 // head picks one of the operators that a pattern allows.
 func head(g *gene, pattern *dsl.Tree) *algebra.Op {
@@ -114,7 +121,11 @@ func (b *builder) rel(g *gene, at place) *algebra.Rel {
 	}
 	var r *algebra.Rel
 	if name == "" {
-		r = b.node(g, head(g, at.pattern), at)
+		if at.pattern.SQL != nil {
+			r = b.sqlRel(g, at.pattern.SQL.Text, at)
+		} else {
+			r = b.node(g, head(g, at.pattern), at)
+		}
 		if at.pattern.Label != nil {
 			name = at.pattern.Label.Text
 		}
@@ -183,8 +194,10 @@ func (b *builder) node(g *gene, op *algebra.Op, at place) *algebra.Rel {
 			name = at.pattern.Subscripts[i].Text
 		}
 		list, bound := b.lists[name]
-		switch {
+		switch text, isSQL := quotedIn(dsl.Expr{Text: name}); {
 		case bound:
+		case isSQL:
+			list, name = b.sqlCondition(g.part(i), text, node), "_"
 		case twin && (sub.Role != algebra.Predicate && op != algebra.Values || op == algebra.Divide):
 			list = at.like.Subs[i]
 		default:
@@ -288,7 +301,7 @@ func (b *builder) source(g *gene, eligible func(*algebra.Table) bool) *algebra.S
 			return again
 		}
 	}
-	candidates := slices.DeleteFunc(slices.Clone(ordinaryTables()), func(t *algebra.Table) bool { return !eligible(t) })
+	candidates := slices.DeleteFunc(slices.Clone(b.schema.ordinary), func(t *algebra.Table) bool { return !eligible(t) })
 	if g.oneIn(3) && len(b.sources) > 0 {
 		last := b.sources[len(b.sources)-1].Table
 		related := slices.DeleteFunc(slices.Clone(candidates), func(t *algebra.Table) bool { return !refers(t, last) && !refers(last, t) })
@@ -356,7 +369,11 @@ func (b *builder) fragments(g *gene, patterns []*dsl.Tree, inputs []*algebra.Rel
 		return false
 	}
 	cut := func(t *algebra.Table) []*algebra.Fragment { return t.Slices[len(t.Slices)-1].Fragments }
-	source := b.source(g, func(t *algebra.Table) bool { return len(cut(t)) >= len(inputs) })
+	isCut := func(t *algebra.Table) bool { return len(t.Slices) > 0 && len(cut(t)) >= len(inputs) }
+	if !slices.ContainsFunc(b.schema.ordinary, isCut) {
+		return false
+	}
+	source := b.source(g, isCut)
 	parts := cut(source.Table)
 	first := g.pick(len(parts))
 	for i, pattern := range patterns {

@@ -48,6 +48,8 @@ func (b *builder) aggregateOver(g *gene, pattern *dsl.Tree, own algebra.List, in
 	}
 	if variable(pattern) != "" {
 		pattern = nil
+	} else if pattern.SQL != nil {
+		return b.scalar(g, pattern, anything, own, 1)
 	}
 	if !inWindow && g.oneIn(2) && (slices.Contains(names, "string_agg") || len(inputPatterns(pattern, 0)) > 2 || g.oneIn(12)) {
 		if call := b.orderedAggregate(g.part(2), pattern, own); call != nil {
@@ -119,7 +121,7 @@ var frames = []string{"", "", "", "", "ROWS BETWEEN 1 PRECEDING AND CURRENT ROW"
 func (b *builder) windowCall(g *gene, pattern *dsl.Tree, own algebra.List) *algebra.Scalar {
 	patterns := inputPatterns(pattern, 3)
 	var call *algebra.Scalar
-	if variable(patterns[0]) == "" && head(g, patterns[0]) == algebra.Filtered {
+	if variable(patterns[0]) == "" && patterns[0].SQL == nil && head(g, patterns[0]) == algebra.Filtered {
 		call = b.scalarNode(g.part(0), algebra.Filtered, patterns[0], anything, own, 1)
 	} else {
 		call = b.aggregateOver(g.part(0), patterns[0], own, true)

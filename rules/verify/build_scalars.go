@@ -20,7 +20,20 @@ func someType(g *gene, columns algebra.List) algebra.Type {
 }
 
 // fits reports whether values of two types can be compared.
-func fits(a, b algebra.Type) bool { return a.Kind == b.Kind || a.IsNumber() && b.IsNumber() }
+func fits(a, b algebra.Type) bool { return sameKind(a, b) || a.IsNumber() && b.IsNumber() }
+
+func sameKind(a, b algebra.Type) bool { return a.Kind == b.Kind && a.Name == b.Name }
+
+// sameType reports whether two types differ at most in their lengths.
+func sameType(a, b algebra.Type) bool {
+	switch a.Kind {
+	case algebra.KindInt, algebra.KindFloat:
+		return a == b
+	case algebra.KindText:
+		return a.Kind == b.Kind && (a.Size == 0) == (b.Size == 0)
+	}
+	return sameKind(a, b)
+}
 
 // literal gives the constant that a pattern spells, or nil.
 func literal(pattern *dsl.Tree) *algebra.Scalar {
@@ -30,7 +43,7 @@ func literal(pattern *dsl.Tree) *algebra.Scalar {
 	case "null":
 		return algebra.Null(algebra.Type{})
 	}
-	if len(pattern.Heads) > 0 {
+	if len(pattern.Heads) > 0 || pattern.SQL != nil {
 		return nil
 	}
 	n, _ := strconv.ParseInt(pattern.Number, 10, 64)
@@ -38,7 +51,7 @@ func literal(pattern *dsl.Tree) *algebra.Scalar {
 }
 
 func ofKind(columns algebra.List, t algebra.Type) algebra.List {
-	return columns.Filter(func(c *algebra.Scalar) bool { return c.Type.Kind == t.Kind })
+	return columns.Filter(func(c *algebra.Scalar) bool { return sameKind(c.Type, t) })
 }
 
 // leaf gives a column of a kind, or a constant.
@@ -85,6 +98,8 @@ func (b *builder) scalar(g *gene, pattern *dsl.Tree, t algebra.Type, columns alg
 	case x != nil:
 	case name != "":
 		x = b.anyScalar(g, t, columns, depth)
+	case pattern.SQL != nil:
+		x = b.sqlScalar(g, pattern.SQL.Text, columns)
 	case literal(pattern) == nil:
 		x = b.scalarNode(g, head(g, pattern), pattern, t, columns, depth)
 	case literal(pattern).IsNullConst():
@@ -122,7 +137,7 @@ func (b *builder) anyScalar(g *gene, t algebra.Type, columns algebra.List, depth
 	if shape == 7 { // guards often look for the same thing in two places
 		readable := columns.Reads()
 		earlier := b.built.Filter(func(x *algebra.Scalar) bool {
-			return x.Type.Kind == t.Kind && x.Reads().SubsetOf(readable) && !x.Contains(algebra.Agg)
+			return sameKind(x.Type, t) && x.Reads().SubsetOf(readable) && !x.Contains(algebra.Agg)
 		})
 		if len(earlier) > 0 {
 			return among(g, earlier...)
@@ -198,14 +213,17 @@ func (b *builder) scalarNode(g *gene, op *algebra.Op, pattern *dsl.Tree, t algeb
 // can be arguments of.
 func (b *builder) choose(g *gene, all []*overload, t algebra.Type, columns algebra.List, patterns func(*overload) []*dsl.Tree) *overload {
 	favourite := someType(g, columns)
+	if len(all) > 0 && favourite.Kind >= algebra.KindInterval {
+		all = append(slices.Clip(all), overloadsFor(all[0].op, favourite)...)
+	}
 	var best []*overload
 	bestScore := 0
 	for _, o := range all {
-		if t != anything && o.result.Kind != t.Kind || !b.suits(o, patterns(o)) {
+		if t != anything && !sameKind(o.result, t) || !b.suits(o, patterns(o)) {
 			continue
 		}
 		score := 1
-		if slices.ContainsFunc(o.params, func(p algebra.Type) bool { return p.Kind == favourite.Kind }) {
+		if slices.ContainsFunc(o.params, func(p algebra.Type) bool { return sameKind(p, favourite) }) {
 			score++
 		}
 		if !slices.ContainsFunc(o.params, func(p algebra.Type) bool { return isRare(p) && len(ofKind(columns, p)) == 0 }) {
@@ -227,7 +245,7 @@ func (b *builder) choose(g *gene, all []*overload, t algebra.Type, columns algeb
 
 // isRare reports whether a type is worth an operand only where some column has it.
 func isRare(t algebra.Type) bool {
-	return t.Kind == algebra.KindFloat || t.Kind == algebra.KindChar || t.Kind == algebra.KindDate || t.Kind == algebra.KindTimestamp
+	return t.Kind == algebra.KindFloat || t.Kind == algebra.KindChar || t.Kind == algebra.KindDate || t.Kind == algebra.KindTimestamp || t.Kind == algebra.KindOther
 }
 
 func (b *builder) suits(o *overload, patterns []*dsl.Tree) bool {
@@ -246,7 +264,7 @@ func (b *builder) mayBe(pattern *dsl.Tree, t algebra.Type) bool {
 	} else if x := literal(pattern); x != nil {
 		return x.IsNullConst() || x.Type.Kind == t.Kind
 	}
-	return slices.ContainsFunc(pattern.Heads, func(head dsl.Name) bool {
+	return pattern.SQL != nil || slices.ContainsFunc(pattern.Heads, func(head dsl.Name) bool {
 		all := overloadsOf(algebra.Lookup(head.Text), "")
 		return all == nil || slices.ContainsFunc(all, func(o *overload) bool { return o.result.Kind == t.Kind })
 	})

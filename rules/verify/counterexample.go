@@ -42,9 +42,11 @@ func faultExample(f *firing) *Counterexample {
 	t := &trial{firing: f, columns: tree.Columns()}
 	problem := f.fault.Error()
 	if placed := (*diag.Error)(nil); errors.As(f.fault, &placed) && placed.Line > 0 {
-		problem = fmt.Sprintf("it fails at line %d: %s", placed.Line, placed.Message)
+		if problem = fmt.Sprintf("it fails at line %d: %s", placed.Line, placed.Message); placed.Hint != "" {
+			problem += " (" + placed.Hint + ")"
+		}
 	}
-	return &Counterexample{Problem: problem, Hint: hint(f), Setup: setup(nil, tree), Columns: t.names(), Before: t.side(tree)}
+	return &Counterexample{Problem: problem, Hint: hint(f), Setup: f.schema.setup(nil, tree), Columns: t.names(), Before: t.side(tree)}
 }
 
 // typeExample shows a replacement that is not well typed.
@@ -53,7 +55,7 @@ func typeExample(f *firing) *Counterexample {
 	after := t.side(f.after)
 	return &Counterexample{
 		Problem: "the replacement is not well typed: " + f.typeFault().Message,
-		Setup:   setup(nil, f.before), Columns: t.names(), Before: t.side(f.before), After: &after,
+		Setup:   f.schema.setup(nil, f.before), Columns: t.names(), Before: t.side(f.before), After: &after,
 	}
 }
 
@@ -62,7 +64,7 @@ func (r refutation) example() *Counterexample {
 	if before.Rows = r.spell(r.outcome.rows[0]); r.failure == nil {
 		after.Rows = r.spell(r.outcome.rows[1])
 	}
-	return &Counterexample{Problem: r.difference, Hint: hint(r.firing), Setup: setup(r.rows, r.trees[:]...), Columns: r.names(), Before: before, After: &after}
+	return &Counterexample{Problem: r.difference, Hint: hint(r.firing), Setup: r.schema.setup(r.rows, r.trees[:]...), Columns: r.names(), Before: before, After: &after}
 }
 
 // hint names what is unusual in a tree. It has survived shrinking, so it is likely to be the cause.
@@ -78,6 +80,9 @@ func hint(f *firing) string {
 	}
 	if !f.given(f.before).Equal(f.before) {
 		return "The rule sees a parameter where the SQL has its value."
+	}
+	if len(f.templates.tables()) > 0 && f.fault == nil {
+		return "These rows meet all that the schema declares. If yours keep to more, a CHECK or a key can say so."
 	}
 	return ""
 }
@@ -110,15 +115,15 @@ func (t *trial) spell(rows []row) [][]string {
 }
 
 // storage gives the tables that some trees read, and the fragments that they read them through.
-func storage(trees ...*algebra.Rel) (needed map[*algebra.Table]bool, views map[*algebra.Fragment]bool) {
-	needed, views = map[*algebra.Table]bool{}, map[*algebra.Fragment]bool{}
+func storage(trees ...*algebra.Rel) (needed tableSet, views map[*algebra.Fragment]bool) {
+	needed, views = tableSet{}, map[*algebra.Fragment]bool{}
 	for _, tree := range trees {
 		for node := range tree.All() {
 			if node.Source != nil {
 				needed[node.Source.Table] = true
 			}
 			for f := node.Fragment; f != nil; f = f.Follows.Parent {
-				if needed[f.Table], views[f] = true, f.Name != f.Table.Name; f.Follows == nil {
+				if needed[f.Table], views[f] = true, !isWhole(f); f.Follows == nil {
 					break
 				}
 			}
@@ -128,21 +133,21 @@ func storage(trees ...*algebra.Rel) (needed map[*algebra.Table]bool, views map[*
 }
 
 // setup gives the statements that make what some trees read.
-func setup(rows filling, trees ...*algebra.Rel) []string {
+func (s *schema) setup(rows filling, trees ...*algebra.Rel) []string {
 	needed, views := storage(trees...)
 	statements := []string{}
-	for _, t := range tables() {
+	for _, t := range s.tables {
 		if !needed[t] {
 			continue
 		}
-		if statements = append(statements, spaced(tableDefinition(t, sqlgen.PostgreSQL))); len(rows[t]) > maxShown {
-			statements = append(statements, series(t, rows[t]))
+		if statements = append(statements, s.tableDefinition(t, sqlgen.PostgreSQL)); len(rows[t]) > maxShown {
+			statements = append(statements, s.series(t, rows[t]))
 		} else if len(rows[t]) > 0 {
-			statements = append(statements, insertion(t, rows[t], sqlgen.PostgreSQL))
+			statements = append(statements, s.insertion(t, rows[t], sqlgen.PostgreSQL))
 		}
 		for _, f := range t.Fragments {
 			if views[f] {
-				statements = append(statements, viewDefinition(f))
+				statements = append(statements, s.viewDefinition(f, sqlgen.PostgreSQL))
 			}
 		}
 	}
@@ -150,19 +155,14 @@ func setup(rows filling, trees ...*algebra.Rel) []string {
 }
 
 // series gives the statement that fills a table as [tallFilling] does.
-func series(t *algebra.Table, rows []row) string {
+func (s *schema) series(t *algebra.Table, rows []row) string {
 	values := cells(algebra.Refs(t.Columns), rows[0], sqlgen.PostgreSQL)
 	for i, c := range t.Columns {
 		if c.Type.Kind == algebra.KindInt {
 			values[i] = "i"
 		}
 	}
-	return fmt.Sprintf("INSERT INTO %s SELECT %s FROM generate_series(1, %d) AS i", t.Name, strings.Join(values, ", "), len(rows))
-}
-
-// spaced is for people to read: a definition that goes to a site has no byte to spare.
-func spaced(definition string) string {
-	return strings.ReplaceAll(strings.Replace(definition, "(", " (", 1), ",", ", ")
+	return fmt.Sprintf("INSERT INTO %s SELECT %s FROM generate_series(1, %d) AS i", s.nameOf(t, sqlgen.PostgreSQL), strings.Join(values, ", "), len(rows))
 }
 
 // maxShown bounds the rows of a result that a script shows.

@@ -1,10 +1,12 @@
 package verify
 
 import (
+	"cmp"
 	"errors"
 	"slices"
 	"strings"
 
+	"github.com/planwright/planwright/catalog"
 	"github.com/planwright/planwright/dsl/algebra"
 	"github.com/planwright/planwright/dsl/diag"
 	"github.com/planwright/planwright/dsl/formula"
@@ -18,6 +20,7 @@ const freeDepth = 2
 
 // firing is a tree, and what a rule made of it.
 type firing struct {
+	*subject
 	gene          *gene
 	before, after *algebra.Rel
 	// scalars has the expression and its replacement, for a rule over scalars.
@@ -61,31 +64,67 @@ func (f *firing) typeFault() *diag.Error {
 
 // subject is a rule under test.
 type subject struct {
+	domains
 	set    *rules.Set
 	rule   *rules.Rule
-	values domains
+	schema *schema
+	// ofExpression says that the pattern is an expression, though the rule may fire on the operator that holds it.
+	ofExpression bool
+	templates    templates
+	features     []*algebra.Table
 	// reached is where the rule notes how far it gets.
 	reached *int
 }
 
-func newSubject(set *rules.Set, rule *rules.Rule) subject {
-	reached := new(int)
-	return subject{set, rule.Gauged(reached), domains{hintsOf(set, rule), map[algebra.Type]*domain{}}, reached}
+func newSubject(set *rules.Set, rule *rules.Rule, own *catalog.Catalog) *subject {
+	s := &subject{set: set, schema: builtIn(), templates: templates{}, reached: new(int)}
+	s.rule = rule.Gauged(s.reached)
+	pattern := rule.Syntax.Pattern
+	s.templates.add(pattern, cmp.Or(own, s.schema.catalog))
+	if own != nil {
+		built := templates{}
+		built.add(rule.Syntax.Replacement, own)
+		s.schema = newSchema(own, slices.Concat(s.templates.tables(), built.tables()))
+	}
+	for _, t := range s.templates {
+		t.findTypings(s.schema)
+	}
+	if pattern.SQL == nil {
+		s.ofExpression = algebra.Lookup(pattern.Heads[0].Text).Scalar
+	} else if t := s.templates[pattern.SQL.Text]; t != nil {
+		s.ofExpression = !t.IsQuery
+	}
+	s.domains = domains{hintsOf(set, rule, s.ofExpression), map[algebra.Type]*domain{}}
+	s.features = s.schema.features(s.hints, s.templates.tables(), s.typesMatter())
+	if pattern.SQL != nil && s.ofExpression && len(s.templates.tables()) == 0 {
+		// Where the holes take few types, the trees are about the tables that have those.
+		suited := slices.DeleteFunc(slices.Clone(s.features), func(t *algebra.Table) bool { return t == nil || !s.templates.suit(t) })
+		for _, t := range s.schema.tables {
+			if s.templates.suit(t) && (s.schema.isOwn || isSpecial(t)) {
+				suited = append(suited, t)
+			}
+		}
+		s.features = append(suited, make([]*algebra.Table, 1+len(suited)/6)...)
+	}
+	return s
 }
 
+// typesMatter reports whether the rule is about values, and not only about rows.
+func (s *subject) typesMatter() bool { return s.ofExpression || s.rule.HasSQL() }
+
 // fire builds a gene's tree and tries the rule on it. It gives nil if the tree is ill-formed.
-func (s subject) fire(g *gene) *firing {
-	b, f := newBuilder(s.values), &firing{gene: g}
-	b.featured = featured(g, s.rule.IsScalar())
+func (s *subject) fire(g *gene) *firing {
+	b, f := newBuilder(s), &firing{subject: s, gene: g}
+	b.featured = among(g, s.features...)
 	var outer algebra.List
-	if g.oneIn(4) && !s.rule.IsScalar() {
+	if g.oneIn(4) && !s.ofExpression {
 		f.outer = algebra.NewGlobal(b.source(g.part(1), func(*algebra.Table) bool { return true }))
 		outer = f.outer.Columns()
 	}
-	b.repeats = g.oneIn(6) && f.outer == nil && !s.rule.IsScalar()
+	b.repeats = g.oneIn(6) && f.outer == nil && !s.ofExpression && len(s.templates) == 0
 	var x *algebra.Scalar
 	var hold func(*algebra.Scalar) *algebra.Rel
-	if s.rule.IsScalar() {
+	if s.ofExpression {
 		x, hold = b.heldScalar(g.part(0), s.rule)
 		f.before = hold(x)
 	} else {
@@ -103,13 +142,16 @@ func (s subject) fire(g *gene) *firing {
 	machine.Env().Products = choices.oneIn(2)
 	f.fault = func() (err error) {
 		defer formula.Recover(&err)
-		if x == nil {
+		if !s.rule.IsScalar() {
 			f.after = s.replace(choices, machine, f.before)
 		} else if y := machine.FireScalar(s.rule, f.before, x); y != nil {
 			f.after, f.scalars = hold(y), [2]*algebra.Scalar{x, y}
 		}
 		return nil
 	}()
+	if s.ofExpression {
+		f.scalars[0] = x
+	}
 	f.progress, *s.reached = *s.reached, 0
 	return f
 }
@@ -117,23 +159,8 @@ func (s subject) fire(g *gene) *firing {
 // maxSources bounds the tables that a tree reads, since their product may have to be formed.
 const maxSources = 7
 
-// featured picks the table that most of a tree's sources read, or none. Types matter more to a rule over scalars; to one
-// over relations, only the spelling of numbers does much.
-func featured(g *gene, scalar bool) *algebra.Table {
-	name := among(g, "", "", "", "", "", "", "", "", "", "", "", "", "m", "m", "m", "m", "m", "w", "f", "h")
-	if scalar {
-		name = among(g, "", "", "", "", "m", "w", "w", "f", "h")
-	}
-	for _, t := range tables() {
-		if t.Name == name {
-			return t
-		}
-	}
-	return nil
-}
-
 // followsReductions reports whether the rule runs in or after the last phase that explores, which adds semijoins.
-func (s subject) followsReductions() bool {
+func (s *subject) followsReductions() bool {
 	p := s.set.Pipeline
 	return slices.Contains(s.rule.Phases, p.Implement) || len(p.Explore) > 0 && slices.Contains(s.rule.Phases, p.Explore[len(p.Explore)-1])
 }
@@ -157,12 +184,18 @@ func meetsItself(tree *algebra.Rel) (meets bool) {
 }
 
 // replace gives one of the rule's replacements, or nil.
-func (s subject) replace(g *gene, machine *rules.Machine, before *algebra.Rel) *algebra.Rel {
-	if !slices.Contains(s.rule.Roots, before.Op) {
-		return nil
+func (s *subject) replace(g *gene, machine *rules.Machine, before *algebra.Rel) *algebra.Rel {
+	var all []*algebra.Rel
+	if slices.Contains(s.rule.Roots, before.Op) {
+		all = machine.FireAll(s.rule, before, nil)
 	}
-	all := machine.FireAll(s.rule, before, nil)
 	if len(all) == 0 {
+		// The binder may put a projection, a sort or a limit over the operator at which SQL matches.
+		if s.rule.Syntax.Pattern.SQL == nil || s.ofExpression || len(before.Inputs) != 1 {
+			return nil
+		} else if input := s.replace(g, machine, before.Inputs[0]); input != nil {
+			return before.With(before.Subs, input)
+		}
 		return nil
 	}
 	after := among(g, all...)
@@ -174,37 +207,6 @@ func (s subject) replace(g *gene, machine *rules.Machine, before *algebra.Rel) *
 	}
 	machine.Validate(s.rule, before, after)
 	return after
-}
-
-// heldScalar builds an expression that fits a rule's pattern, and gives the means to put it, or its replacement, into
-// a query: as an output column, as a filter, or as a filter under NOT.
-func (b *builder) heldScalar(g *gene, rule *rules.Rule) (*algebra.Scalar, func(*algebra.Scalar) *algebra.Rel) {
-	use := g.pick(3)
-	input := b.rel(g.part(0), place{depth: 1})
-	x := b.scalar(g.part(1), rule.Syntax.Pattern, anything, input.Columns(), freeDepth)
-	isAggregate := x.Op == algebra.Agg || x.Op == algebra.Filtered
-	b.misfit = b.misfit || !slices.Contains(rule.Roots, x.Op) || !isAggregate && x.Op != algebra.Over && x.Contains(algebra.Agg)
-	if b.misfit {
-		return x, func(*algebra.Scalar) *algebra.Rel { return input }
-	}
-	column, bound := b.newColumn(x.Type), b.constant(g, x.Type)
-	keys := someOf(g, input.Columns(), g.pick(2))
-	return x, func(y *algebra.Scalar) *algebra.Rel {
-		switch {
-		case x.Op == algebra.Over && y.Op == algebra.Over:
-			return algebra.New(algebra.Window, algebra.Subs{{algebra.Define(column, y)}}, input)
-		case isAggregate:
-			return algebra.New(algebra.Aggregate, algebra.Subs{keys, {algebra.Define(column, y)}}, input)
-		case use == 0 || x.Op == algebra.Over:
-			return algebra.New(algebra.Project, algebra.Subs{slices.Concat(input.Columns(), algebra.List{algebra.Define(column, y)})}, input)
-		case x.Type.Kind != algebra.KindBool:
-			y = algebra.NewScalar(algebra.Le, y, bound)
-		}
-		if use == 2 {
-			y = algebra.NewScalar(algebra.Not, y)
-		}
-		return algebra.New(algebra.Select, algebra.Subs{{y}}, input)
-	}
 }
 
 // whim answers at random what rules ask about sizes and sites, since no answer may make a rule wrong. The same

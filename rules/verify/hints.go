@@ -2,8 +2,10 @@ package verify
 
 import (
 	"math"
+	"regexp"
 	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/expr-lang/expr/file"
 	"github.com/expr-lang/expr/parser/lexer"
@@ -25,10 +27,12 @@ type hints struct {
 	texts     []string
 	operators []*algebra.Op
 	functions []string
+	// names has every string of the guards, since any may name a type, a table or a column.
+	names []string
 }
 
 // hintsOf reads a rule, and the helpers that it calls.
-func hintsOf(set *rules.Set, rule *rules.Rule) *hints {
+func hintsOf(set *rules.Set, rule *rules.Rule, ofExpression bool) *hints {
 	r := hintReader{helpers: map[string]*dsl.Fn{}}
 	for _, other := range slices.Backward(append([]*rules.Rule{rule}, set.Rules...)) {
 		for _, decl := range other.Source.Decls {
@@ -51,6 +55,11 @@ func hintsOf(set *rules.Set, rule *rules.Rule) *hints {
 		}
 	}
 	r.tree(rule.Syntax.Replacement)
+	if ofExpression || rule.HasSQL() { // those of other rules are about trees, and their literals are idle
+		for _, e := range rule.Syntax.Examples {
+			r.sql(e.Before.Text)
+		}
+	}
 	return &r.hints
 }
 
@@ -62,8 +71,15 @@ type hintReader struct {
 
 func (r *hintReader) tree(t *dsl.Tree) {
 	r.number(t.Number)
+	if t.SQL != nil {
+		r.sql(t.SQL.Text)
+	}
 	for _, sub := range t.Subscripts {
-		r.expr(sub)
+		if text, isSQL := quotedIn(sub); isSQL {
+			r.sql(text)
+		} else {
+			r.expr(sub)
+		}
 	}
 	for _, input := range t.Inputs {
 		r.tree(input.Tree)
@@ -84,13 +100,36 @@ func (r *hintReader) expr(e dsl.Expr) {
 			if r.number(token.Value); i > 0 && tokens[i-1].Is(lexer.Operator, "-") {
 				r.number("-" + token.Value)
 			}
+		case token.Kind == lexer.String && i > 0 && tokens[i-1].Is(lexer.Operator, "matches"):
+			for _, text := range matching(token.Value) {
+				r.texts = with(r.texts, text)
+			}
 		case token.Kind == lexer.String:
+			r.names = with(r.names, token.Value)
 			r.text(token.Value)
 		case token.Kind == lexer.Identifier && helper != nil:
 			delete(r.helpers, token.Value)
 			r.expr(helper.Body)
 		}
 	}
+}
+
+var (
+	wordPattern    = regexp.MustCompile(`[\pL_][\pL\pN_]*`)
+	literalPattern = regexp.MustCompile(`'(?:[^']|'')*'|\b[0-9]+(?:\.[0-9]+)?\b`)
+)
+
+// sql takes the literals of some SQL. Its numbers say nothing of the lengths of lists.
+func (h *hints) sql(text string) {
+	lengths := h.lengths
+	for _, literal := range literalPattern.FindAllString(text, -1) {
+		if literal[0] == '\'' {
+			h.texts = with(h.texts, strings.ReplaceAll(literal[1:len(literal)-1], "''", "'"))
+		} else {
+			h.number(literal)
+		}
+	}
+	h.lengths = lengths
 }
 
 func (h *hints) number(text string) {
@@ -114,7 +153,8 @@ func (h *hints) text(text string) {
 	}
 	if isFunction {
 		h.functions = with(h.functions, text)
-	} else if op == nil {
+	}
+	if op == nil && !isFunction || !wordPattern.MatchString(text) { // "%" is an operator, and more often a wildcard
 		h.texts = with(h.texts, text)
 	}
 }

@@ -22,7 +22,7 @@ const (
 
 // hunt finds trees on which a rule fires. Guards are narrow, so it mutates the genes that got furthest.
 type hunt struct {
-	subject
+	*subject
 	random *rand.Rand
 	// corpus has genes that got as far as furthest.
 	corpus   []*gene
@@ -44,12 +44,12 @@ func (h *hunt) next() *firing {
 	if best == nil {
 		return nil
 	}
-	bestTraits := traitsOf(best, h.rule.Depth())
+	bestTraits := traitsOf(best, h.depth())
 	for range rivals - 1 {
 		f := h.fresh(rivalTries / rivals)
 		if f == nil {
 			continue
-		} else if ts := traitsOf(f, h.rule.Depth()); h.had.rarity(ts) > h.had.rarity(bestTraits) && best.fault == nil || f.fault != nil {
+		} else if ts := traitsOf(f, h.depth()); h.had.rarity(ts) > h.had.rarity(bestTraits) && best.fault == nil || f.fault != nil {
 			best, bestTraits = f, ts
 		}
 	}
@@ -76,6 +76,14 @@ func (h *hunt) fresh(tries int) *firing {
 		return f
 	}
 	return nil
+}
+
+// depth is how far down a firing's traits are taken. SQL stands for several levels of operators.
+func (h *hunt) depth() int {
+	if len(h.templates) > 0 {
+		return h.rule.Depth() + 2
+	}
+	return h.rule.Depth()
 }
 
 func (h *hunt) restart() { h.corpus, h.furthest, h.stalled = nil, 0, 0 }

@@ -84,6 +84,17 @@ func overloadsOf(op *algebra.Op, name string) []*overload {
 	return nil
 }
 
+// overloadsFor gives the uses of an operator that suit any type.
+func overloadsFor(op *algebra.Op, t algebra.Type) []*overload {
+	switch {
+	case op.IsComparison() || op == algebra.NotDistinct || op == algebra.In:
+		return []*overload{newOverload(op, "", t, t)}
+	case op == algebra.IsNull || op == algebra.Coalesce || op == algebra.Case:
+		return []*overload{newOverload(op, "", t)}
+	}
+	return nil
+}
+
 var namedOverloads sync.Map
 
 var unnamedOverloads = sync.OnceValue(func() map[*algebra.Op][]*overload {
@@ -155,6 +166,8 @@ func castOverloads() (list []*overload) {
 	add(char2, algebra.Text)
 	add(algebra.Date, algebra.Timestamp, algebra.Text)
 	add(algebra.Timestamp, algebra.Date)
+	add(algebra.Timestamptz, algebra.Date)
+	add(algebra.UUID, algebra.Text)
 	return list
 }
 

@@ -26,9 +26,12 @@ func (v *verifier) shrink(ctx context.Context, r refutation) refutation {
 		return r
 	}
 	// A plainer tree may need other rows to go wrong.
-	spares := make([]filling, 16)
+	spares, needed := make([]filling, 16), r.reads
+	if !v.schema.isOwn {
+		needed = nil
+	}
 	for i := range spares {
-		spares[i] = v.values.randomFilling(v.random)
+		spares[i] = v.filler.usualFilling(needed)
 	}
 	runs, tried := 0, map[[2]string]bool{}
 	v.simplify(r.firing, func(f *firing) bool {
@@ -47,9 +50,9 @@ func (v *verifier) shrink(ctx context.Context, r refutation) refutation {
 	})
 	for fewer := true; fewer; {
 		fewer = false
-		for _, t := range slices.Backward(tables()) {
+		for _, t := range slices.Backward(v.schema.tables) {
 			for i := len(r.rows[t]) - 1; i >= 0; i-- {
-				if v.refutes(ctx, r.trial, r.rows.without(t, i), &r) {
+				if v.refutes(ctx, r.trial, v.schema.without(r.rows, t, i), &r) {
 					fewer = true
 				} else if len(r.rows[t]) > maxShown {
 					break // only the number of so many rows matters
@@ -61,15 +64,14 @@ func (v *verifier) shrink(ctx context.Context, r refutation) refutation {
 	return r
 }
 
-// calm gives the plainest value to each cell that does not matter, in the tables that have no constraint on it.
+// calm gives the plainest value to each cell that does not matter, and that no constraint bears on.
 func (v *verifier) calm(ctx context.Context, r *refutation) {
-	for _, t := range tables() {
-		if len(t.Keys)+len(t.ForeignKeys) > 0 || len(r.rows[t]) > maxShown {
-			continue
-		}
+	for _, t := range v.schema.tables {
 		for i := range r.rows[t] {
 			for j, c := range t.Columns {
-				v.refutes(ctx, r.trial, r.rows.with(t, i, j, v.values.of(c.Type).common[0].Value), r)
+				if r.reads[t] && len(r.rows[t]) <= maxShown && !isConstrained(t, j) {
+					v.refutes(ctx, r.trial, r.rows.with(t, i, j, v.of(c.Type).common[0].Value), r)
+				}
 			}
 		}
 	}
@@ -100,7 +102,7 @@ func (h *hunt) simplify(f *firing, isWrong func(*firing) bool) *firing {
 }
 
 // stepDown makes one choice at a time plainer.
-func (s subject) stepDown(f *firing, isWrong func(*firing) bool) *firing {
+func (s *subject) stepDown(f *firing, isWrong func(*firing) bool) *firing {
 	for smaller := true; smaller; {
 		smaller = false
 		for i := 0; ; i++ {

@@ -13,7 +13,8 @@ type traits []uint64
 func traitsOf(f *firing, depth int) (ts traits) {
 	if f.scalars[0] != nil {
 		ts.scalar(f.scalars[0], 0, depth)
-	} else {
+	}
+	if !f.rule.IsScalar() {
 		ts.rel(f.before, 0, depth)
 	}
 	return ts
@@ -86,7 +87,7 @@ func origins(x *algebra.Scalar, r *algebra.Rel) (bits int) {
 }
 
 func (ts *traits) scalar(x *algebra.Scalar, at uint64, depth int) {
-	ts.add(at, 0, int(x.Type.Kind), min(x.Reads().Len(), 1))
+	ts.add(algebra.MixText(at, x.Type.Name), 0, int(x.Type.Kind), int(x.Type.Size), min(x.Reads().Len(), 1))
 	ts.add(algebra.MixText(at, x.Name), 1, x.Op.ID(), int(x.Flags))
 	if x.Op == algebra.Const && !x.Value.Null {
 		ts.add(at, 2, cmp.Compare(x.Value.Number, 0))

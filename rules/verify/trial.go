@@ -21,7 +21,9 @@ type trial struct {
 	trees   [2]*algebra.Rel
 	sql     [2]string
 	// reads has the tables that they read.
-	reads map[*algebra.Table]bool
+	reads tableSet
+	// addsArithmetic says that an overflow in the replacement is the rule's fault.
+	addsArithmetic bool
 	// order has the positions of the columns by which the rows must come in the same order.
 	order []int
 	// uncut is set where a limit may choose its rows: it is the query that they are chosen from.
@@ -33,7 +35,7 @@ type trial struct {
 // prepare prints a firing's two queries.
 func prepare(f *firing, d sqlgen.Dialect) (t *trial, err error) {
 	t = &trial{firing: f, trees: [2]*algebra.Rel{f.enclosed(f.before), f.enclosed(f.after)}}
-	t.columns = t.trees[0].Columns()
+	t.columns, t.addsArithmetic = t.trees[0].Columns(), f.addsArithmetic()
 	t.reads, _ = storage(t.trees[:]...)
 	for i, tree := range t.trees {
 		if t.sql[i], err = t.print(tree, sqlgen.Options{Dialect: d, Compact: true}); err != nil {
@@ -73,7 +75,14 @@ func (t *trial) print(tree *algebra.Rel, options sqlgen.Options) (string, error)
 		outputs[i] = algebra.Output{Name: c.Column.Name, Column: c.Column}
 	}
 	options.CollateC = true // rules take text to order by bytes
-	return options.Print(t.given(tree), outputs)
+	tree = t.given(tree)
+	if options.Dialect == sqlgen.SQLite && (t.addsArithmetic || t.ofExpression) {
+		tree = mapped(tree, rangeChecked, nil)
+	}
+	if t.schema.isOwn {
+		tree = mapped(tree, nil, t.schema.inTemporaryTables)
+	}
+	return options.Print(tree, outputs)
 }
 
 // given puts the parameters' values into a tree.
@@ -81,21 +90,32 @@ func (f *firing) given(r *algebra.Rel) *algebra.Rel {
 	if len(f.arguments) == 0 {
 		return r
 	}
-	var fill func(x *algebra.Scalar) *algebra.Scalar
-	fill = func(x *algebra.Scalar) *algebra.Scalar {
+	return mapped(r, func(x *algebra.Scalar) *algebra.Scalar {
 		if n, _ := strconv.Atoi(x.Name); x.Op == algebra.Param {
 			return f.arguments[n-1]
-		} else if args, changed := x.Args.Map(fill); changed {
-			return x.WithArgs(args)
 		}
 		return x
+	}, nil)
+}
+
+// mapped puts each expression of a tree, from the bottom up, or each stored table through a function.
+func mapped(r *algebra.Rel, scalar func(*algebra.Scalar) *algebra.Scalar, stored func(*algebra.Rel) *algebra.Rel) *algebra.Rel {
+	if r.Source != nil && stored != nil {
+		return stored(r)
+	}
+	var visit func(x *algebra.Scalar) *algebra.Scalar
+	visit = func(x *algebra.Scalar) *algebra.Scalar {
+		if args, changed := x.Args.Map(visit); changed {
+			x = x.WithArgs(args)
+		}
+		return scalar(x)
 	}
 	subs, inputs := r.Subs, make([]*algebra.Rel, len(r.Inputs))
-	for i := range subs {
-		subs[i], _ = subs[i].Map(fill)
+	for i := 0; i < len(subs) && scalar != nil; i++ {
+		subs[i], _ = subs[i].Map(visit)
 	}
 	for i, input := range r.Inputs {
-		inputs[i] = f.given(input)
+		inputs[i] = mapped(input, scalar, stored)
 	}
 	return r.With(subs, inputs...)
 }
@@ -115,8 +135,13 @@ func (t *trial) tall() filling {
 			height = max(height, reach)
 		}
 	}
-	if height <= 7 || height > maxHeight || len(read) != 1 || len(read[0].Keys)+len(read[0].ForeignKeys) > 0 || t.trees[1].Census().Leaves > 2 {
+	if height <= 7 || height > maxHeight || len(read) != 1 || t.trees[1].Census().Leaves > 2 {
 		return nil
+	}
+	for i, c := range read[0].Columns {
+		if isConstrained(read[0], i) || len(constants(c.Type, spellingsOf(c.Type))) == 0 {
+			return nil
+		}
 	}
 	return tallFilling(read[0], height)
 }
@@ -161,8 +186,7 @@ func (t *trial) run(ctx context.Context, db *database) (o outcome, err error) {
 
 // failed judges a replacement's error. One that comes before the query runs is the database's lack, and not the rule's fault.
 func (t *trial) failed(ctx context.Context, db *database, o outcome, failure error) (outcome, error) {
-	// No rule is held to keep an overflow from coming.
-	if strings.Contains(failure.Error(), "out of range") || strings.Contains(failure.Error(), "overflow") {
+	if isOverflow(failure) && !t.addsArithmetic {
 		return o, failure
 	}
 	// An embedded site computes with fewer digits than PostgreSQL.
@@ -175,7 +199,7 @@ func (t *trial) failed(ctx context.Context, db *database, o outcome, failure err
 			return o, failure
 		}
 	}
-	if _, err := db.query(ctx, "EXPLAIN "+t.sql[1], nil); err != nil && !errors.Is(err, errTooLarge) {
+	if _, err := db.query(ctx, "EXPLAIN "+t.sql[1], nil); err != nil && !errors.Is(err, errTooLarge) && !isOverflow(err) {
 		return o, err
 	}
 	o.difference, o.failure = fmt.Sprintf("the replacement fails: %v", failure), failure

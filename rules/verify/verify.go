@@ -6,7 +6,9 @@ import (
 	"errors"
 	"fmt"
 	"math/rand/v2"
+	"slices"
 
+	"github.com/planwright/planwright/catalog"
 	"github.com/planwright/planwright/dsl/algebra"
 	"github.com/planwright/planwright/rules"
 )
@@ -35,7 +37,12 @@ const (
 const (
 	roundSize     = 25
 	roundFillings = 6
+	// extremeFillings is how many more have the ends of each type's range, for the replacements that add arithmetic.
+	extremeFillings = 3
 )
+
+// hopeless is how many firings are tried if none of them can be compared.
+const hopeless = 500
 
 // Options steer the search. The zero value is ready.
 type Options struct {
@@ -45,6 +52,9 @@ type Options struct {
 	Trials int
 	// DSN names the database that runs the queries, in temporary tables. Without it, that is an embedded SQLite.
 	DSN string
+	// Catalog has the tables that trees read, in the place of the built-in ones. It must be the one that the rules were loaded
+	// with. Their rows are made up, and no stored table is touched.
+	Catalog *catalog.Catalog
 
 	// rough leaves a counterexample as it was found, for tests of the verdict alone.
 	rough bool
@@ -63,13 +73,18 @@ type Result struct {
 
 type verifier struct {
 	hunt
-	db    *database
-	rough bool
+	db     *database
+	filler *filler
+	rough  bool
 	// compared has the trees of the trials so far.
 	compared map[uint64]bool
 	trials   int
 	// obstacle is the last thing that kept a firing from being compared.
 	obstacle error
+	// unproven says why a difference that was found is no counterexample.
+	unproven string
+	// inhabited has the tables that have had rows.
+	inhabited tableSet
 	// failing is the first replacement that failed to run, and mistyped the first that PostgreSQL would refuse. They are
 	// shown only if no rows differ, which says more.
 	failing  *refutation
@@ -79,16 +94,26 @@ type verifier struct {
 // Rule looks for a counterexample to one rule of a set, applied alone. Several calls may run at once. The error is
 // the context's or the database's, and no verdict on the rule.
 func Rule(ctx context.Context, set *rules.Set, rule *rules.Rule, options Options) (result Result, err error) {
-	db, err := openDatabase(ctx, options.DSN)
+	switch {
+	case rule.Phases == nil:
+		return Result{Verdict: Untested, Reason: "a policy or a lint does not claim to keep a result"}, nil
+	case slices.Contains(set.Unbound, rule):
+		return Result{Verdict: Untested, Reason: "it names a table, and there is no catalog: give one with -c"}, nil
+	case options.Catalog != nil && len(options.Catalog.Tables) == 0:
+		return Result{Verdict: Untested, Reason: "the catalog has no tables"}, nil
+	}
+	subject := newSubject(set, rule, options.Catalog)
+	db, err := openDatabase(ctx, options.DSN, subject.schema)
 	if err != nil {
 		return result, err
 	}
 	defer func() { err = errors.Join(err, db.conn.Close()) }()
 	random := rand.New(rand.NewPCG(options.Seed, algebra.MixText(0, rule.Name)))
 	v := &verifier{
-		hunt: hunt{subject: newSubject(set, rule), random: random, seen: map[uint64]bool{}, had: tally{}},
-		db:   db, rough: options.rough, compared: map[uint64]bool{},
+		hunt: hunt{subject: subject, random: random, seen: map[uint64]bool{}, had: tally{}},
+		db:   db, rough: options.rough, compared: map[uint64]bool{}, inhabited: tableSet{},
 	}
+	v.filler = &filler{subject.domains, subject.schema, random, func(x *algebra.Scalar) bool { return db.holds(ctx, x) }, map[*algebra.Column]algebra.List{}}
 	example, err := v.search(ctx, cmp.Or(options.Trials, DefaultTrials))
 	if err = cmp.Or(context.Cause(ctx), err); err != nil {
 		return result, err
@@ -97,14 +122,18 @@ func Rule(ctx context.Context, set *rules.Set, rule *rules.Rule, options Options
 	switch unbuilt := whyUnbuildable(rule.Syntax.Pattern); {
 	case example != nil:
 		result.Verdict = Refuted
+	case v.unproven != "":
+		result.Reason = v.unproven
 	case v.trials >= MinTrials:
 		result.Verdict = Passed
 	case len(v.seen) == 0 && unbuilt != "":
 		result.Reason = unbuilt
 	case len(v.seen) == 0:
 		result.Reason = fmt.Sprintf("it fired on none of %d trees", patience)
+	case v.obstacle != nil && v.trials == 0:
+		result.Reason = fmt.Sprintf("no firing could be compared: %v%s", v.obstacle, v.remedy(options.DSN))
 	case v.obstacle != nil:
-		result.Reason = fmt.Sprintf("only %d firings could be compared, of the %d needed: %v", v.trials, MinTrials, v.obstacle)
+		result.Reason = fmt.Sprintf("only %d firings could be compared, of the %d needed: %v%s", v.trials, MinTrials, v.obstacle, v.remedy(options.DSN))
 	default:
 		result.Reason = fmt.Sprintf("it fired only %d times, of the %d needed", v.trials, MinTrials)
 	}
@@ -114,9 +143,12 @@ func Rule(ctx context.Context, set *rules.Set, rule *rules.Rule, options Options
 // search runs rounds until it has a counterexample or enough trials, or firings run out.
 func (v *verifier) search(ctx context.Context, wanted int) (*Counterexample, error) {
 	// Most firings can be compared; if few can, there is an end all the same.
-	for allowance := 10 * wanted; v.trials < wanted && allowance > 0 && ctx.Err() == nil; {
+	for allowance := 10 * wanted; v.trials < wanted && allowance > 0 && v.unproven == "" && ctx.Err() == nil; {
+		if v.trials == 0 && allowance < 10*wanted-hopeless {
+			break
+		}
 		var round []*trial
-		for ; len(round) < min(roundSize, wanted-v.trials) && allowance > 0; allowance-- {
+		for end := max(allowance-hopeless, 0); len(round) < min(roundSize, wanted-v.trials) && allowance > end; allowance-- {
 			f := v.next()
 			if f == nil {
 				allowance = 0
@@ -126,6 +158,8 @@ func (v *verifier) search(ctx context.Context, wanted int) (*Counterexample, err
 			} else if f.typeFault() != nil {
 				v.mistyped = cmp.Or(v.mistyped, f)
 			} else if t, err := prepare(f, v.db.conn.Dialect()); err != nil {
+				v.obstacle = err
+			} else if err := v.db.create(ctx, t.reads); err != nil {
 				v.obstacle = err
 			} else {
 				round = append(round, t)
@@ -149,20 +183,35 @@ func (v *verifier) search(ctx context.Context, wanted int) (*Counterexample, err
 
 // play runs a round, and counts the trials that could be compared on some filling.
 func (v *verifier) play(ctx context.Context, round []*trial) (*Counterexample, error) {
-	fillings := roundFillings
+	type run struct {
+		rows   filling
+		trials []*trial
+	}
+	var runs []run
+	fillings, needed := roundFillings, tablesOf(round)
 	if v.rule.IsScalar() {
-		fillings *= 2 // its queries are quick, and its faults lie in rare values
+		fillings = 10 // its queries are quick, and its faults lie in rare values
 	}
 	for range fillings {
-		if example, err := v.compare(ctx, v.values.randomFilling(v.random), round...); example != nil || err != nil {
-			return example, err
+		runs = append(runs, run{v.filler.usualFilling(needed), round})
+	}
+	if adding := slices.DeleteFunc(slices.Clone(round), func(t *trial) bool { return !t.addsArithmetic }); len(adding) > 0 {
+		for range extremeFillings {
+			runs = append(runs, run{v.filler.fillingOf(tablesOf(adding), extremes), adding})
 		}
 	}
 	for _, t := range round {
 		if rows := t.tall(); rows != nil {
-			if example, err := v.compare(ctx, rows, t); example != nil || err != nil {
-				return example, err
-			}
+			runs = append(runs, run{rows, []*trial{t}})
+		}
+		if v.typesMatter() {
+			xs := expressions(t.given(t.before), t.given(t.after))
+			runs = append(runs, run{v.filler.fillingOf(t.reads, func(typ algebra.Type) algebra.List { return suggested(typ, xs) }), []*trial{t}})
+		}
+	}
+	for _, r := range runs {
+		if example, err := v.compare(ctx, r.rows, r.trials...); example != nil || err != nil || v.unproven != "" {
+			return example, err
 		}
 	}
 	// A lost session fails every query, which must not pass for a verdict.
@@ -174,6 +223,9 @@ func (v *verifier) compare(ctx context.Context, rows filling, trials ...*trial) 
 	if err := v.db.fill(ctx, rows, trials...); err != nil {
 		return nil, err
 	}
+	for table, held := range rows {
+		v.inhabited[table] = v.inhabited[table] || len(held) > 0
+	}
 	for _, t := range trials {
 		if t.counted && t.sql[0] == t.sql[1] {
 			continue
@@ -183,11 +235,18 @@ func (v *verifier) compare(ctx context.Context, rows filling, trials ...*trial) 
 			v.obstacle = err
 			continue
 		}
+		if empty := v.uninhabited(t); empty != nil && o.difference == "" {
+			v.obstacle = fmt.Errorf("%w of %s", errNoRows, empty.Name)
+			continue
+		}
 		if !t.counted {
 			t.counted = true
 			v.count(t.firing)
 		}
 		if o.failure == nil && o.difference != "" {
+			if v.unproven = t.restsOnData(); v.unproven != "" {
+				return nil, nil
+			}
 			return v.shrink(ctx, refutation{t, rows, o}).example(), nil
 		} else if o.failure != nil && v.failing == nil {
 			v.failing = &refutation{t, rows, o}

@@ -82,6 +82,29 @@ func (p *Pattern) index(name string) int {
 	return slices.IndexFunc(p.Holes, func(h sql.Hole) bool { return h.Name == name })
 }
 
+// StandIn is a hole for a value or a list, or with a Column, that column of a relation's hole.
+type StandIn struct {
+	Hole, Column string
+	IsList       bool
+}
+
+// StandInFor says what an expression of the pattern stands for, if it is one of those.
+func (p *Pattern) StandInFor(x *algebra.Scalar) (StandIn, bool) {
+	in, found := p.standIns[x.Column]
+	if !found || x.Op != algebra.Ref || in.column == allColumns {
+		return StandIn{}, false
+	}
+	return StandIn{p.Holes[in.hole].Name, in.column, p.isList(x)}, true
+}
+
+// RelationAt gives the name of the hole that a leaf of the pattern is, if it is one.
+func (p *Pattern) RelationAt(r *algebra.Rel) (name string, isHole bool) {
+	if hole, found := p.relations[r]; found {
+		return p.Holes[hole].Name, true
+	}
+	return "", false
+}
+
 // isList reports whether x is a hole for a list, or * over a relation's hole.
 func (p *Pattern) isList(x *algebra.Scalar) bool {
 	if x.Op == algebra.SortKey {
