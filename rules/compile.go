@@ -122,6 +122,8 @@ func (c *compiler) checkForm(decl *dsl.Decl) {
 		panic(c.fail(syntax.Phases[0].Pos, "only a rule has phases"))
 	case decl.Rule == nil && syntax.Laws != nil:
 		panic(c.fail(syntax.Laws[0].Name.Pos, "only a rule states a law"))
+	case decl.Rule == nil && syntax.Examples != nil:
+		panic(c.fail(syntax.Examples[0].Before.Pos, "only a rule has examples; try a policy with `planwright rewrite`, and a lint with `planwright lint`"))
 	case c.isLint && syntax.Message == nil:
 		panic(c.fail(c.outcome, "a lint ends with a message in double quotes"))
 	case !c.isLint && syntax.Message != nil:
@@ -141,7 +143,7 @@ func (c *compiler) pattern(rule *Rule, isPolicy bool) formula.Expr {
 	subject, slot := formula.Expr(formula.RelAt(subjectSlot)), subjectSlot
 	if rule.IsScalar() {
 		if c.needsSite(rule.Syntax, rule.Roots) {
-			rule.Roots, slot = holders, c.eachSite(pattern)
+			rule.Roots, rule.onHolder, slot = holders, true, c.eachSite(pattern)
 		}
 		subject = formula.ScalarAt(slot)
 	}

@@ -7,7 +7,6 @@ import (
 	"github.com/planwright/planwright/dsl/algebra"
 	"github.com/planwright/planwright/dsl/diag"
 	"github.com/planwright/planwright/dsl/formula"
-	"github.com/planwright/planwright/dsl/sql"
 )
 
 // literalFunctions read types and literals, and build literals.
@@ -29,13 +28,6 @@ func literalFunctions() []formula.Function {
 				return -1
 			}
 			return x.Value.Number
-		}),
-		formula.Func2("sql.cast(x, type)", "x converted to a type of PostgreSQL's, given by its name.", func(_ env, x scalar, name string) scalar {
-			t, err := sql.ParseType(name)
-			if err != nil {
-				panic(&diag.Error{Message: "sql.cast: " + err.Error()})
-			}
-			return algebra.NewCast(x, t)
 		}),
 		formula.Func1("sql.bool(b)", "TRUE or FALSE.", func(_ env, b bool) scalar { return algebra.Bool(b) }),
 		formula.Func1("sql.int(n)", "An integer literal.", func(_ env, n float64) scalar { return algebra.Int(int64(n)) }),

@@ -26,6 +26,8 @@ func logicFunctions() []formula.Function {
 		}),
 		formula.Func1("fold(x)", "The constant that x comes to, if its arguments are constants; else x.",
 			func(e env, x scalar) scalar { return logic.FoldUnder(e.Locale, x) }),
+		formula.Func1("fold_all(x)", "x with `fold` applied to each of its parts, from the bottom up.",
+			func(e env, x scalar) scalar { return logic.FoldAll(e.Locale, x) }),
 		normalForm("cnf(x, size)", "x as an AND of ORs; x itself if that would have more nodes than size.", logic.CNF),
 		normalForm("dnf(x, size)", "x as an OR of ANDs; x itself if that would have more nodes than size.", logic.DNF),
 		formula.Func2("rejects_nulls(xs, r)", "Some conjunct cannot be true when all of r's columns are NULL.", func(_ env, xs list, r rel) bool {

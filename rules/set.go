@@ -62,6 +62,7 @@ type Rule struct {
 	copies   []Copy
 	// quotesQuery says that its SQL has a query or a subquery, or that it is about an expression of several parts.
 	hasSQL, quotesQuery bool
+	onHolder            bool
 	// physical is a physical operator that the rule builds, if it builds any.
 	physical *algebra.Op
 }
@@ -82,6 +83,10 @@ const (
 
 // IsScalar reports whether the rule rewrites expressions and not relations.
 func (r *Rule) IsScalar() bool { return r.Roots[0].Scalar }
+
+// OfExpression reports whether the pattern is an expression. Unless the rule [Rule.IsScalar], it fires on the operator that
+// holds the expression, as one about conjuncts, subqueries or aggregates must.
+func (r *Rule) OfExpression() bool { return r.onHolder || r.IsScalar() }
 
 // HasSQL reports whether some of the rule is written in SQL.
 func (r *Rule) HasSQL() bool { return r.hasSQL }

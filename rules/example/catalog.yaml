@@ -56,3 +56,4 @@ tables:
     columns:
       began: timestamp
       hours: integer
+      badge: uuid

@@ -50,20 +50,27 @@ func check(set *rules.Set, rule *rules.Rule, e *dsl.Example, cat *catalog.Catalo
 			return err
 		}
 		shapes := newShapes(before.Root)
-		want := shapes.ofResult(after.Root)
-		isAfter = func(result *algebra.Rel) bool { return shapes.ofResult(result.Unrestricted()) == want }
+		isAfter = func(result *algebra.Rel) bool {
+			if r.readQuery {
+				return shapes.ofQuery(result.Unrestricted(), before.Output) == shapes.ofQuery(after.Root, after.Output)
+			}
+			return shapes.ofResult(result.Unrestricted()) == shapes.ofResult(after.Root)
+		}
 	}
 	if slices.ContainsFunc(results, isAfter) {
 		return nil
 	}
 	differs := rule.Source.Errorf(e.After.Pos, "%s gives something else than its example says", rule.Name)
-	differs.Hint = "it gives `" + r.print(results[0].Unrestricted()) + "`"
+	differs.Hint = "it gives `" + r.print(before.WithRoot(results[0].Unrestricted())) + "`"
 	return differs
 }
 
 // print writes a result as the example's sides are written.
-func (r *reader) print(result *algebra.Rel) string {
-	if r.tables == nil {
+func (r *reader) print(q *algebra.Query) string {
+	result := q.Root
+	if text, err := (sqlgen.Options{}).Print(result, q.Output); r.readQuery && err == nil {
+		return strings.NewReplacer("( ", "(", " )", ")").Replace(strings.Join(strings.Fields(text), " "))
+	} else if r.tables == nil || r.readQuery {
 		return notation.Tree(result)
 	}
 	return sqlgen.Expression(result.Subs[0][0].Body(), func(c *algebra.Column) string {

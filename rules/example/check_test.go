@@ -14,6 +14,10 @@ func TestWhatAnExampleLeavesOpen(t *testing.T) {
 		twice   = "distinct(distinct(r)) => distinct(r)"
 		commute = "join[on](l, r) => join[on](r, l)"
 		negate  = "not(lt(a, b)) => ge(a, b)"
+		some    = "`(SELECT count(*) FROM $r) > 0` => `EXISTS (SELECT FROM $r)`"
+		mean    = "`sum($x)::numeric / count($x)` => `avg($x)`"
+		groups  = "`SELECT DISTINCT $xs... FROM $r` => `SELECT $xs... FROM $r GROUP BY $xs...`"
+		between = "`$x BETWEEN $a AND $a` => `$x = $a`"
 		differs = "gives something else"
 	)
 	for _, c := range []struct{ name, rule, before, after, finding string }{
@@ -39,6 +43,21 @@ func TestWhatAnExampleLeavesOpen(t *testing.T) {
 		{"unknown column", negate, "NOT durr < 12 AND resp = 'x'", "true", `did you mean "dur"`},
 		{"no text", negate, "", "", "mine.rules:3:"},
 		{"columns lost", "select[_](r) => project[[]](r)", "select[dur > 1](asg)", "asg", "lacks the output columns"},
+		{"subquery", some, "(SELECT count(*) FROM asg WHERE asg.eno = emp.eno) > 0", "EXISTS (SELECT 1 FROM asg WHERE asg.eno = emp.eno)", ""},
+		{"another subquery", some, "(SELECT count(*) FROM asg WHERE dur > 1) > 0", "EXISTS (SELECT FROM asg WHERE dur > 2)", "it gives `SELECT EXISTS (SELECT 1 FROM asg"},
+		{"subquery in a query", some, "SELECT ename FROM emp WHERE (SELECT count(*) FROM pay) > 0", "SELECT ename FROM emp WHERE EXISTS (TABLE pay)", ""},
+		{"scalar beside a subquery", negate, "NOT sal < (SELECT max(dur) FROM asg WHERE resp = title)", "sal >= (SELECT max(dur) FROM asg WHERE resp = title)", ""},
+		{"aggregates", mean, "sum(dur)::numeric / count(dur)", "avg(dur)", ""},
+		{"another aggregate", mean, "sum(dur)::numeric / count(dur)", "max(dur)", differs},
+		{"conjuncts", between, "dur BETWEEN 3 AND 3 AND resp = 'x'", "resp = 'x' AND dur = 3", ""},
+		{"query", groups, "SELECT DISTINCT resp, dur + 1 FROM asg WHERE dur > 2", "SELECT resp, dur + 1 FROM asg WHERE dur > 2 GROUP BY 2, 1", ""},
+		{"order of a query's columns", groups, "SELECT DISTINCT resp, pno FROM asg", "SELECT pno, resp FROM asg GROUP BY 1, 2", differs},
+		{"a query's keys", groups, "SELECT DISTINCT resp FROM asg", "SELECT resp FROM asg GROUP BY resp, pno", differs},
+		{"a query's condition", groups, "SELECT DISTINCT resp FROM asg WHERE dur > 2", "SELECT resp FROM asg GROUP BY resp", differs},
+		{"query for a scalar rule", negate, "SELECT eno FROM asg WHERE NOT dur < 12 ORDER BY dur", "SELECT eno FROM asg WHERE dur >= 12 ORDER BY dur", ""},
+		{"query and tree", twice, "distinct(distinct(project[sal](pay)))", "SELECT DISTINCT sal FROM pay", ""},
+		{"mistake in a query", groups, "SELECT DISTINCT rsp FROM asg", "", "mine.rules:3:26: column"},
+		{"mistake beside an aggregate", mean, "sum(durr) + count(dur)", "", "mine.rules:3:14: column"},
 		{"too long", twice, strings.Repeat("distinct(", 500), "emp", "limit of 4000 bytes"},
 	} {
 		t.Run(c.name, func(t *testing.T) {

@@ -18,7 +18,8 @@ type scope map[*algebra.Column]shape
 // shapes gives equal numbers to equal shapes.
 type shapes struct {
 	numbers map[string]shape
-	// written has the aliases of the example's first tree. Any other was made up by the rule, and fresh numbers those.
+	// written has the aliases of the example's first tree. Any other was made up by the rule, and fresh numbers those
+	// in a tree.
 	written map[string]bool
 	fresh   map[string]int
 }
@@ -101,7 +102,9 @@ func (s *shapes) ofRel(r *algebra.Rel, outer scope) (shape, scope) {
 
 func (s *shapes) ofLeaf(r *algebra.Rel) (shape, scope) {
 	alias, table := r.Source.Alias, r.Source.Table
-	if !s.written[alias] {
+	if !s.written[alias] && s.fresh == nil {
+		alias = "#"
+	} else if !s.written[alias] {
 		if s.fresh[alias] == 0 {
 			s.fresh[alias] = len(s.fresh) + 1
 		}

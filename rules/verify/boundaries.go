@@ -19,7 +19,7 @@ func suggested(t algebra.Type, xs algebra.List) algebra.List {
 	visit = func(x, parent *algebra.Scalar) {
 		value := x
 		if x.Reads().IsEmpty() && x.Op != algebra.Const {
-			value = logic.Fold(x)
+			value = logic.FoldAll(algebra.Locale{}, x)
 		}
 		if value.Op == algebra.Const && !value.Value.Null {
 			texts = append(texts, beside(t, value.Value.Text)...)

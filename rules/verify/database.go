@@ -120,7 +120,7 @@ func tablesOf(trials []*trial) tableSet {
 
 // holds reports whether a condition that reads no column is true. What cannot be folded, the database is asked.
 func (db *database) holds(ctx context.Context, x *algebra.Scalar) bool {
-	if x = logic.Fold(x); x.Op == algebra.Const {
+	if x = logic.FoldAll(algebra.Locale{}, x); x.Op == algebra.Const {
 		return x.IsTrue()
 	}
 	oneRow := algebra.New(algebra.Values, algebra.Subs{nil, {algebra.NewScalar(algebra.Tuple)}})

@@ -65,13 +65,11 @@ func (f *firing) typeFault() *diag.Error {
 // subject is a rule under test.
 type subject struct {
 	domains
-	set    *rules.Set
-	rule   *rules.Rule
-	schema *schema
-	// ofExpression says that the pattern is an expression, though the rule may fire on the operator that holds it.
-	ofExpression bool
-	templates    templates
-	features     []*algebra.Table
+	set       *rules.Set
+	rule      *rules.Rule
+	schema    *schema
+	templates templates
+	features  []*algebra.Table
 	// reached is where the rule notes how far it gets.
 	reached *int
 }
@@ -89,14 +87,9 @@ func newSubject(set *rules.Set, rule *rules.Rule, own *catalog.Catalog) *subject
 	for _, t := range s.templates {
 		t.findTypings(s.schema)
 	}
-	if pattern.SQL == nil {
-		s.ofExpression = algebra.Lookup(pattern.Heads[0].Text).Scalar
-	} else if t := s.templates[pattern.SQL.Text]; t != nil {
-		s.ofExpression = !t.IsQuery
-	}
-	s.domains = domains{hintsOf(set, rule, s.ofExpression), map[algebra.Type]*domain{}}
+	s.domains = domains{hintsOf(set, rule), map[algebra.Type]*domain{}}
 	s.features = s.schema.features(s.hints, s.templates.tables(), s.typesMatter())
-	if pattern.SQL != nil && s.ofExpression && len(s.templates.tables()) == 0 {
+	if pattern.SQL != nil && s.rule.OfExpression() && len(s.templates.tables()) == 0 {
 		// Where the holes take few types, the trees are about the tables that have those.
 		suited := slices.DeleteFunc(slices.Clone(s.features), func(t *algebra.Table) bool { return t == nil || !s.templates.suit(t) })
 		for _, t := range s.schema.tables {
@@ -110,21 +103,21 @@ func newSubject(set *rules.Set, rule *rules.Rule, own *catalog.Catalog) *subject
 }
 
 // typesMatter reports whether the rule is about values, and not only about rows.
-func (s *subject) typesMatter() bool { return s.ofExpression || s.rule.HasSQL() }
+func (s *subject) typesMatter() bool { return s.rule.OfExpression() || s.rule.HasSQL() }
 
 // fire builds a gene's tree and tries the rule on it. It gives nil if the tree is ill-formed.
 func (s *subject) fire(g *gene) *firing {
 	b, f := newBuilder(s), &firing{subject: s, gene: g}
 	b.featured = among(g, s.features...)
 	var outer algebra.List
-	if g.oneIn(4) && !s.ofExpression {
+	if g.oneIn(4) && !s.rule.OfExpression() {
 		f.outer = algebra.NewGlobal(b.source(g.part(1), func(*algebra.Table) bool { return true }))
 		outer = f.outer.Columns()
 	}
-	b.repeats = g.oneIn(6) && f.outer == nil && !s.ofExpression && len(s.templates) == 0
+	b.repeats = g.oneIn(6) && f.outer == nil && !s.rule.OfExpression() && len(s.templates) == 0
 	var x *algebra.Scalar
 	var hold func(*algebra.Scalar) *algebra.Rel
-	if s.ofExpression {
+	if s.rule.OfExpression() {
 		x, hold = b.heldScalar(g.part(0), s.rule)
 		f.before = hold(x)
 	} else {
@@ -149,7 +142,7 @@ func (s *subject) fire(g *gene) *firing {
 		}
 		return nil
 	}()
-	if s.ofExpression {
+	if s.rule.OfExpression() {
 		f.scalars[0] = x
 	}
 	f.progress, *s.reached = *s.reached, 0
@@ -191,7 +184,7 @@ func (s *subject) replace(g *gene, machine *rules.Machine, before *algebra.Rel) 
 	}
 	if len(all) == 0 {
 		// The binder may put a projection, a sort or a limit over the operator at which SQL matches.
-		if s.rule.Syntax.Pattern.SQL == nil || s.ofExpression || len(before.Inputs) != 1 {
+		if s.rule.Syntax.Pattern.SQL == nil || s.rule.OfExpression() || len(before.Inputs) != 1 {
 			return nil
 		} else if input := s.replace(g, machine, before.Inputs[0]); input != nil {
 			return before.With(before.Subs, input)

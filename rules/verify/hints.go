@@ -32,7 +32,7 @@ type hints struct {
 }
 
 // hintsOf reads a rule, and the helpers that it calls.
-func hintsOf(set *rules.Set, rule *rules.Rule, ofExpression bool) *hints {
+func hintsOf(set *rules.Set, rule *rules.Rule) *hints {
 	r := hintReader{helpers: map[string]*dsl.Fn{}}
 	for _, other := range slices.Backward(append([]*rules.Rule{rule}, set.Rules...)) {
 		for _, decl := range other.Source.Decls {
@@ -55,7 +55,7 @@ func hintsOf(set *rules.Set, rule *rules.Rule, ofExpression bool) *hints {
 		}
 	}
 	r.tree(rule.Syntax.Replacement)
-	if ofExpression || rule.HasSQL() { // those of other rules are about trees, and their literals are idle
+	if rule.OfExpression() || rule.HasSQL() { // those of other rules are about trees, and their literals are idle
 		for _, e := range rule.Syntax.Examples {
 			r.sql(e.Before.Text)
 		}

@@ -29,7 +29,7 @@ func (f *firing) addsArithmetic() bool {
 		var visit func(xs algebra.List)
 		visit = func(xs algebra.List) {
 			for _, x := range xs {
-				if visit(x.Args); canOverflow(x) && f.ofExpression {
+				if visit(x.Args); canOverflow(x) && f.rule.OfExpression() {
 					found = append(found, x.Hash())
 				} else if canOverflow(x) {
 					found = append(found, algebra.MixText(algebra.MixText(uint64(x.Op.ID()), x.Name), x.Type.String()))
@@ -40,6 +40,9 @@ func (f *firing) addsArithmetic() bool {
 		return found
 	}
 	before := sites(f.before)
+	if len(before) > 0 && !f.typesMatter() { // an overflow would not say whose it is, and other trees have none of their own
+		return false
+	}
 	return slices.ContainsFunc(sites(f.after), func(site uint64) bool { return !slices.Contains(before, site) })
 }
 

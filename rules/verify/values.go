@@ -117,7 +117,7 @@ func constants(t algebra.Type, texts []string) (list algebra.List) {
 func (b *builder) constant(g *gene, t algebra.Type) *algebra.Scalar {
 	d := b.of(literalType(t))
 	switch shape := g.pick(8); {
-	case shape == 4 && b.ofExpression && t.Kind == algebra.KindInt && g.oneIn(6):
+	case shape == 4 && b.rule.OfExpression() && t.Kind == algebra.KindInt && g.oneIn(6):
 		n, _ := strconv.ParseInt(among(g, extremes(t)...).Value.Text, 10, 64)
 		return algebra.Int(n)
 	case shape >= 5 && len(d.hinted) > 0:

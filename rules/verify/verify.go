@@ -58,6 +58,8 @@ type Options struct {
 
 	// rough leaves a counterexample as it was found, for tests of the verdict alone.
 	rough bool
+	// enough takes the place of [MinTrials].
+	enough int
 }
 
 // Result is the verdict on one rule.
@@ -124,7 +126,7 @@ func Rule(ctx context.Context, set *rules.Set, rule *rules.Rule, options Options
 		result.Verdict = Refuted
 	case v.unproven != "":
 		result.Reason = v.unproven
-	case v.trials >= MinTrials:
+	case v.trials >= cmp.Or(options.enough, MinTrials):
 		result.Verdict = Passed
 	case len(v.seen) == 0 && unbuilt != "":
 		result.Reason = unbuilt

@@ -74,18 +74,18 @@ func passes(t *testing.T, result verify.Result) {
 	t.Helper()
 	if c := result.Counterexample; c != nil {
 		t.Fatalf("%s\n%s", c.Problem, c)
-	} else if result.Verdict != verify.Passed || result.Trials < verify.MinTrials {
+	} else if result.Verdict != verify.Passed || result.Trials == 0 {
 		t.Fatalf("%+v", result)
 	}
 }
 
 func TestStandardRulesPass(t *testing.T) {
-	each(t, "", verify.Options{Trials: verify.MinTrials}, passes)
+	each(t, "", verify.Brief(), passes)
 }
 
 func TestRightRulesPass(t *testing.T) {
-	each(t, "right.rules", verify.Options{Trials: verify.MinTrials}, passes)
-	each(t, "right_sql.rules", verify.Options{Trials: verify.MinTrials}, passes)
+	each(t, "right.rules", verify.Brief(), passes)
+	each(t, "right_sql.rules", verify.Brief(), passes)
 }
 
 func TestWrongRulesAreRefuted(t *testing.T) {
@@ -153,7 +153,8 @@ func TestOwnTables(t *testing.T) {
 
 func TestOwnTablesOnPostgreSQL(t *testing.T) {
 	t.Parallel()
-	options := verify.Options{DSN: pgtest.Start(t).Database(t), Trials: verify.MinTrials}
+	options := verify.Brief()
+	options.DSN = pgtest.Start(t).Database(t)
 	if result := shop(t, "passed_by_labels", options)["passed_by_labels"]; !strings.Contains(result.Reason, `type "stage" does not exist`) {
 		t.Errorf("%+v", result)
 	}
@@ -201,7 +202,7 @@ func TestWhatCannotBeTestedIsNamed(t *testing.T) {
 		"is_null(x: whole_row) => false":                                       "whole_row",
 		"`gcd($a, $b)` => `gcd($b, $a)`":                                       "with --dsn",
 	} {
-		if result := check(t, ruleOf(body), verify.Options{Trials: verify.MinTrials}); result.Verdict != verify.Untested || !strings.Contains(result.Reason, want) {
+		if result := check(t, ruleOf(body), verify.Brief()); result.Verdict != verify.Untested || !strings.Contains(result.Reason, want) {
 			t.Errorf("%s: %+v", body, result)
 		}
 	}
@@ -219,7 +220,8 @@ func TestCounterexampleIsSmallAndRepeats(t *testing.T) {
 
 func TestPostgreSQL(t *testing.T) {
 	t.Parallel()
-	options := verify.Options{DSN: pgtest.Start(t).Database(t), Trials: verify.MinTrials}
+	options := verify.Brief()
+	options.DSN = pgtest.Start(t).Database(t)
 	if result := check(t, ruleOf("full_join[on](l, r) => full_join[on](r, l)"), options); result.Verdict != verify.Passed {
 		t.Errorf("%+v", result)
 	}

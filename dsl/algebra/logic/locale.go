@@ -18,6 +18,14 @@ func FoldUnder(l algebra.Locale, x *algebra.Scalar) *algebra.Scalar {
 	return x
 }
 
+// FoldAll is [FoldUnder] for each part of x, from the bottom up.
+func FoldAll(l algebra.Locale, x *algebra.Scalar) *algebra.Scalar {
+	if args, changed := x.Args.Map(func(arg *algebra.Scalar) *algebra.Scalar { return FoldAll(l, arg) }); changed {
+		x = x.WithArgs(args)
+	}
+	return FoldUnder(l, x)
+}
+
 // Under gives conditions fit to be reasoned about in a database with some locale. Each test that the locale decides
 // becomes one of which nothing is known, not even that it is the same each time: a fragment's rows may have been
 // picked under another locale than a query's.
