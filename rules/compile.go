@@ -123,7 +123,7 @@ func (c *compiler) checkForm(decl *dsl.Decl) {
 	case decl.Rule == nil && syntax.Laws != nil:
 		panic(c.fail(syntax.Laws[0].Name.Pos, "only a rule states a law"))
 	case decl.Rule == nil && syntax.Examples != nil:
-		panic(c.fail(syntax.Examples[0].Before.Pos, "only a rule has examples; try a policy with `planwright rewrite`, and a lint with `planwright lint`"))
+		panic(c.fail(syntax.Examples[0].Before.Pos, "only a rule has examples"))
 	case c.isLint && syntax.Message == nil:
 		panic(c.fail(c.outcome, "a lint ends with a message in double quotes"))
 	case !c.isLint && syntax.Message != nil:

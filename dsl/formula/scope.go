@@ -3,6 +3,7 @@ package formula
 import (
 	"maps"
 	"slices"
+	"sync"
 
 	"github.com/planwright/planwright/dsl"
 )
@@ -20,6 +21,8 @@ type Library struct {
 
 	standard      map[string]Helper
 	standardFiles map[*dsl.File]bool
+	// bodies has the ast.Node of each *dsl.Fn that has been called, since parsing is half of compiling.
+	bodies sync.Map
 }
 
 // NewLibrary gives a library of the mathematical functions and some others.

@@ -5,6 +5,9 @@
 // several fillings of those tables. If the results differ, the tree and the rows are shrunk to a [Counterexample].
 // Passing is evidence, not proof.
 //
+// SQL in a pattern is filled likewise, with values of the types that the binder accepts there, and then bound. The tables
+// are built in, or are those of [Options.Catalog].
+//
 // A tree is built from a gene: a tree of recorded random choices, in which 0 is always the plainest. Any gene gives a
 // tree that fits the pattern, so the hunt for firings can change one choice of a gene that got far in the rule, and
 // shrinking can set choices to 0, without either knowing anything about trees.

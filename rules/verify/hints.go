@@ -114,10 +114,7 @@ func (r *hintReader) expr(e dsl.Expr) {
 	}
 }
 
-var (
-	wordPattern    = regexp.MustCompile(`[\pL_][\pL\pN_]*`)
-	literalPattern = regexp.MustCompile(`'(?:[^']|'')*'|\b[0-9]+(?:\.[0-9]+)?\b`)
-)
+var literalPattern = regexp.MustCompile(`'(?:[^']|'')*'|\b[0-9]+(?:\.[0-9]+)?\b`)
 
 // sql takes the literals of some SQL. Its numbers say nothing of the lengths of lists.
 func (h *hints) sql(text string) {
@@ -154,7 +151,7 @@ func (h *hints) text(text string) {
 	if isFunction {
 		h.functions = with(h.functions, text)
 	}
-	if op == nil && !isFunction || !wordPattern.MatchString(text) { // "%" is an operator, and more often a wildcard
+	if op == nil && !isFunction || strings.ContainsFunc(text, isNotInName) { // "%" is an operator, and more often a wildcard
 		h.texts = with(h.texts, text)
 	}
 }

@@ -5,6 +5,7 @@ import (
 	"math/rand/v2"
 	"slices"
 	"strings"
+	"unicode"
 
 	"github.com/planwright/planwright/dsl"
 	"github.com/planwright/planwright/dsl/algebra"
@@ -249,11 +250,13 @@ func quotedIn(sub dsl.Expr) (text string, isSQL bool) {
 
 // loneHole gives the name in SQL that is nothing but a hole, or "".
 func loneHole(text string) string {
-	if name, isHole := strings.CutPrefix(strings.TrimSpace(text), "$"); isHole && wordPattern.FindString(name) == name {
+	if name, isHole := strings.CutPrefix(strings.TrimSpace(text), "$"); isHole && !strings.ContainsFunc(name, isNotInName) {
 		return name
 	}
 	return ""
 }
+
+func isNotInName(r rune) bool { return r != '_' && !unicode.IsLetter(r) && !unicode.IsDigit(r) }
 
 // add opens the SQL within a tree.
 func (ts templates) add(tree *dsl.Tree, schema sql.Schema) {
