@@ -75,11 +75,12 @@ func (c *compiler) matchSQL(quoted *dsl.Quoted, subject formula.Expr, isRoot boo
 			return slices.ContainsFunc(forms, func(form *sqlmatch.Pattern) bool {
 				if x, isScalar := subject.(formula.Of[scalar]); isScalar {
 					return form.Scalar(env.Root, x(env), isRoot, take)
-				} else if r := subject.(formula.Of[rel])(env); isRoot {
-					return form.Part(env.Columns, r, take)
-				} else {
-					return form.Whole(env.Columns, r, take)
 				}
+				r := subject.(formula.Of[rel])(env)
+				if isRoot {
+					return form.Part(env.Columns, r, take)
+				}
+				return form.Whole(env.Columns, r, take)
 			})
 		}
 	})

@@ -27,7 +27,7 @@ func (c *compiler) needsSite(syntax *dsl.Rule, roots []*algebra.Op) (needs bool)
 	ofAggregate := slices.Contains(roots, algebra.Agg) || slices.Contains(roots, algebra.Filtered)
 	built := func(q *quotation) {
 		x := q.forms[0].Value
-		needs = needs || x != nil && (q.HasSubquery || sqlmatch.HasAggregate(x) && !(ofAggregate && sqlmatch.IsAggregate(x)))
+		needs = needs || x != nil && (q.HasSubquery || sqlmatch.HasAggregate(x) && (!ofAggregate || !sqlmatch.IsAggregate(x)))
 	}
 	for _, clause := range syntax.Clauses {
 		if clause.With != nil {

@@ -10,8 +10,6 @@ import (
 	"github.com/planwright/planwright/dsl/sql"
 )
 
-var errNoRows = errors.New("no row could be made that meets the types and constraints")
-
 // restsOnData explains a difference that made-up rows are bound to show, or gives "". The replacement then reads a table
 // that the schema does not tie to the original's, as a summary table is.
 func (t *trial) restsOnData() string {
@@ -47,7 +45,7 @@ func (v *verifier) remedy(dsn string) string {
 			}
 		}
 	}
-	if dsn == "" && !errors.Is(v.obstacle, errIndeterminate) && !errors.Is(v.obstacle, errTooLarge) && !errors.Is(v.obstacle, errNoRows) {
+	if dsn == "" && !errors.Is(v.obstacle, errIndeterminate) && !errors.Is(v.obstacle, errTooLarge) {
 		return "; what SQLite cannot run needs PostgreSQL, with --dsn"
 	}
 	return ""

@@ -85,8 +85,9 @@ type verifier struct {
 	obstacle error
 	// unproven says why a difference that was found is no counterexample.
 	unproven string
-	// inhabited has the tables that have had rows.
+	// inhabited has the tables that have had rows, and empty the last that a trial waited for.
 	inhabited tableSet
+	empty     *algebra.Table
 	// failing is the first replacement that failed to run, and mistyped the first that PostgreSQL would refuse. They are
 	// shown only if no rows differ, which says more.
 	failing  *refutation
@@ -132,6 +133,8 @@ func Rule(ctx context.Context, set *rules.Set, rule *rules.Rule, options Options
 		result.Reason = unbuilt
 	case len(v.seen) == 0:
 		result.Reason = fmt.Sprintf("it fired on none of %d trees", patience)
+	case v.empty != nil && !v.inhabited[v.empty]:
+		result.Reason = "no row could be made that meets the types and constraints of " + v.empty.Name
 	case v.obstacle != nil && v.trials == 0:
 		result.Reason = fmt.Sprintf("no firing could be compared: %v%s", v.obstacle, v.remedy(options.DSN))
 	case v.obstacle != nil:
@@ -145,8 +148,10 @@ func Rule(ctx context.Context, set *rules.Set, rule *rules.Rule, options Options
 // search runs rounds until it has a counterexample or enough trials, or firings run out.
 func (v *verifier) search(ctx context.Context, wanted int) (*Counterexample, error) {
 	// Most firings can be compared; if few can, there is an end all the same.
+	unprintable := 0
 	for allowance := 10 * wanted; v.trials < wanted && allowance > 0 && v.unproven == "" && ctx.Err() == nil; {
-		if v.trials == 0 && allowance < 10*wanted-hopeless {
+		// If the database can run next to none, those are the odd ones, in which the rule's work is never evaluated.
+		if allowance < 10*wanted-hopeless && (v.trials == 0 || unprintable > 20*v.trials) {
 			break
 		}
 		var round []*trial
@@ -160,7 +165,9 @@ func (v *verifier) search(ctx context.Context, wanted int) (*Counterexample, err
 			} else if f.typeFault() != nil {
 				v.mistyped = cmp.Or(v.mistyped, f)
 			} else if t, err := prepare(f, v.db.conn.Dialect()); err != nil {
-				v.obstacle = err
+				if v.obstacle = err; !errors.Is(err, errIndeterminate) {
+					unprintable++
+				}
 			} else if err := v.db.create(ctx, t.reads); err != nil {
 				v.obstacle = err
 			} else {
@@ -238,7 +245,7 @@ func (v *verifier) compare(ctx context.Context, rows filling, trials ...*trial) 
 			continue
 		}
 		if empty := v.uninhabited(t); empty != nil && o.difference == "" {
-			v.obstacle = fmt.Errorf("%w of %s", errNoRows, empty.Name)
+			v.empty = empty
 			continue
 		}
 		if !t.counted {

@@ -41,10 +41,10 @@ func (m *matcher) surround(columns *algebra.Columns, consumer *algebra.Rel, rest
 		f.inner = f.inner.Minus(q.Subs[0].Defined())
 	}
 
-	lists, relations, tables, named := slices.Clone(m.Lists), slices.Clone(m.Match.Relations), m.Tables, m.Named
+	lists, relations, tables, named := slices.Clone(m.Lists), slices.Clone(m.Relations), m.Tables, m.Named
 	defer func() {
 		copy(m.Lists, lists)
-		copy(m.Match.Relations, relations)
+		copy(m.Relations, relations)
 		m.Tables, m.Named = tables, named
 	}()
 	f.fixLists()
@@ -84,7 +84,7 @@ func (f *factoring) fixLists() {
 		}
 		values := f.Lists[f.standIns[p.Column].hole]
 		if in := f.standIns[p.Column]; in.column == allColumns {
-			values = f.Match.Relations[in.hole].Columns()
+			values = f.Relations[in.hole].Columns()
 		}
 		for _, x := range values {
 			f.stand(i, x)
@@ -113,7 +113,7 @@ func (f *factoring) finish() bool {
 		}
 	}
 	for i, hole := range f.Holes {
-		if f.Lists[i] == nil && f.Match.Relations[i] == nil && hole.Name != "_" {
+		if f.Lists[i] == nil && f.Relations[i] == nil && hole.Name != "_" {
 			return false
 		}
 	}
@@ -172,13 +172,13 @@ func (f *factoring) factor(x *algebra.Scalar) *algebra.Scalar {
 func (f *factoring) keep(p, x *algebra.Scalar) bool {
 	var kept Match
 	if !x.Reads().SubsetOf(f.inner) || !f.scalar(p, x, func() bool {
-		kept = Match{Lists: slices.Clone(f.Lists), Relations: slices.Clone(f.Match.Relations), Tables: f.Tables, Named: f.Named}
+		kept = Match{Lists: slices.Clone(f.Lists), Relations: slices.Clone(f.Relations), Tables: f.Tables, Named: f.Named}
 		return true
 	}) {
 		return false
 	}
 	copy(f.Lists, kept.Lists)
-	copy(f.Match.Relations, kept.Relations)
+	copy(f.Relations, kept.Relations)
 	f.Tables, f.Named = kept.Tables, kept.Named
 	return true
 }

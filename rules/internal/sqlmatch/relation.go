@@ -98,18 +98,18 @@ func (m *matcher) holes(holes []int, rs []*algebra.Rel, then func(rest []*algebr
 }
 
 func (m *matcher) relation(hole int, r *algebra.Rel, then func() bool) bool {
-	earlier := m.Match.Relations[hole]
-	m.Match.Relations[hole] = r
-	defer func() { m.Match.Relations[hole] = earlier }()
+	earlier := m.Relations[hole]
+	m.Relations[hole] = r
+	defer func() { m.Relations[hole] = earlier }()
 	return r != nil && then()
 }
 
 // absorb gives a relation's hole the conjuncts and subqueries that read none of the block's other tables.
 func (m *matcher) absorb(hole int, left block, partly bool, then func(rest block) bool) bool {
 	own, rest := block{leaves: left.leaves}, block{}
-	reach := m.Match.Relations[hole].ColumnSet()
+	reach := m.Relations[hole].ColumnSet()
 	var others algebra.ColSet
-	for i, r := range m.Match.Relations {
+	for i, r := range m.Relations {
 		if r != nil && i != hole {
 			others = others.Union(r.ColumnSet())
 		}

@@ -39,7 +39,7 @@ const mostSteps = 1_000_000
 
 func (p *Pattern) matcher() *matcher {
 	m := &matcher{Pattern: p, pattern: side{isPattern: true}}
-	m.Lists, m.Match.Relations = make([]algebra.List, len(p.Holes)), make([]*algebra.Rel, len(p.Holes))
+	m.Lists, m.Relations = make([]algebra.List, len(p.Holes)), make([]*algebra.Rel, len(p.Holes))
 	return m
 }
 
@@ -175,7 +175,7 @@ func (m *matcher) column(p, x *algebra.Scalar, then func() bool) bool {
 	case x.Op != algebra.Ref:
 		return false
 	case standsIn:
-		r := m.Match.Relations[in.hole]
+		r := m.Relations[in.hole]
 		return r != nil && x.Column.Name == in.column && r.ColumnSet().Has(x.Column) && then()
 	case c.Source != nil:
 		use := x.Column.Source
@@ -223,7 +223,7 @@ func (m *matcher) list(p *algebra.Scalar, xs algebra.List, then func() bool) boo
 	}
 	in := m.standIns[p.Column]
 	if in.column == allColumns {
-		columns := m.Match.Relations[in.hole].Columns()
+		columns := m.Relations[in.hole].Columns()
 		return len(xs) == len(columns) && !slices.ContainsFunc(columns, func(c *algebra.Scalar) bool { return !xs.Has(c) }) && then()
 	}
 	return m.bind(in.hole, xs, then)
