@@ -52,6 +52,9 @@ func (r *ddlReader) declare(node *ast.Node) {
 		from, to := r.typeNamed(s.CreateCastStmt.Sourcetype), r.typeNamed(s.CreateCastStmt.Targettype)
 		table.AddCast(from.Entry(), to.Entry(), cmp.Or(contexts[s.CreateCastStmt.Context], signature.Explicit))
 		r.record("cast", from.String()+" AS "+to.String(), node)
+		if function := s.CreateCastStmt.Func; function != nil {
+			r.declared.castFunctions = append(r.declared.castFunctions, castFunction{from.Entry(), to.Entry(), strings.Join(identifiers(function.Objname), ".")})
+		}
 	case *ast.Node_CreateFunctionStmt:
 		r.createFunction(node, s.CreateFunctionStmt)
 	case *ast.Node_AlterFunctionStmt:

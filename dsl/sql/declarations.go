@@ -14,10 +14,33 @@ import (
 // Declarations are the types, functions, operators, casts, collations and extensions that a schema adds to
 // PostgreSQL's own. Nil has none. A [Schema] that has some gives them by a method Declarations() *Declarations.
 type Declarations struct {
-	table      *signature.Table
-	domains    map[*signature.Type]algebra.Type // the base type of each, with its length and collation
-	collations map[string]algebra.Collation     // by name, with no schema
-	statements []*declaringStatement
+	table         *signature.Table
+	domains       map[*signature.Type]algebra.Type // the base type of each, with its length and collation
+	collations    map[string]algebra.Collation     // by name, with no schema
+	statements    []*declaringStatement
+	castFunctions []castFunction
+}
+
+type castFunction struct {
+	from, to *signature.Type
+	name     string
+}
+
+// QueryingCast names the function of a declared cast if that may read tables, since it is not declared IMMUTABLE.
+func (d *Declarations) QueryingCast(from, to algebra.Type) string {
+	if d == nil {
+		return ""
+	}
+	for _, c := range d.castFunctions {
+		if (c.from != from.Entry() || c.to != to.Entry()) && (c.from.Array() != from.Entry() || c.to.Array() != to.Entry()) {
+			continue
+		}
+		overloads := d.signatures().Overloads(c.name)
+		if len(overloads) == 0 || slices.ContainsFunc(overloads, func(r *signature.Routine) bool { return r.Declared && (r.Stable || r.Volatile) }) {
+			return c.name
+		}
+	}
+	return ""
 }
 
 // Declaration is a statement that declares something.

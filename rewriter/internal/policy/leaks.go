@@ -7,11 +7,25 @@ import (
 	"github.com/planwright/planwright/dsl/algebra"
 )
 
-// isLeakproof reports whether x is no error for any row, so that it tells nothing of one that it should not see.
+// isLeakproof reports whether a conjunct or an item tells nothing, by an error, of a row that it should not see.
+//
+// A constant may fail too, as 1 / $1 does. One that is compared with a column is let pass, as PostgreSQL does, so that an
+// index can serve made > now() - interval '1 day'. Under a CASE or an OR, it would fail for just the rows that reach it.
 func isLeakproof(x *algebra.Scalar) bool {
-	if x.Reads().IsEmpty() && !x.IsVolatile() {
-		return true
+	if !x.Op.IsComparison() && x.Op != algebra.In || x.Reads().IsEmpty() {
+		return neverFails(x)
 	}
+	return opNeverFails(x) && !slices.ContainsFunc(x.Args, func(arg *algebra.Scalar) bool {
+		return (!arg.Reads().IsEmpty() || arg.IsVolatile()) && !neverFails(arg)
+	})
+}
+
+func neverFails(x *algebra.Scalar) bool {
+	return opNeverFails(x) && !slices.ContainsFunc(x.Args, func(arg *algebra.Scalar) bool { return !neverFails(arg) })
+}
+
+// opNeverFails is about the node alone.
+func opNeverFails(x *algebra.Scalar) bool {
 	hasKind := func(kind algebra.Kind) bool {
 		return slices.ContainsFunc(x.Args, func(arg *algebra.Scalar) bool { return arg.Type.Kind == kind && arg.Op != algebra.Const })
 	}
@@ -26,18 +40,19 @@ func isLeakproof(x *algebra.Scalar) bool {
 			return false
 		}
 	case op == algebra.Cast:
-		if !x.Type.IsText() {
+		if !x.Type.IsText() && x.Args[0].Op != algebra.Const && x.Args[0].Type != x.Type { // a literal is converted before any row is read
 			return false
 		}
+	case op == algebra.Syntax && len(x.Args) == 0: // DEFAULT, for one
 	case op == algebra.Agg: // it sees only the rows that are left
 	case !slices.Contains(leakproof, op):
 		return false
 	}
-	return !slices.ContainsFunc(x.Args, leaks)
+	return true
 }
 
 var leakproof = []*algebra.Op{
-	algebra.Ref, algebra.And, algebra.Or, algebra.Not, algebra.IsNull, algebra.IsTrue, algebra.Case, algebra.Coalesce,
+	algebra.Ref, algebra.Const, algebra.Param, algebra.And, algebra.Or, algebra.Not, algebra.IsNull, algebra.IsTrue, algebra.Case, algebra.Coalesce,
 	algebra.As, algebra.SortKey, algebra.Tuple, algebra.Filtered, algebra.Over, algebra.Locking,
 }
 

@@ -203,20 +203,27 @@ func (p *Policies) Check(root *algebra.Rel) error {
 		case !use.Table.IsView && p.standingIn(use) == nil && p.coverOf(use.Table) != nil:
 			return refusal("a tree or a saved plan reads %s itself; give the query in SQL", use.Table.Name)
 		}
-		if call := findCall(slices.Concat(r.Subs[:]...)); call != nil {
-			return refusal("the function %s may read any table; only PostgreSQL's own and those declared IMMUTABLE are trusted", call.Name)
+		if name := p.findCall(slices.Concat(r.Subs[:]...)); name != "" {
+			return refusal("the function %s may read any table; only PostgreSQL's own and those declared IMMUTABLE are trusted", name)
 		}
 	}
 	return nil
 }
 
-func findCall(xs algebra.List) *algebra.Scalar {
+// findCall names a function that may read tables, be it called or the one that does a cast.
+func (p *Policies) findCall(xs algebra.List) string {
 	for _, x := range xs {
+		name := ""
 		if (x.Op == algebra.Call || x.Op == algebra.Agg) && x.MayQuery() {
-			return x
-		} else if call := findCall(x.Args); call != nil {
-			return call
+			name = x.Name
+		} else if x.Op == algebra.Cast {
+			name = p.catalog.Declarations().QueryingCast(x.Args[0].Type, x.Type)
+		}
+		if name != "" {
+			return name
+		} else if name = p.findCall(x.Args); name != "" {
+			return name
 		}
 	}
-	return nil
+	return ""
 }

@@ -147,7 +147,7 @@ func (m *mirror) close(complete bool) error {
 	return err
 }
 
-// withSQL gives a well-formed record with another value for "sql", and its other fields as they are written.
+// withSQL gives a record with another value for "sql", and its other fields as they are written if it is well formed.
 func withSQL(record, text string) string {
 	var from, to int
 	decoder := json.NewDecoder(strings.NewReader(record))
@@ -161,5 +161,8 @@ func withSQL(record, text string) string {
 		}
 	}
 	quoted, _ := report.Line(text) // a string always encodes
+	if to == 0 || !json.Valid([]byte(record)) {
+		return `{"sql":` + strings.TrimSuffix(quoted, "\n") + "}"
+	}
 	return record[:from] + strings.TrimSuffix(quoted, "\n") + record[to:]
 }
