@@ -70,7 +70,9 @@ func (d *Driver) stopped(cause error) *diag.Error {
 // Run applies the rules of an index to a fixed point.
 func (d *Driver) Run(index rules.Index, root *algebra.Rel) *algebra.Rel {
 	d.start(index, root)
-	return d.rel(root)
+	root = d.rel(root)
+	d.trail.finish()
+	return root
 }
 
 // RunScalar is [Driver.Run] for one expression of an operator.

@@ -9,18 +9,29 @@ import (
 )
 
 // trail records a driver's firings. It knows the way from the root to where the driver is, and so the whole tree.
+//
+// Whole trees are built only once a step has come to its end. A rule that loops may make a tree thousands deep, and
+// building that again for each firing would take minutes before the loop was reported.
 type trail struct {
 	trace *trace.Trace
-	way   []turn
-	// placed is how many of the trace's steps have their tree.
-	placed int
+	way   *turn
+	// placed is how many of the trace's steps have their replacement, and pending has those that lack their tree.
+	placed  int
+	pending []placement
 }
 
-// turn is a node above the driver, with its inputs as they stand, and the one that the driver went into.
+// turn is a node above the driver, and the input that the driver went into. Those before it stand in rewritten.
 type turn struct {
-	node   *algebra.Rel
-	inputs []*algebra.Rel
-	taken  int
+	above     *turn
+	node      *algebra.Rel
+	rewritten []*algebra.Rel
+	taken     int
+}
+
+// placement is some steps that made one node, and the way to it.
+type placement struct {
+	steps []*trace.Step
+	way   *turn
 }
 
 // Record makes the driver and its machine report to t.
@@ -38,7 +49,7 @@ func (d *Driver) input(r *algebra.Rel, rewritten []*algebra.Rel, i int) *algebra
 		rewritten = r.Inputs
 	}
 	way := d.trail.way
-	d.trail.way = append(way, turn{r, rewritten, i})
+	d.trail.way = &turn{way, r, rewritten, i}
 	defer func() { d.trail.way = way }()
 	return d.rel(r.Inputs[i])
 }
@@ -59,14 +70,28 @@ func (t *trail) became(r *algebra.Rel) *algebra.Rel {
 }
 
 func (t *trail) place(r *algebra.Rel) {
-	tree := r
-	for _, above := range slices.Backward(t.way) {
-		inputs := slices.Clone(above.inputs)
-		inputs[above.taken] = tree
-		tree = above.node.With(above.node.Subs, inputs...)
+	steps := t.trace.Rewrites[t.placed:]
+	for _, step := range steps {
+		step.After = r
 	}
-	for _, step := range t.trace.Rewrites[t.placed:] {
-		step.After, step.Tree = r, tree
+	if t.placed = len(t.trace.Rewrites); len(steps) > 0 {
+		t.pending = append(t.pending, placement{steps, t.way})
 	}
-	t.placed = len(t.trace.Rewrites)
+}
+
+// finish gives each step its whole tree.
+func (t *trail) finish() {
+	if t == nil {
+		return
+	}
+	for _, p := range t.pending {
+		tree := p.steps[0].After
+		for at := p.way; at != nil; at = at.above {
+			tree = at.node.With(at.node.Subs, slices.Concat(at.rewritten[:at.taken], []*algebra.Rel{tree}, at.node.Inputs[at.taken+1:])...)
+		}
+		for _, step := range p.steps {
+			step.Tree = tree
+		}
+	}
+	t.pending = nil
 }
