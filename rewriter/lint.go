@@ -22,20 +22,21 @@ type Finding struct {
 }
 
 // Lint gives the findings in a query, an INSERT, an UPDATE, a DELETE or a MERGE, in the order of their places. Another
-// statement has none.
-func (o *Optimizer) Lint(ctx context.Context, s sql.Statement, placeholders sql.Placeholders) (findings []Finding, err error) {
+// statement has none. The warnings are about its planwright:ignore comments.
+func (o *Optimizer) Lint(ctx context.Context, s sql.Statement, placeholders sql.Placeholders) (findings []Finding, warnings []string, err error) {
 	defer formula.Recover(&err)
 	if o.catalog == nil {
-		return nil, errNoCatalog
+		return nil, nil, errNoCatalog
 	} else if !s.IsQuery && !s.IsWrite {
-		return nil, nil
+		return nil, nil, nil
 	}
 	numbered, err := placeholders.Number(s.Source)
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
+	_, warnings = o.exemptions(s.Source)
 	findings, err = o.lint(ctx, s.Source, numbered, nil)
-	return findings, numbered.Locate(err)
+	return findings, warnings, numbered.Locate(err)
 }
 
 // lint takes the statement as it is written, if that is bound already.
@@ -55,6 +56,7 @@ func (o *Optimizer) lint(ctx context.Context, author diag.Source, numbered *sql.
 	driver.Machine.Env().Locale, driver.Machine.Env().Schema = o.known.Stated(), o.catalog.KeepingViews()
 	t := trace.FromContext(ctx)
 	if t != nil {
+		t.Phases = append(t.Phases, rules.LintPhase)
 		driver.Machine.Watch(&t.Watch)
 	}
 	var exempt []string
@@ -74,5 +76,7 @@ func (o *Optimizer) lint(ctx context.Context, author diag.Source, numbered *sql.
 		}
 	}
 	slices.SortStableFunc(findings, func(a, b Finding) int { return cmp.Or(a.Line-b.Line, a.Column-b.Column, cmp.Compare(a.Rule, b.Rule)) })
-	return slices.CompactFunc(findings, func(a, b Finding) bool { return a.Rule == b.Rule && a.Line == b.Line && a.Column == b.Column }), nil
+	return slices.CompactFunc(findings, func(a, b Finding) bool {
+		return a.Rule == b.Rule && a.Line == b.Line && a.Column == b.Column && a.Message == b.Message
+	}), nil
 }

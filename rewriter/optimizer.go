@@ -229,7 +229,7 @@ func (o *Optimizer) rewrite(ctx context.Context, q *algebra.Query, schema sql.Sc
 	}
 	driver.StopWith(ctx)
 	if t != nil {
-		t.Start, t.Phases = root, slices.Concat(o.rules.Pipeline.Rewrite[:len(steps)]...)
+		t.Start, t.Phases = root, slices.Concat(t.Phases, slices.Concat(o.rules.Pipeline.Rewrite[:len(steps)]...))
 		driver.Record(t)
 	}
 	if len(steps) > 0 && &steps[0] == &o.steps[0] {

@@ -28,6 +28,7 @@ func (o *Optimizer) underPolicies(ctx context.Context, q *algebra.Query, schema 
 			return nil, nil, nil, err
 		}
 		if t := trace.FromContext(ctx); t != nil {
+			t.Phases = append(t.Phases, rules.PolicyPhase)
 			t.Kept = slices.Concat(t.Kept, applied, slices.DeleteFunc(slices.Clone(fired), func(r *rules.Rule) bool { return r.Standard }))
 		}
 		fired = append(fired, applied...)
@@ -59,15 +60,15 @@ func (o *Optimizer) withPolicies(ctx context.Context, r *Rewritten, source diag.
 		return err
 	}
 	root, applied, err := o.policies.Apply(bound.Query, schema)
+	if t := trace.FromContext(ctx); t != nil {
+		t.Phases, t.Kept = append(t.Phases, rules.PolicyPhase), append(t.Kept, applied...)
+	}
 	if err != nil || applied == nil && options.Dialect.IsSource() {
 		return err
 	}
 	r.Query, r.Text, r.Changes, r.Same = bound.Query.WithRoot(root), "", nil, false
 	for _, policy := range applied {
 		r.Fired[policy.Name]++
-	}
-	if t := trace.FromContext(ctx); t != nil {
-		t.Kept = append(t.Kept, applied...)
 	}
 	r.SQL, err = sqlgen.Query(r.Query, options.Dialect)
 	return err

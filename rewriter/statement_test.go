@@ -22,7 +22,7 @@ import (
 
 const statementSchema = "testdata/statements/schema.sql"
 
-// eachStatement runs the data files. `rules` sets the user's for the cases after it, and `rewrite` takes a statement.
+// eachStatement runs the data files. `rules` sets the user's for the cases after it, and `rewrite` and `lint` take a statement.
 func eachStatement(t *testing.T, run func(t *testing.T, d *datadriven.TestData, rewrite func(string) (*rewriter.Rewritten, error)) string) {
 	schema, err := catalog.Load(statementSchema)
 	if err != nil {
@@ -46,7 +46,12 @@ func eachStatement(t *testing.T, run func(t *testing.T, d *datadriven.TestData, 
 				t.Fatal(err)
 			}
 			return run(t, d, func(text string) (*rewriter.Rewritten, error) {
-				return optimizer.RewriteStatement(t.Context(), sql.Split(diag.Source{Name: "q.sql", Text: text})[0], options)
+				s := sql.Split(diag.Source{Name: "q.sql", Text: text})[0]
+				if d.Cmd == "lint" {
+					findings, warnings, err := optimizer.Lint(t.Context(), s, options.Placeholders)
+					return &rewriter.Rewritten{Text: text, Findings: findings, Warnings: warnings}, err
+				}
+				return optimizer.RewriteStatement(t.Context(), s, options)
 			})
 		})
 	}

@@ -81,6 +81,11 @@ func (l *loader) compileRule(file *dsl.File, decl *dsl.Decl, standard bool) (rul
 	for _, phase := range syntax.Phases {
 		rule.Phases = append(rule.Phases, phase.Text)
 	}
+	if decl.Policy != nil {
+		rule.Phases = []string{PolicyPhase}
+	} else if decl.Lint != nil {
+		rule.Phases = []string{LintPhase}
+	}
 	rule.Phase = strings.Join(rule.Phases, ", ")
 	c.top, c.implements = syntax.Replacement, slices.Equal(rule.Phases, []string{l.set.Pipeline.Implement})
 	c.checkForm(decl)

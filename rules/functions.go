@@ -20,7 +20,7 @@ type (
 func Functions() []formula.Function { return functions(nil) }
 
 func functions(splits splits) []formula.Function {
-	return slices.Concat(columnFunctions(), scalarFunctions(), literalFunctions(), nameFunctions(), logicFunctions(), equalityFunctions(), storageFunctions(), splits.functions())
+	return slices.Concat(columnFunctions(), scalarFunctions(), literalFunctions(), nameFunctions(), fromFunctions(), logicFunctions(), equalityFunctions(), storageFunctions(), splits.functions())
 }
 
 // own copies a list that a new node is to keep, since it may lie in scratch memory.

@@ -43,6 +43,11 @@ func nameFunctions() []formula.Function {
 				return slices.ContainsFunc(f.Indexes, func(index *algebra.Index) bool { return index.Columns[0] == use.Position(x.Column) })
 			})
 		}),
+		formula.Func2("is_indexed_expression(t, x)", "Some index of the table t holds the expression x.", func(_ env, t rel, x scalar) bool {
+			return t.Source != nil && slices.ContainsFunc(t.Source.Table.SpecialIndexes, func(index algebra.SpecialIndex) bool {
+				return t.Source.Bind(index.Keys).Has(x)
+			})
+		}),
 		formula.Func1("is_descending(key)", "A sort key is DESC.", hasFlag(algebra.Descending)),
 		formula.Func1("nulls_first(key)", "A sort key puts NULL first.", hasFlag(algebra.NullsFirst)),
 	}

@@ -31,7 +31,7 @@ func storageFunctions() []formula.Function {
 		}),
 		formula.Func2("index_kind(r, index)", `"secondary", "clustered", "ordered" (a sorted file) or "link".`, func(_ env, r rel, index scalar) string {
 			if scan := r.Stored(); scan != nil && scan.Fragment.Index(index.Name) != nil {
-				return [...]string{"secondary", "clustered", "ordered", "link"}[scan.Fragment.Index(index.Name).Kind]
+				return indexKinds[scan.Fragment.Index(index.Name).Kind]
 			}
 			return ""
 		}),
@@ -55,6 +55,8 @@ func storageFunctions() []formula.Function {
 			func(e env, r rel, xs list) float64 { return e.Host.Distinct(r, r.Columns().Within(xs.Reads())) }),
 	}
 }
+
+var indexKinds = []string{"secondary", "clustered", "ordered", "link"}
 
 func fragments(_ env, t rel) rels {
 	if t.Op != algebra.Global {

@@ -1,8 +1,10 @@
 package rules
 
 import (
+	"cmp"
 	"regexp"
 	"slices"
+	"strings"
 
 	"github.com/planwright/planwright/dsl"
 	"github.com/planwright/planwright/dsl/algebra"
@@ -33,6 +35,11 @@ func (m *Machine) Lint(lints Index, root *algebra.Rel) (findings []Finding) {
 	for r := range root.All() {
 		for _, lint = range lints.For(r.Op) {
 			m.Fire(lint, r)
+		}
+		if r.Op == algebra.Insert { // the targets of other writes are among their inputs
+			for _, lint = range lints.For(algebra.Global) {
+				m.Fire(lint, algebra.NewGlobal(r.Write.Target))
+			}
 		}
 		for _, sub := range r.Subs {
 			visit(r, sub)
@@ -91,10 +98,26 @@ func (c *compiler) message(text dsl.String) formula.Of[string] {
 				items := listText(value(env), scalarText)
 				return items[1 : len(items)-1]
 			case formula.Of[rel]:
-				names := listText(tables(value(env), nil), func(t rel) string { return t.Source.Table.Name })
-				return names[1 : len(names)-1]
+				return relationName(value(env))
 			}
 			return valueText(values[name], env)
 		})
 	}
+}
+
+// relationName lists the tables and the WITH queries that r reads.
+func relationName(r rel) string {
+	var names []string
+	for node := range r.All() {
+		name := ""
+		if node.Source != nil {
+			name = node.Source.Table.Name
+		} else if node.Op == algebra.WithScan {
+			name = node.Subs[1][0].Column.Name
+		}
+		if name != "" && !slices.Contains(names, name) {
+			names = append(names, name)
+		}
+	}
+	return cmp.Or(strings.Join(names, ", "), "a subquery")
 }

@@ -37,6 +37,7 @@ type Options struct {
 	// Functions may be called by rules, beside the standard ones.
 	Functions []formula.Function
 	// Partial leaves out the declarations that have mistakes, and reports those in [Set.Faults] and not as an error.
+	// A misspelt name in quotes, which is otherwise a warning, is among them.
 	Partial bool
 }
 
@@ -55,6 +56,7 @@ type loader struct {
 	splits    splits
 	files     []*dsl.File
 	faults    diag.List
+	misspelt  diag.List
 }
 
 // Load reads, checks and compiles the packs. Its error is a [diag.List] of every finding, warnings among them,
@@ -62,6 +64,7 @@ type loader struct {
 func Load(options Options) (*Set, error) {
 	l := &loader{set: &Set{}, schema: options.Schema, operators: algebra.Operators(), splits: splits{}}
 	l.library = formula.NewLibrary(slices.Concat(functions(l.splits), options.Functions)...)
+	l.library.OnText = l.checkSpelling
 	sources := slices.Clone(options.Sources)
 	for _, name := range options.Files {
 		source, err := diag.ReadFile(name)
@@ -84,9 +87,11 @@ func Load(options Options) (*Set, error) {
 			declare(file)
 		}
 	}
+	l.set.files = l.files
 	for i, file := range l.files {
 		l.compileRules(file, i >= own)
 	}
+	l.reportMisspellings(options.Partial)
 	if l.set.Faults = l.faults; l.faults != nil && !options.Partial {
 		return nil, append(l.faults, l.set.Warnings...)
 	}
@@ -262,7 +267,7 @@ func (l *loader) compileRules(file *dsl.File, standard bool) {
 
 func (l *loader) disable(options Options) error {
 	var names []string
-	optional := slices.Concat(l.set.Rules, l.set.Lints, l.set.Unbound) // no policy is
+	optional := slices.DeleteFunc(l.set.All(), func(r *Rule) bool { return r.Phase == PolicyPhase })
 	for _, rule := range optional {
 		names = append(names, rule.Name, rule.Pack)
 		essential := rule.Pack == essentialPack || slices.Contains(rule.Phases, l.set.Pipeline.Implement)
@@ -281,7 +286,9 @@ func (l *loader) disable(options Options) error {
 				}
 			}
 		}
-		if !found {
+		if !found && slices.ContainsFunc(l.set.All(), func(r *Rule) bool { return r.Name == glob || r.Pack == glob }) {
+			return fmt.Errorf("cannot disable %q: a policy always applies", glob)
+		} else if !found {
 			return (&diag.Error{Message: fmt.Sprintf("cannot disable %q: no rule or pack has such a name", glob)}).Suggest(glob, names)
 		}
 	}

@@ -18,6 +18,8 @@ type Machine struct {
 	env        formula.Env
 	watch      *Watch
 	candidates []*Rule
+	// wellFormed has the operators whose trees have passed checkPlacement.
+	wellFormed map[*algebra.Rel]bool
 }
 
 // NewMachine gives a machine whose rules take fresh columns from columns, and estimates from host.
@@ -54,7 +56,11 @@ func (m *Machine) FireScalar(rule *Rule, r *algebra.Rel, x *algebra.Scalar) *alg
 	if !m.run(rule) {
 		return nil
 	}
-	return convert(m.env.Slots[resultSlot].Scalar, x.Type)
+	y := convert(m.env.Slots[resultSlot].Scalar, x.Type)
+	if !rule.Standard {
+		checkScalarPlacement(rule, r, x, y)
+	}
+	return y
 }
 
 // convert gives x a type, unless the one it has behaves the same.

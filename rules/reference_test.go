@@ -24,10 +24,11 @@ func TestReferenceIsCurrent(t *testing.T) {
 	var page referencePage
 	page.section("# Reference", "The operators, functions and standard rules of the [rule language](language.md). This page is "+
 		"generated from the code\nby `go test ./rules -run Reference -update`.\n\n"+
-		"[Operators](#operators) · [Functions](#functions) · [Standard rules](#standard-rules)")
+		"[Operators](#operators) · [Functions](#functions) · [Standard rules](#standard-rules) · [Standard lints](#standard-lints)")
 	page.operators(set)
 	page.functions(t)
 	page.rules(set)
+	page.lints(set)
 	if *update {
 		if err := os.WriteFile(referencePath, []byte(page.String()), 0o666); err != nil {
 			t.Fatal(err)
@@ -119,6 +120,7 @@ func (p *referencePage) functions(t *testing.T) {
 		{"Scalars and lists", scalarFunctions()},
 		{"Types and literals", literalFunctions()},
 		{"Names and sort keys", nameFunctions()},
+		{"Joins as they are written", fromFunctions()},
 		{"What is known of rows", logicFunctions()},
 		{"Equal columns and keys", equalityFunctions()},
 		{"Storage and estimates", storageFunctions()},
@@ -171,6 +173,13 @@ func (p *referencePage) rules(set *Set) {
 			shown = code(examples[0].Before.Text) + "<br>⇒ " + code(examples[0].After.Text)
 		}
 		p.row(code(rule.Name), rule.Phase, prose(rule.Doc), shown)
+	}
+}
+
+func (p *referencePage) lints(set *Set) {
+	p.section("## Standard lints", "They are in [lints.rules](../rules/packs/lints.rules). [Lints](lints.md) says how to run them.", "Lint", "Why", "Message")
+	for _, lint := range set.Lints {
+		p.row(code(lint.Name), prose(lint.Doc), code(lint.Syntax.Message.Text))
 	}
 }
 

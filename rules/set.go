@@ -1,6 +1,7 @@
 package rules
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/planwright/planwright/dsl"
@@ -25,6 +26,22 @@ type Set struct {
 	Faults diag.List
 
 	slots int
+	files []*dsl.File
+}
+
+// The phases that policies and lints are said to be in. No pipeline lists them.
+const (
+	PolicyPhase = "policy"
+	LintPhase   = "lint"
+)
+
+// All gives the rules, policies and lints, those that are unbound too: users' first, each pack's in the order of its file.
+func (s *Set) All() []*Rule {
+	all := slices.Concat(s.Rules, s.Policies, s.Lints, s.Unbound)
+	slices.SortStableFunc(all, func(a, b *Rule) int {
+		return cmp.Or(slices.Index(s.files, a.Source)-slices.Index(s.files, b.Source), a.Line-b.Line)
+	})
+	return all
 }
 
 // Pipeline is the order of the phases.

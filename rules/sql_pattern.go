@@ -77,7 +77,10 @@ func (c *compiler) matchSQL(quoted *dsl.Quoted, subject formula.Expr, isRoot boo
 					return form.Scalar(env.Root, x(env), isRoot, take)
 				}
 				r := subject.(formula.Of[rel])(env)
-				if isRoot {
+				if isRoot && c.isLint && form.Table() != nil && len(holes) == 0 {
+					// Nothing is to take its place, so it may be written or locked too.
+					return r.Source != nil && r.Source.Table == form.Table() && next(env)
+				} else if isRoot {
 					return form.Part(env.Columns, r, take)
 				}
 				return form.Whole(env.Columns, r, take)

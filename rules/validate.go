@@ -42,6 +42,9 @@ func (m *Machine) Validate(rule *Rule, before, after *algebra.Rel) {
 	if unbound := after.Outer().Minus(before.Outer()); !unbound.IsEmpty() {
 		panic(rule.Errorf("the replacement of %s reads %s where no input has it", rule.Name, m.names(unbound)))
 	}
+	if !rule.Standard {
+		m.checkPlacement(rule, before, after)
+	}
 }
 
 func (m *Machine) names(columns algebra.ColSet) string {

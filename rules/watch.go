@@ -50,10 +50,15 @@ func (w *Watch) run(rule *Rule, env *formula.Env) bool {
 	}
 	result := &env.Slots[resultSlot]
 	had, start := len(result.Rels), time.Now()
+	findings, report := 0, env.Report
+	if rule.Phase == LintPhase { // it never succeeds, so that every match is tried
+		env.Report = func(r rel, x scalar, message string) { findings++; report(r, x, message) }
+	}
 	done := run(env)
+	env.Report = report
 	count.Time += time.Since(start)
 	count.Tries++
-	firings := len(result.Rels) - had
+	firings := len(result.Rels) - had + findings
 	if done {
 		firings = 1
 	}

@@ -26,7 +26,7 @@ A folder stands for its .rules, .cost and .dialect files and its catalog.yaml. W
 	}
 	var files checking.Files
 	flags := cmd.Flags()
-	flags.StringArrayVarP(&files.Catalogs, "catalog", "c", nil, "check the catalog in `FILE`, and read examples against it")
+	flags.StringArrayVarP(&files.Catalogs, "catalog", "c", nil, "check the catalog in `FILE`, and read the rules and their examples against it")
 	flags.StringArrayVar(&files.Rules, "rules", nil, "check the pack of rules in `FILE`")
 	flags.StringArrayVar(&files.Models, "model", nil, "check the cost model, a `NAME|FILE`")
 	strict := flags.Bool("strict", false, "fail on a warning too")

@@ -15,7 +15,7 @@ func initCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "init [FOLDER]",
 		Short: "Write a small project to start from",
-		Long: `Write a small project to start from: a catalog, a schema, data, a query, a rule and a cost model.
+		Long: `Write a small project to start from: a catalog, a schema, data, a query, rules, a lint and a cost model.
 
 If any of its files exists already, nothing is written.`,
 		Example: `  planwright init shop

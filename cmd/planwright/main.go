@@ -103,6 +103,7 @@ func rootCommand() *cobra.Command {
 		fmtCommand(),
 		importCommand(),
 		initCommand(),
+		lintCommand(),
 		loadCommand(),
 		lspCommand(),
 		optimizeCommand(),

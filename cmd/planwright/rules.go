@@ -11,7 +11,7 @@ func rulesCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "rules [GLOB]...",
 		Short: "List the rules, or show some in full",
-		Long: `List the rules that are loaded, pack by pack.
+		Long: `List the rules, policies and lints that are loaded, pack by pack.
 
 With arguments, show in full the rules whose name or pack matches one of them.`,
 		Example: `  planwright rules
@@ -26,7 +26,7 @@ With arguments, show in full the rules whose name or pack matches one of them.`,
 		if err != nil {
 			return err
 		}
-		return report.Rules(cmd.OutOrStdout(), *format, optimizer.Rules().Rules, globs)
+		return report.Rules(cmd.OutOrStdout(), *format, optimizer.Rules().All(), globs)
 	}
 	return cmd
 }

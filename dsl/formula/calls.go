@@ -7,6 +7,7 @@ import (
 	"github.com/expr-lang/expr/ast"
 
 	"github.com/planwright/planwright/dsl/algebra"
+	"github.com/planwright/planwright/dsl/diag"
 )
 
 // builtinNames are those of expr's built-in functions that this language has.
@@ -44,6 +45,7 @@ func (c *compiler) call(node ast.Node, name string, args []ast.Node, scope *Scop
 	for _, loosely := range []bool{false, true} {
 		for _, f := range overloads {
 			if accepted := f.accept(values, loosely); accepted != nil {
+				c.noteTexts(name, scope, args...)
 				return f.call(accepted)
 			}
 		}
@@ -53,6 +55,31 @@ func (c *compiler) call(node ast.Node, name string, args []ast.Node, scope *Scop
 		offered[i] = f.sorts()
 	}
 	panic(c.errorf(node, "there is no %s, only %s", describeCall(name, sorts), strings.Join(offered, " and ")))
+}
+
+func (c *compiler) noteTexts(function string, scope *Scope, nodes ...ast.Node) {
+	if scope.Library.OnText == nil || scope.Library.standardFiles[c.file] {
+		return
+	}
+	for _, node := range nodes {
+		if text, isText := node.(*ast.StringNode); isText {
+			scope.Library.OnText(function, text.Value, func(format string, args ...any) *diag.Error { return c.errorf(node, format, args...) })
+		}
+	}
+}
+
+// noteComparison is for a text that is compared with a call.
+func (c *compiler) noteComparison(call, other ast.Node, scope *Scope) {
+	name := ""
+	switch call := call.(type) {
+	case *ast.BuiltinNode:
+		name = call.Name
+	case *ast.CallNode:
+		name = call.Callee.String()
+	}
+	if _, isHelper := scope.Library.helper(name, c.file); name != "" && !isHelper {
+		c.noteTexts(name, scope, other)
+	}
 }
 
 func (c *compiler) arity(node ast.Node, name string, args []ast.Node, want int) {

@@ -70,6 +70,10 @@ func (c *compiler) equality(n *ast.BinaryNode, scope *Scope) Of[bool] {
 	if a.Sort() != b.Sort() || a.Sort() == Staged {
 		panic(c.errorf(n, "a %s cannot be compared with a %s", a.Sort(), b.Sort()))
 	}
+	if a.Sort() == sortOf[string]() {
+		c.noteComparison(n.Left, n.Right, scope)
+		c.noteComparison(n.Right, n.Left, scope)
+	}
 	return a.equals(b)
 }
 

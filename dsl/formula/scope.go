@@ -18,6 +18,9 @@ type Helper struct {
 type Library struct {
 	Functions map[string][]Function
 	Helpers   map[string]Helper
+	// OnText, if set, is told of each text that a user's file writes out as an argument of a Go function, or compares
+	// with the result of one.
+	OnText func(function, text string, at Blame)
 
 	standard      map[string]Helper
 	standardFiles map[*dsl.File]bool
@@ -44,7 +47,7 @@ func (l *Library) Declare(file *dsl.File, fn *dsl.Fn) error {
 	switch {
 	case slices.Contains(builtinNames, name):
 		return file.Errorf(fn.Name.Pos, "%s is built in", name)
-	case earlier.Decl != nil && !l.standardFiles[earlier.File]:
+	case earlier.Decl != nil && (!l.standardFiles[earlier.File] || l.standardFiles[file]):
 		return file.Errorf(fn.Name.Pos, "there is a fn %s already, at %s:%d", name, earlier.File.Source.Name, earlier.Decl.Name.Pos.Line)
 	}
 	for i, param := range fn.Params {

@@ -67,10 +67,12 @@ func (s *Stats) Queries() int {
 func (s *Stats) Rules(set *rules.Set) (all []RuleStats) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	for _, rule := range set.Rules {
+	for _, rule := range slices.Concat(set.Rules, set.Policies, set.Lints) {
 		if !rule.Disabled && slices.ContainsFunc(rule.Phases, func(phase string) bool { return slices.Contains(s.phases, phase) }) {
 			r := s.byRule[rule]
-			r.Rule = rule
+			if r.Rule = rule; rule.Phase == rules.PolicyPhase {
+				r.Tries, r.Firings = r.Uses, r.Uses
+			}
 			all = append(all, r)
 		}
 	}

@@ -59,6 +59,9 @@ func (t *Trace) Why(rule *rules.Rule) Answer {
 	if count := t.Watch.Counts[rule]; count != nil {
 		a.Count = *count
 	}
+	if rule.Phase == rules.PolicyPhase {
+		a.Tries, a.Firings = a.Uses, a.Uses
+	}
 	for _, p := range t.Proposals {
 		if p.Rule == rule && a.Uses == 0 && (a.Proposal == nil || p.Gain > a.Proposal.Gain || p.Obstacle != nil && p.SQL == a.Proposal.SQL) {
 			a.Proposal = &p

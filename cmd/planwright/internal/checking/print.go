@@ -36,6 +36,12 @@ func (f *File) Text() string {
 	if f.Rules > 0 {
 		summary = append(summary, counted(f.Rules, "rule"))
 	}
+	if f.Policies > 0 {
+		summary = append(summary, strings.Replace(counted(f.Policies, "policy"), "ys", "ies", 1))
+	}
+	if f.Lints > 0 {
+		summary = append(summary, counted(f.Lints, "lint"))
+	}
 	if f.Examples > 0 {
 		summary = append(summary, fmt.Sprintf("%d of %s held", f.Held, counted(f.Examples, "example")))
 	}
@@ -97,6 +103,8 @@ type packRecord struct {
 	Rules    int `json:"rules"`
 	Examples int `json:"examples"`
 	Held     int `json:"held"`
+	Policies int `json:"policies,omitzero"`
+	Lints    int `json:"lints,omitzero"`
 }
 
 type findingRecord struct {
@@ -129,7 +137,7 @@ func (f *File) JSON(strict bool) (string, error) {
 		record.Findings = append(record.Findings, findingRecord{severity, e.Message, e.File, e.Line, e.Column, e.Hint})
 	}
 	if f.Kind == Rules {
-		record.packRecord = &packRecord{f.Rules, f.Examples, f.Held}
+		record.packRecord = &packRecord{f.Rules, f.Examples, f.Held, f.Policies, f.Lints}
 	}
 	if f.Kind == Catalog {
 		record.Fragmentations = []fragmentationRecord{}

@@ -28,6 +28,7 @@ type File struct {
 	Fragmentations []catalog.Fragmentation
 	// Rules counts those of a pack that compiled, Examples their examples, and Held the examples that hold.
 	Rules, Examples, Held int
+	Policies, Lints       int
 }
 
 // Kind says what a file holds.
@@ -54,7 +55,9 @@ func Run(files Files) (Report, error) {
 		cat = cmp.Or(cat, in.Catalog)
 		report = append(report, &File{Path: path, Kind: Catalog, Findings: in.Findings, Fragmentations: in.Fragmentations})
 	}
-	set, err := rules.Load(rules.Options{Files: files.Rules, Partial: true})
+	options := Options(cat)
+	options.Files = files.Rules
+	set, err := rules.Load(options)
 	if err != nil {
 		return nil, err
 	}
@@ -99,13 +102,21 @@ func checkPacks(paths []string, set *rules.Set, cat *catalog.Catalog, catalogIsB
 	for _, path := range paths {
 		packAt(path)
 	}
-	for _, finding := range slices.Concat(set.Faults, set.Warnings) {
+	for _, finding := range slices.Concat(set.Faults, set.Warnings, Unchecked(set, catalogIsBroken), Policies(set, cat)) {
 		pack := packAt(finding.File)
 		pack.Findings = append(pack.Findings, finding)
 	}
 	model, err := costfns.Load(costfns.Options{Operators: set.Operators})
 	if err != nil {
 		return nil, err
+	}
+	for _, policy := range set.Policies {
+		packAt(policy.File).Policies++
+	}
+	for _, lint := range set.Lints {
+		if !lint.Standard {
+			packAt(lint.File).Lints++
+		}
 	}
 	for _, rule := range set.Rules {
 		if rule.Standard {

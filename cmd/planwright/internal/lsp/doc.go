@@ -1,4 +1,4 @@
-// Package lsp is the language server for .rules and .cost files.
+// Package lsp is the language server for .rules and .cost files, and runs the lints over .sql files (statements.go).
 //
 // Diagnostics are those of the real loaders, run on the text in the editor (findings.go). Hover, completion and
 // definitions must work while a line is half typed and does not parse, so they stand on an outline of a file's words

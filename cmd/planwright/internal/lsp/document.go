@@ -27,10 +27,13 @@ type document struct {
 
 func newDocument(path, text string) *document {
 	d := &document{path: path, text: text}
-	d.outline()
+	if !d.isSQL() {
+		d.outline()
+	}
 	return d
 }
 
+func (d *document) isSQL() bool      { return strings.EqualFold(filepath.Ext(d.path), ".sql") }
 func (d *document) isModel() bool    { return strings.EqualFold(filepath.Ext(d.path), ".cost") }
 func (d *document) isStandard() bool { return strings.HasPrefix(d.path, rules.StandardPrefix) }
 
@@ -85,15 +88,22 @@ func (d *document) span(from, to int) protocol.Range {
 	return protocol.Range{Start: d.position(from), End: d.position(to)}
 }
 
-// spanOf gives the name or the mark that a finding points at.
-func (d *document) spanOf(finding *diag.Error) protocol.Range {
-	from, rest := d.line(max(finding.Line-1, 0))
+// offsetAt takes a line and a column as findings count them: from 1, and in characters.
+func (d *document) offsetAt(line, column int) int {
+	from, rest := d.line(max(line-1, 0))
 	if from == 0 && strings.HasPrefix(rest, "\ufeff") {
 		from, rest = len("\ufeff"), rest[len("\ufeff"):]
 	}
-	for range finding.Column - 1 {
+	for range column - 1 {
 		_, size := utf8.DecodeRuneInString(rest)
 		from, rest = from+size, rest[size:]
 	}
-	return d.span(from, from+wordLength(rest))
+	return from
+}
+
+// spanOf gives the name or the mark that a finding points at.
+func (d *document) spanOf(finding *diag.Error) protocol.Range {
+	from := d.offsetAt(finding.Line, finding.Column)
+	rest, _, _ := strings.Cut(d.text[from:], "\n")
+	return d.span(from, from+wordLength(strings.TrimSuffix(rest, "\r")))
 }

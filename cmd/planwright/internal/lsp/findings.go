@@ -1,9 +1,8 @@
 package lsp
 
 import (
-	"errors"
+	"context"
 	"fmt"
-	"io/fs"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -21,27 +20,31 @@ import (
 	"github.com/planwright/planwright/rules/example"
 )
 
-func (s *server) diagnostics(d *document) []protocol.Diagnostic {
+func diagnostic(at protocol.Range, isWarning bool, message string) protocol.Diagnostic {
+	severity := protocol.DiagnosticSeverityError
+	if isWarning {
+		severity = protocol.DiagnosticSeverityWarning
+	}
+	return protocol.Diagnostic{Range: at, Severity: severity, Source: protocol.NewOptional("planwright"), Message: protocol.String(strings.TrimSpace(message))}
+}
+
+func (s *server) diagnostics(ctx context.Context, d *document) []protocol.Diagnostic {
 	diagnostics, seen := []protocol.Diagnostic{}, map[diag.Error]bool{}
+	if d.isSQL() {
+		return append(diagnostics, s.lint(ctx, d)...)
+	}
 	for _, finding := range checking.Findings(d.path, batch.Guard(func() error { return s.check(d) })) {
 		elsewhere := finding.File != d.path && finding.File != ""
 		if seen[*finding] || elsewhere && finding.Warning {
 			continue
 		}
 		seen[*finding] = true
-		next := protocol.Diagnostic{Severity: protocol.DiagnosticSeverityError, Source: protocol.NewOptional("planwright")}
-		if finding.Warning {
-			next.Severity = protocol.DiagnosticSeverityWarning
-		}
-		message := strings.TrimSpace(finding.Message + "\n" + finding.Hint)
+		at, message := d.spanOf(finding), finding.Message+"\n"+finding.Hint
 		if elsewhere {
 			blamed := s.leadsTo(d, finding)
-			next.Range, message = d.span(blamed.start, blamed.end()), fmt.Sprintf("%s:%d: %s", finding.File, finding.Line, message)
-		} else {
-			next.Range = d.spanOf(finding)
+			at, message = d.span(blamed.start, blamed.end()), fmt.Sprintf("%s:%d: %s", finding.File, finding.Line, message)
 		}
-		next.Message = protocol.String(message)
-		diagnostics = append(diagnostics, next)
+		diagnostics = append(diagnostics, diagnostic(at, finding.Warning, message))
 	}
 	return diagnostics
 }
@@ -74,36 +77,36 @@ func (s *server) check(d *document) error {
 	case d.isModel():
 		return checking.Models(d.source(), s.methodsBeside(d))
 	}
-	set, err := loadPacks(s.loadedWith(d))
+	p := s.projectOf(d)
+	set, err := loadPacks(s.loadedWith(d), p.catalog)
 	if err != nil {
 		return err
 	}
-	return slices.Concat(set.Faults, set.Warnings, runExamples(d, set))
+	return slices.Concat(set.Faults, set.Warnings, checking.Unchecked(set, p.err != nil), checking.Policies(set, p.catalog), runExamples(d, set, p))
 }
 
-// runExamples reads them against the catalog in the pack's folder, if there is one, as `check` does.
-func runExamples(d *document, set *rules.Set) (found diag.List) {
+// runExamples reads them against the project's catalog, if there is one, as `check` does.
+func runExamples(d *document, set *rules.Set, p *project) (found diag.List) {
 	own := slices.DeleteFunc(slices.Clone(set.Rules), func(r *rules.Rule) bool { return r.File != d.path || len(r.Syntax.Examples) == 0 })
 	if len(own) == 0 {
 		return nil
 	}
-	cat, err := catalog.LoadLayout(filepath.Join(filepath.Dir(d.path), "catalog.yaml"))
-	if err != nil && !errors.Is(err, fs.ErrNotExist) {
-		return diag.List{{Message: "the examples were not run, since catalog.yaml has mistakes", Warning: true}}
+	if p.err != nil {
+		return diag.List{{Message: "the examples were not run, since " + filepath.Base(p.path) + " has mistakes", Warning: true}}
 	}
 	model, err := costfns.Load(costfns.Options{Operators: set.Operators})
 	if err != nil {
 		return checking.Findings(d.path, err)
 	}
 	for _, rule := range own {
-		found = append(found, example.Check(set, rule, cat, model)...)
+		found = append(found, example.Check(set, rule, p.catalog, model)...)
 	}
 	return found
 }
 
 // loadPacks takes the first pack as the editor has it. One that an earlier pack uses is read from disk.
-func loadPacks(packs []*document) (*rules.Set, error) {
-	options := rules.Options{Partial: true}
+func loadPacks(packs []*document, cat *catalog.Catalog) (*rules.Set, error) {
+	options := checking.Options(cat)
 	for _, pack := range packs {
 		options.Sources = append(options.Sources, pack.source())
 	}
@@ -113,7 +116,7 @@ func loadPacks(packs []*document) (*rules.Set, error) {
 // methodsBeside gives the physical operators that a model may price: the standard ones, and those of its folder.
 func (s *server) methodsBeside(d *document) (methods []*algebra.Op) {
 	add := func(packs ...*document) {
-		if set, err := loadPacks(packs); err == nil {
+		if set, err := loadPacks(packs, s.projectOf(d).catalog); err == nil {
 			for _, op := range set.Operators {
 				if !slices.ContainsFunc(methods, func(known *algebra.Op) bool { return known.Name == op.Name }) {
 					methods = append(methods, op)

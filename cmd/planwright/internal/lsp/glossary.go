@@ -6,23 +6,21 @@ var (
 		"use":      "Loads another file too. The path is relative to this one.",
 		"fn":       "A helper for expressions.",
 		"pipeline": "The order of the phases.",
-		"operator": "A physical operator, for rules to build and models to price.",
+		"operator": "A physical operator, for rules to build and models to price. After =, the tree that it means.",
 		"split":    "How an aggregate is computed in two stages.",
 		"rule":     "A pattern, clauses, and a replacement.",
+		"policy":   "A query that takes the place of a table, wherever a statement uses it.",
+		"lint":     "A pattern, clauses, and a message to report at each match.",
 		"model":    "What operators cost, and how many rows they give.",
 	}
 	// innerKeywords are by the kind of declaration that they stand in.
 	innerKeywords = map[string]map[string]string{
-		"rule": {
-			"if":      "Goes on only if the expression is true.",
-			"let":     "Names a value.",
-			"with":    "Names a tree.",
-			"for":     "Takes each item of a list.",
-			"beside":  "Goes through a second list in step.",
-			"in":      "Comes before a rule's phases or a loop's list. In an expression, tests for membership.",
+		"rule": withClauses(map[string]string{
 			"law":     "Says that the rule states a law, which the search then applies wholesale.",
 			"example": "Shows the rule at work: `BEFORE` => `AFTER`.",
-		},
+		}),
+		"policy": withClauses(map[string]string{}),
+		"lint":   withClauses(map[string]string{"at": "After the message, the scalar or the relation that the finding points at."}),
 		"pipeline": {
 			"rewrite": "These phases run together until no rule fires.",
 			"search":  "These phases add alternatives; the last chooses physical operators.",
@@ -91,3 +89,13 @@ var (
 		"equi_selectivity": "The share of pairs that pass the equalities between the inputs.",
 	}
 )
+
+func withClauses(keywords map[string]string) map[string]string {
+	keywords["if"] = "Goes on only if the expression is true."
+	keywords["let"] = "Names a value."
+	keywords["with"] = "Names a tree."
+	keywords["for"] = "Takes each item of a list."
+	keywords["beside"] = "Goes through a second list in step."
+	keywords["in"] = "Comes before a rule's phases or a loop's list. In an expression, tests for membership."
+	return keywords
+}

@@ -11,7 +11,7 @@ import (
 
 // meanings gives the nearest meaning of the name at the cursor; a Go function has one for each sort of argument.
 func (c *cursor) meanings() []symbol {
-	if c.kind() == "rule" && c.index == 1 && c.word.isName() {
+	if c.isRule() && c.index == 1 && c.word.isName() {
 		return []symbol{declared(c.in, c.word, protocol.CompletionItemKindClass)}
 	}
 	found := slices.DeleteFunc(c.symbols(), func(y symbol) bool { return y.name != c.word.text })

@@ -27,6 +27,8 @@ func (w word) isName() bool {
 func (w word) isComment() bool { return strings.HasPrefix(w.text, "//") }
 func (w word) isQuoted() bool  { return strings.IndexAny(w.text, "\"'`") == 0 }
 
+func (w word) isUnclosed() bool { return len(w.text) == 1 || !strings.HasSuffix(w.text, w.text[:1]) }
+
 // wordLength gives the bytes of the word that a text begins with. A quote that is never closed ends with its line.
 func wordLength(text string) int {
 	lineEnd := func() int {
@@ -82,6 +84,9 @@ func (d *document) outline() {
 
 // declarationAt gives the last declaration that begins no later than an offset.
 func (d *document) declarationAt(offset int) *declaration {
+	if d.isSQL() {
+		return &declaration{in: d}
+	}
 	for _, decl := range slices.Backward(d.declarations[1:]) {
 		if decl.words[0].start <= offset {
 			return decl
@@ -100,6 +105,11 @@ func (decl *declaration) at(i int) word {
 
 func (decl *declaration) kind() string { return decl.at(0).text }
 func (decl *declaration) name() word   { return decl.at(1) }
+
+// isRule reports whether it has a pattern and clauses, as a policy and a lint do too.
+func (decl *declaration) isRule() bool {
+	return slices.Contains([]string{"rule", "policy", "lint"}, decl.kind())
+}
 
 // linked gives the word that names what a `use` loads or a model extends, or an empty one.
 func (decl *declaration) linked() word {

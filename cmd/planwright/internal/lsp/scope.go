@@ -40,9 +40,11 @@ type cursor struct {
 	// index is that of the word at the place, or of the next one.
 	index int
 	// word is the name or the quoted text at the place, or an empty word there.
-	word       word
-	inComment  bool
-	beginsLine bool
+	word      word
+	inComment bool
+	// inHole and inSQL say that the word is within quotes: the name after a $, or one of the schema.
+	inHole, inSQL bool
+	beginsLine    bool
 }
 
 func (s *server) cursor(at protocol.TextDocumentPositionParams) (*cursor, error) {
@@ -54,7 +56,7 @@ func (s *server) cursor(at protocol.TextDocumentPositionParams) (*cursor, error)
 	c := &cursor{declaration: d.declarationAt(offset), server: s, word: word{start: offset}}
 	c.inComment = slices.ContainsFunc(c.comments, func(w word) bool { return w.start < offset && offset <= w.end() })
 	for _, w := range c.words {
-		if w.start <= offset && (w.isName() && offset <= w.end() || w.isQuoted() && offset < w.end()) {
+		if w.start <= offset && (w.isName() && offset <= w.end() || w.isQuoted() && (offset < w.end() || offset == w.end() && w.isUnclosed())) {
 			c.word = w
 			break
 		} else if w.start >= offset {
@@ -63,6 +65,9 @@ func (s *server) cursor(at protocol.TextDocumentPositionParams) (*cursor, error)
 		c.index++
 	}
 	c.beginsLine = c.index == 0 || strings.Contains(d.text[c.at(c.index-1).end():c.word.start], "\n")
+	if c.word.isQuoted() {
+		c.enterQuotes(offset)
+	}
 	return c, nil
 }
 
@@ -90,8 +95,12 @@ func (c *cursor) beginsStatement() bool {
 func (c *cursor) symbols() []symbol {
 	inBlock := c.depth("{", "}") > 0
 	switch {
-	case c.inComment || c.word.isQuoted():
+	case c.inComment || c.word.isQuoted() || c.in.isSQL():
 		return nil
+	case c.inHole:
+		return c.variables()
+	case c.inSQL:
+		return c.schemaNames()
 	case c.index == 0 || !inBlock && c.beginsStatement():
 		return glossed(declarationKeywords, protocol.CompletionItemKindKeyword)
 	case c.kind() == "fn":
@@ -104,7 +113,7 @@ func (c *cursor) symbols() []symbol {
 		return slices.Concat(c.phases(), c.keywords())
 	case c.at(c.index-1).text == "law":
 		return glossed(laws, protocol.CompletionItemKindConstant)
-	case c.kind() == "rule" && c.inExpression():
+	case c.isRule() && c.inExpression():
 		return slices.Concat(c.variables(), c.functions(), c.keywords())
 	}
 	return slices.Concat(c.variables(), c.operators(), c.keywords())
@@ -115,7 +124,7 @@ func (c *cursor) inExpression() bool {
 	inValue, parentheses, began := false, 0, 0
 	for _, w := range c.words[:c.index] {
 		switch w.text {
-		case "if", "let", "for":
+		case "if", "let", "for", "at":
 			inValue, began = true, parentheses
 		case "=>", "with", "law":
 			inValue = false
@@ -142,14 +151,20 @@ func (c *cursor) keywords() []symbol {
 
 // variables gives the names that the declaration binds: in its pattern or parameters, and by let, with and for.
 func (c *cursor) variables() (symbols []symbol) {
-	inPattern := c.kind() != "rule"
+	inPattern := !c.isRule()
 	for i := 2; i < len(c.words); i++ {
 		w, before, after := c.words[i], c.at(i-1).text, c.at(i+1).text
 		switch {
 		case w.text == "{":
-			inPattern = c.kind() == "rule"
+			inPattern = c.isRule()
 		case w.text == "=>" || w.text == "=" || innerKeywords[c.kind()][w.text] != "":
 			inPattern = false
+		case inPattern && w.isSQL():
+			for _, hole := range c.holesOf(i) {
+				if hole.isName() && hole.text != "_" {
+					symbols = append(symbols, declared(c.in, hole, protocol.CompletionItemKindVariable))
+				}
+			}
 		case !w.isName() || w.text == "_":
 		case slices.Contains([]string{"let", "with", "for", "beside"}, before) || c.kind() == "split" && after == "=",
 			inPattern && !slices.Contains([]string{"(", "[", "|"}, after) && before != "|" && before != ":":

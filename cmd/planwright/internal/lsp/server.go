@@ -23,14 +23,17 @@ type server struct {
 	protocol.UnimplementedServer
 	client    protocol.Client
 	documents map[uri.URI]*document
+	options   Options
+	projects  map[string]*project
 	shutDown  bool
 	exited    chan error
 }
 
 // Serve talks to one client until it exits. Faults that no reply can carry go to log.
-func Serve(ctx context.Context, in io.Reader, out, log io.Writer) error {
+func Serve(ctx context.Context, in io.Reader, out, log io.Writer, options Options) error {
 	conn := jsonrpc2.NewConn(jsonrpc2.NewHeaderStream(duplex{in, out}), jsonrpc2.WithCodec(codec{}))
 	s := &server{client: protocol.ClientDispatcher(conn), documents: map[uri.URI]*document{}, exited: make(chan error, 1)}
+	s.options, s.projects = options, map[string]*project{}
 	handle := protocol.ServerHandler(s, jsonrpc2.MethodNotFoundHandler)
 	conn.Go(ctx, func(ctx context.Context, request *jsonrpc2.Request) (result any, err error) {
 		if s.shutDown && request.IsCall() {
@@ -77,9 +80,10 @@ func (s *server) Initialize(context.Context, *protocol.InitializeParams) (*proto
 		ServerInfo: protocol.ServerInfo{Name: "planwright"},
 		Capabilities: protocol.ServerCapabilities{
 			TextDocumentSync:           &protocol.TextDocumentSyncOptions{OpenClose: new(true), Change: new(protocol.TextDocumentSyncKindFull), Save: yes},
-			CompletionProvider:         &protocol.CompletionOptions{TriggerCharacters: []string{"."}},
+			CompletionProvider:         &protocol.CompletionOptions{TriggerCharacters: []string{".", "$"}},
 			HoverProvider:              yes,
 			DefinitionProvider:         yes,
+			RenameProvider:             yes,
 			DocumentFormattingProvider: yes,
 		},
 	}, nil
@@ -138,6 +142,7 @@ func (s *server) update(ctx context.Context, at uri.URI, version int32, text str
 
 // DidSave checks every open file again, since any may depend on the saved one.
 func (s *server) DidSave(ctx context.Context, _ *protocol.DidSaveTextDocumentParams) (err error) {
+	clear(s.projects)
 	for _, at := range slices.Sorted(maps.Keys(s.documents)) {
 		err = errors.Join(err, s.publish(ctx, s.documents[at]))
 	}
@@ -151,7 +156,7 @@ func (s *server) DidClose(ctx context.Context, params *protocol.DidCloseTextDocu
 
 func (s *server) publish(ctx context.Context, d *document) error {
 	return s.client.PublishDiagnostics(ctx, &protocol.PublishDiagnosticsParams{
-		URI: d.uri, Version: protocol.NewOptional(d.version), Diagnostics: s.diagnostics(d),
+		URI: d.uri, Version: protocol.NewOptional(d.version), Diagnostics: s.diagnostics(ctx, d),
 	})
 }
 
@@ -169,7 +174,7 @@ func (s *server) Formatting(_ context.Context, params *protocol.DocumentFormatti
 		return nil, err
 	}
 	edits, source := []protocol.TextEdit{}, d.source()
-	if text, err := dsl.Format(source); err == nil && text != source.Text {
+	if text, err := dsl.Format(source); err == nil && text != source.Text && !d.isSQL() {
 		edits = append(edits, protocol.TextEdit{Range: d.span(len(d.text)-len(source.Text), len(d.text)), NewText: text})
 	}
 	return edits, nil

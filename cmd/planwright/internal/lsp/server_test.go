@@ -56,7 +56,7 @@ func connect(t *testing.T) *editor {
 	}
 	ours, theirs := net.Pipe()
 	t.Cleanup(func() { _ = ours.Close() })
-	go func() { e.ended <- Serve(t.Context(), theirs, theirs, io.Discard) }()
+	go func() { e.ended <- Serve(t.Context(), theirs, theirs, io.Discard, Options{}) }()
 	_, e.conn, e.server = protocol.NewClient(t.Context(), e, jsonrpc2.NewHeaderStream(ours))
 	if result := must(e.server.Initialize(t.Context(), &protocol.InitializeParams{})); result.Capabilities.HoverProvider != protocol.Boolean(true) {
 		t.Fatalf("capabilities: %+v", result.Capabilities)
@@ -99,6 +99,14 @@ func (e *editor) do(t *testing.T, d *datadriven.TestData) string {
 	ctx, path := t.Context(), filepath.Join(e.folder, d.CmdArgs[0].Key)
 	if d.Cmd == "save" {
 		succeed(os.WriteFile(path, []byte(d.Input), 0o600))
+		if d.HasArg("closing") { // the editor would otherwise be sent the diagnostics of each open file
+			for file := range e.versions {
+				succeed(e.server.DidClose(ctx, &protocol.DidCloseTextDocumentParams{TextDocument: protocol.TextDocumentIdentifier{URI: file}}))
+				<-e.published
+			}
+			clear(e.versions)
+			succeed(e.server.DidSave(ctx, &protocol.DidSaveTextDocumentParams{TextDocument: protocol.TextDocumentIdentifier{URI: uri.File(path)}}))
+		}
 		return ""
 	}
 	if d.HasArg("windows") {
@@ -144,6 +152,18 @@ func (e *editor) do(t *testing.T, d *datadriven.TestData) string {
 			}
 			fmt.Fprintf(&out, "%s «%s»\n", filepath.Base(place.URI.FsPath()), covered(target, place.Range))
 		}
+	case "rename":
+		params := &protocol.RenameParams{TextDocumentPositionParams: at}
+		d.ScanArgs(t, "to", &params.NewName)
+		changed, err := e.server.Rename(ctx, params)
+		if err != nil {
+			return err.Error()
+		}
+		edited := &document{text: text}
+		for _, edit := range slices.Backward(changed.Changes[at.TextDocument.URI]) {
+			edited = &document{text: edited.text[:edited.offset(edit.Range.Start)] + edit.NewText + edited.text[edited.offset(edit.Range.End):]}
+		}
+		return edited.text
 	case "format":
 		for _, edit := range must(e.server.Formatting(ctx, &protocol.DocumentFormattingParams{TextDocument: at.TextDocument})) {
 			fmt.Fprintf(&out, "%v\n%s", edit.Range, edit.NewText)
@@ -157,6 +177,8 @@ func TestTyping(t *testing.T) {
 	e, ctx := connect(t), t.Context()
 	for name, text := range map[string]string{
 		"a.rules": "use \"b\"\nfn é(a) = a\nrule a in b {\n j: x[p](r...) if #.a => `\n}",
+		"b.rules": "lint a {\n `$é = 'a' AND $` => \"$é $\" at é\n}\npolicy p { `TABLE t`",
+		"a.sql":   "SELECT 'é' FROM t;",
 		"a.cost":  "model m extends m {\n let a = 1\n cost ship { a = b. }",
 	} {
 		at := protocol.TextDocumentPositionParams{TextDocument: protocol.TextDocumentIdentifier{URI: uri.File(filepath.Join(e.folder, name))}}

@@ -42,6 +42,8 @@ type derivationRecord struct {
 
 type traceRecord struct {
 	Rewrites []firingRecord `json:"rewrites"`
+	// Policies has one for each use of a table that it took the place of.
+	Policies []ruleAt `json:"policies,omitempty"`
 	// Search has the firings that the plan rests on, and Others the rest of the Alternatives if they were asked for.
 	Search       []firingRecord     `json:"search,omitempty"`
 	Others       []firingRecord     `json:"others,omitempty"`
@@ -58,6 +60,11 @@ func (e *Explanation) AddTrace(t *trace.Trace, all bool) {
 	record, inChain := e.Trace, map[*trace.Step]bool{}
 	for _, step := range t.Rewrites {
 		record.Rewrites = append(record.Rewrites, firingRecord{newRuleAt(step.Rule), step.Diff()})
+	}
+	for _, rule := range t.Kept {
+		if rule.Phase == rules.PolicyPhase {
+			record.Policies = append(record.Policies, newRuleAt(rule))
+		}
 	}
 	for _, step := range t.Chain() {
 		record.Search, inChain[step] = append(record.Search, firingRecord{newRuleAt(step.Rule), step.Diff()}), true
@@ -145,6 +152,12 @@ func (r *traceRecord) write(b *strings.Builder, style Style) {
 		}
 	}
 	section("rewriting: "+counted(float64(len(r.Rewrites)), "firing"), r.Rewrites)
+	if r.Policies != nil {
+		b.WriteString("\n" + style.paint(bold, "policies: "+counted(float64(len(r.Policies)), "use")+" of a table replaced") + "\n")
+		for _, policy := range r.Policies {
+			fmt.Fprintf(b, "     %s\n", policy)
+		}
+	}
 	if r.Plan == nil {
 		return
 	}

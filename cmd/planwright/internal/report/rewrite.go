@@ -35,7 +35,7 @@ func FailedRewrite(item input.Item, err error, underPolicies bool) *Rewrite {
 	r := &Rewrite{Item: item, Text: item.Source.Text, Err: err, withheld: underPolicies}
 	if underPolicies {
 		r.Text = "\n" + Comment("No policy could be applied to this statement:")
-		for line := range strings.Lines(strings.TrimSpace(item.Source.Text)) {
+		for line := range strings.Lines(strings.TrimSpace(cmp.Or(item.Source.Text, item.Record))) {
 			r.Text += Comment(strings.TrimRight(line, "\r\n"))
 		}
 	}
@@ -43,22 +43,7 @@ func FailedRewrite(item input.Item, err error, underPolicies bool) *Rewrite {
 }
 
 // FindingLines gives the place, the message and the lint of each finding.
-func (r *Rewrite) FindingLines() string {
-	var b strings.Builder
-	for _, f := range r.Findings {
-		fmt.Fprintf(&b, "%s:%d:%d: %s (%s)\n", printable(r.Item.Source.Name), f.Line, f.Column, printable(f.Message), f.Rule)
-	}
-	return b.String()
-}
-
-type findingRecord struct {
-	Rule      string `json:"rule"`
-	Message   string `json:"message"`
-	Line      int    `json:"line"`
-	Column    int    `json:"column"`
-	EndLine   int    `json:"end_line"`
-	EndColumn int    `json:"end_column"`
-}
+func (r *Rewrite) FindingLines() string { return findingLines(r.Item, r.Findings) }
 
 // Add takes in what the rules did to one of the item's statements.
 func (r *Rewrite) Add(rewritten *rewriter.Rewritten) {
@@ -122,9 +107,7 @@ func (r *Rewrite) Record() string {
 	for _, c := range r.Changes {
 		record.Changes = append(record.Changes, changeRecord{c.Rule, c.Line, c.Column, roundedGain(c.Gain)})
 	}
-	for _, f := range r.Findings {
-		record.Findings = append(record.Findings, findingRecord{f.Rule, f.Message, f.Line, f.Column, f.EndLine, f.EndColumn})
-	}
+	record.Findings = findingRecords(r.Findings)
 	if r.withheld {
 		record.SQL = ""
 	}

@@ -68,6 +68,16 @@ func (e *Explanation) AddWhy(t *trace.Trace, rule *rules.Rule) {
 
 func verdictText(t *trace.Trace, a trace.Answer) string {
 	fired := "fired " + counted(float64(a.Firings), "time")
+	switch phase := a.Rule.Phase; {
+	case phase == rules.LintPhase && a.Verdict == trace.Used:
+		return "has " + counted(float64(a.Uses), "finding")
+	case phase == rules.LintPhase && a.Verdict == trace.Idle:
+		return "matched, and a planwright:ignore comment turns it off"
+	case phase == rules.PolicyPhase && a.Verdict == trace.Used:
+		return "was applied to " + counted(float64(a.Uses), "use") + " of a table"
+	case phase == rules.PolicyPhase:
+		return "was not applied: the statement uses no table that it is for"
+	}
 	switch a.Verdict {
 	case trace.Used:
 		if a.Uses == a.Firings {

@@ -47,7 +47,7 @@ func (o *Options) AddCatalogFlags(cmd *cobra.Command) {
 func (o *Options) AddRuleFlags(cmd *cobra.Command) {
 	flags := cmd.Flags()
 	flags.StringArrayVar(&o.config.Rules, "rules", nil, "add the pack of rules in `FILE`")
-	flags.BoolVar(&o.config.Bare, "bare", false, "leave out the standard rewrite and explore rules")
+	flags.BoolVar(&o.config.Bare, "bare", false, "leave out the standard rewrite and explore rules, and the standard lints")
 	flags.StringSliceVar(&o.config.Disable, "disable", nil, "turn off the rules or packs that match `GLOB`")
 }
 
