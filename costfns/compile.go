@@ -75,9 +75,15 @@ func subjectsByKind(logical, physical []*algebra.Op) map[string][]string {
 	for _, op := range physical {
 		methods = append(methods, op.Name)
 	}
+	senders := []string{algebra.Ship.Name}
+	for _, op := range slices.Concat(logical, physical) {
+		if op.IsJoin() {
+			senders = append(senders, op.Name)
+		}
+	}
 	estimated := slices.DeleteFunc(slices.Clone(names), func(name string) bool { return name == "ship" || name == "sort" })
 	return map[string][]string{
-		"cost": slices.Concat(names, methods), "rows": estimated, "width": estimated, "messages": {"ship"},
+		"cost": slices.Concat(names, methods), "rows": estimated, "width": estimated, "messages": senders,
 		"selectivity": predicateKinds, "estimate": slices.Sorted(maps.Keys(estimateVariables())),
 	}
 }
@@ -136,12 +142,14 @@ func (c *compiler) compileFormulas(logical, physical []*algebra.Op) {
 	m := c.model
 	ids := logical[len(logical)-1].ID() + 1
 	m.rows, m.widths = make([]*Formula, ids), make([]*Formula, ids)
-	m.messages = c.operatorFormula("messages", algebra.Ship)
+	m.messages = map[*algebra.Op]*Formula{}
 	for _, op := range logical {
 		m.rows[op.ID()], m.widths[op.ID()] = c.operatorFormula("rows", op), c.operatorFormula("width", op)
 	}
 	for _, op := range slices.Concat(logical, physical) {
-		m.costs[op] = c.operatorFormula("cost", op)
+		if m.costs[op] = c.operatorFormula("cost", op); op == algebra.Ship || op.IsJoin() {
+			m.messages[op] = c.operatorFormula("messages", op)
+		}
 	}
 	for _, kind := range predicateKinds {
 		m.selectivity[kind] = c.formula("selectivity "+kind, predicateVariables())

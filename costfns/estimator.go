@@ -27,12 +27,12 @@ func (e *Estimate) Bytes() float64 { return e.Rows * e.Width }
 // A formula that gives NaN, infinity or a negative number makes it panic with a *diag.Error, which
 // [formula.Recover] turns into an error.
 type Estimator struct {
-	model       *Model
-	ship        *Formula
-	defaultLink catalog.Link
-	homes       homes
-	env         formula.Env
-	trusted     *Counts
+	model              *Model
+	ship, shipMessages *Formula
+	defaultLink        catalog.Link
+	homes              homes
+	env                formula.Env
+	trusted            *Counts
 
 	// What formulas read.
 	at        position
@@ -53,15 +53,11 @@ type Estimator struct {
 
 // NewEstimator gives an estimator for one query.
 func (m *Model) NewEstimator() *Estimator {
-	e := &Estimator{model: m, ship: m.CostOf(algebra.Ship), shares: map[shareKey]float64{}}
+	e := &Estimator{model: m, ship: m.CostOf(algebra.Ship), shipMessages: m.messages[algebra.Ship], shares: map[shareKey]float64{}, byNode: map[*algebra.Rel]*Estimate{}}
 	e.env = formula.Env{Slots: make([]formula.Slot, m.slots), Host: e}
-	e.Forget()
 	e.defaultLink = catalog.Link{Latency: e.estimate("latency"), Bandwidth: e.estimate("bandwidth")}
 	return e
 }
-
-// Forget drops the estimates made so far, after groups have changed their representatives.
-func (e *Estimator) Forget() { e.byClass, e.byNode = nil, map[*algebra.Rel]*Estimate{} }
 
 // Of estimates a tree. A group has the rows of its representative, however else it can be computed.
 func (e *Estimator) Of(r *algebra.Rel) *Estimate {

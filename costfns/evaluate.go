@@ -84,6 +84,16 @@ func (e *Estimator) Cost(f *Formula, node *algebra.Rel, out *Estimate, site *cat
 	return e.evaluate(f)
 }
 
+// FetchMessages gives the messages that a method sends each way to fetch the matches of its left input.
+func (e *Estimator) FetchMessages(node *algebra.Rel, out *Estimate) float64 {
+	e.moveTo(node, out)
+	f := e.model.messages[node.Op]
+	if f == nil {
+		f = e.model.messages[node.Op.Logical()]
+	}
+	return max(e.evaluate(f), 1)
+}
+
 // Shipment is rows that cross one link.
 type Shipment struct {
 	Rows, Width float64
@@ -106,7 +116,7 @@ func (e *Estimator) ShipCost(s Shipment) (cost, messages float64) {
 	e.at.node, e.at.out, e.at.site, e.at.link = &shipNode, &e.at.input, s.To, s.Link
 	e.at.input.Rows, e.at.input.Width = s.Rows, s.Width
 	if e.at.messages = s.Messages; s.Messages == 0 {
-		e.at.messages = e.evaluate(e.model.messages)
+		e.at.messages = e.evaluate(e.shipMessages)
 	}
 	return e.evaluate(e.ship), e.at.messages
 }

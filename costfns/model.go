@@ -15,7 +15,7 @@ type Model struct {
 	Objective Objective
 
 	costs       map[*algebra.Op]*Formula
-	messages    *Formula
+	messages    map[*algebra.Op]*Formula
 	rows        []*Formula // by operator ID
 	widths      []*Formula // nil where the columns' widths add up
 	selectivity map[string]*Formula

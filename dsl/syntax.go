@@ -125,7 +125,8 @@ type Loop struct {
 // of a replacement, perhaps with the part that it is about.
 type Rule struct {
 	Name        Name       `parser:"@@"`
-	Phases      []Name     `parser:"('in' @@ (',' @@)*)? '{'"`
+	Phases      []Name     `parser:"('in' @@ (',' @@)*)?"`
+	Within      string     `parser:"('within' @Number 'tables')? '{'"`
 	Pattern     *Tree      `parser:"@@"`
 	Clauses     []*Clause  `parser:"@@*"`
 	Replacement *Tree      `parser:"'=>' ( @@"`

@@ -2,6 +2,7 @@ package rules
 
 import (
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/alecthomas/participle/v2/lexer"
@@ -99,7 +100,9 @@ func (l *loader) compileRule(file *dsl.File, decl *dsl.Decl, standard bool) (rul
 	} else {
 		c.checkTypes(syntax)
 		c.finish(rule, subject, decl.Policy != nil)
-		rule.Laws, rule.copies = c.laws(syntax), c.joinCopies(rule)
+		rule.Laws, rule.copies, rule.Within = c.laws(syntax), c.joinCopies(rule), c.within(syntax)
+		rule.structural = rule.Laws != nil && len(c.quotations) == 0 &&
+			c.isStructural(file.Source.Text[syntax.Pattern.Pos.Offset:syntax.Laws[0].Name.Pos.Offset], file)
 	}
 	rule.steps, rule.run, rule.physical = c.steps, link(c.steps), c.physical
 	rule.bindings, rule.hasSQL = c.bindings, len(c.quotations) > 0
@@ -129,11 +132,21 @@ func (c *compiler) checkForm(decl *dsl.Decl) {
 		panic(c.fail(syntax.Laws[0].Name.Pos, "only a rule states a law"))
 	case decl.Rule == nil && syntax.Examples != nil:
 		panic(c.fail(syntax.Examples[0].Before.Pos, "only a rule has examples"))
+	case decl.Rule == nil && syntax.Within != "":
+		panic(c.fail(syntax.Name.Pos, "only a rule has a bound"))
 	case c.isLint && syntax.Message == nil:
 		panic(c.fail(c.outcome, "a lint ends with a message in double quotes"))
 	case !c.isLint && syntax.Message != nil:
 		panic(c.fail(c.outcome, "only a lint ends with a message; SQL goes in backquotes"))
 	}
+}
+
+func (c *compiler) within(syntax *dsl.Rule) int {
+	tables, err := strconv.Atoi(syntax.Within)
+	if syntax.Within != "" && (err != nil || tables < 2) {
+		panic(c.fail(syntax.Name.Pos, "a bound is a whole number of tables from 2 up, as in: within 6 tables"))
+	}
+	return tables
 }
 
 // pattern adds the steps of a rule's pattern, and gives what that is matched against.
@@ -163,8 +176,9 @@ func (c *compiler) pattern(rule *Rule, isPolicy bool) formula.Expr {
 	default:
 		c.matchRel(pattern, slot, nil)
 	}
-	if c.site == nil {
+	if rule.levels = []opSet{newOpSet(rule.Roots)}; c.site == nil {
 		rule.needs = c.needs(pattern, rule.IsScalar())
+		rule.levels = c.levelsBelow(pattern, rule.IsScalar(), rule.levels)
 	}
 	return subject
 }

@@ -83,36 +83,35 @@ func (c *compiler) declineCopies(syntax *dsl.Rule, subject formula.Expr) {
 }
 
 // joinCopies gives [Rule.Copies].
-func (c *compiler) joinCopies(rule *Rule) []Copy {
-	pattern, replacement := rule.Syntax.Pattern, rule.Syntax.Replacement
-	if rule.depth != 1 || len(pattern.Inputs) != 2 || len(replacement.Inputs) != 2 || len(rule.Syntax.Laws) > 0 || !rule.Roots[0].IsJoin() || len(c.quotations) > 0 {
+func (c *compiler) joinCopies(rule *Rule) (copies []Copy) {
+	pattern := rule.Syntax.Pattern
+	if rule.depth != 1 || len(pattern.Inputs) != 2 || len(rule.Syntax.Laws) > 0 || !rule.Roots[0].IsJoin() || len(c.quotations) > 0 {
 		return nil
 	}
-	isJoin := func(tree *dsl.Tree) bool {
-		head := tree.Heads[0].Text
-		return c.operator(head) != nil && c.operator(head).IsJoin() || pattern.Label != nil && pattern.Label.Text == head
-	}
-	if !isJoin(replacement) {
-		return nil
-	}
-	copies := []Copy{}
+	isLabel := func(word string) bool { return pattern.Label != nil && pattern.Label.Text == word }
+	var read [2]bool
 	var visit func(tree *dsl.Tree, position int)
 	visit = func(tree *dsl.Tree, position int) {
-		if b := c.withs[tree]; b != nil {
-			tree = b.tree
+		for c.withs[tree] != nil {
+			tree = c.withs[tree].tree
 		}
-		if input := slices.IndexFunc(pattern.Inputs, func(in *dsl.Input) bool { return in.Tree.Word() == tree.Word() }); input >= 0 {
-			copies = append(copies, Copy{input, position})
+		if isLabel(tree.Word()) {
+			copies, read = append(copies, Copy{0, 0}, Copy{1, 1}), [2]bool{true, true}
+		} else if input := slices.IndexFunc(pattern.Inputs, func(in *dsl.Input) bool { return in.Tree.Word() == tree.Word() }); input >= 0 {
+			copies, read[input] = append(copies, Copy{input, position}), true
 		}
 		for i, input := range tree.Inputs {
-			if input.For != nil || tree.Heads[0].Text == algebra.Empty.Name {
+			head := tree.Heads[0].Text
+			if input.For != nil || head == algebra.Empty.Name {
 				continue // it may not be evaluated at all
-			} else if !isJoin(tree) {
+			} else if op := c.operator(head); !isLabel(head) && (op == nil || !op.IsJoin()) {
 				i = -1
 			}
 			visit(input.Tree, i)
 		}
 	}
-	visit(replacement, -1)
+	if visit(rule.Syntax.Replacement, -1); !read[0] || !read[1] {
+		return nil
+	}
 	return copies
 }

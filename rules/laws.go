@@ -2,6 +2,7 @@ package rules
 
 import (
 	"maps"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -61,4 +62,27 @@ func (c *compiler) shape(tree *dsl.Tree, op *algebra.Op, letters *[]string) stri
 		inputs[i] = c.shape(input.Tree, op, letters)
 	}
 	return head + "(" + strings.Join(inputs, ",") + ")"
+}
+
+// structuralCalls are the functions that tell only which columns a condition reads, or whether it may be moved at all.
+var structuralCalls = []string{
+	"all", "any", "filter", "concat", "without", "len", "is", "project",
+	"reads", "reads_only", "columns", "columns_read", "has_unread", "is_volatile", "is_correlated", "products_allowed",
+}
+
+// literalOrCall finds comments, texts, numbers and the names of calls.
+var literalOrCall = regexp.MustCompile(`//.*|"[^"]*"|'[^']*'|\b\d[\w.]*|\w+\s*\(`)
+
+// isStructural gives [Rule.IsStructural] for some of a file's text. The only literals that it allows are 0 and the names
+// of joins.
+func (c *compiler) isStructural(text string, file *dsl.File) bool {
+	return !slices.ContainsFunc(literalOrCall.FindAllString(text, -1), func(token string) bool {
+		name := strings.Trim(token, "\"'( \t\r\n")
+		if helper, declared := c.scope.Library.Helper(name, file); declared {
+			return !c.isStructural(helper.Decl.Body.Text, helper.File)
+		}
+		op := c.operator(name)
+		return !strings.HasPrefix(token, "//") && name != "0" && name != "if" && (op == nil || !op.IsJoin()) &&
+			!(strings.HasSuffix(token, "(") && slices.Contains(structuralCalls, name))
+	})
 }

@@ -97,6 +97,15 @@ func (c *compiler) needs(pattern *dsl.Tree, scalar bool) []opSet {
 	return needs
 }
 
+func (c *compiler) levelsBelow(pattern *dsl.Tree, scalar bool, levels []opSet) []opSet {
+	for i, need := range c.needs(pattern, scalar) {
+		if need != (opSet{}) {
+			levels = c.levelsBelow(pattern.Inputs[i].Tree, scalar, append(levels, need))
+		}
+	}
+	return levels
+}
+
 // name binds a name of the pattern, or if it is bound already, requires the same value.
 func (c *compiler) name(name dsl.Name, value formula.Expr) {
 	earlier := c.scope.Lookup(name.Text)

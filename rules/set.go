@@ -67,6 +67,9 @@ type Rule struct {
 	// Roots are the operators at which the pattern can match.
 	Roots []*algebra.Op
 	Laws  []Law
+	// Within is the most tables that a join may have for the search to try the rule on each of its orders, or 0 for any
+	// number. Of a larger join, the rule sees the orders that are the cheapest without it.
+	Within int
 	// Syntax is the rule as parsed, and Source the file that it is in.
 	Syntax *dsl.Rule
 	Source *dsl.File
@@ -77,6 +80,9 @@ type Rule struct {
 	depth    int
 	needs    []opSet // for each input of the root, the operators that it must have
 	copies   []Copy
+	// levels has the operators that each node of the pattern allows.
+	levels     []opSet
+	structural bool
 	// quotesQuery says that its SQL has a query or a subquery, or that it is about an expression of several parts.
 	hasSQL, quotesQuery bool
 	onHolder            bool
@@ -123,9 +129,19 @@ type Copy struct {
 	Position int
 }
 
-// Copies is set for a rule that turns a join of any two inputs into another join. It says where the two stand in the
-// replacement, which bounds the replacement's cost from below.
+// Copies is set for a rule that replaces a join of any two inputs by a tree that reads both. It says where the two stand
+// in the replacement, which bounds the replacement's cost from below.
 func (r *Rule) Copies() []Copy { return r.copies }
+
+// SeesJoinsAmong reports whether the pattern has a join, and could match in a tree that is made of some operators.
+func (r *Rule) SeesJoinsAmong(ops []*algebra.Op) bool {
+	present, joins := newOpSet(ops), newOpSet(slices.DeleteFunc(slices.Clone(ops), func(op *algebra.Op) bool { return !op.IsJoin() }))
+	return slices.ContainsFunc(r.levels, joins.meets) && !slices.ContainsFunc(r.levels, func(level opSet) bool { return !level.meets(present) })
+}
+
+// IsStructural reports whether the rule states a law, and asks nothing but which inputs each condition reads. It then
+// does to all joins what it does to a few samples.
+func (r *Rule) IsStructural() bool { return r.structural }
 
 // Method gives the physical operator that the rule builds, or nil.
 func (r *Rule) Method() *algebra.Op { return r.physical }
@@ -146,3 +162,5 @@ func newOpSet(ops []*algebra.Op) (set opSet) {
 }
 
 func (s opSet) has(op *algebra.Op) bool { return s[op.ID()/64]&(1<<(op.ID()%64)) != 0 }
+
+func (s opSet) meets(t opSet) bool { return s[0]&t[0]|s[1]&t[1] != 0 }

@@ -249,3 +249,19 @@ func (op *Op) Mirrored() *Op { return [...]*Op{Eq, Ne, Gt, Ge, Lt, Le}[op.id-Eq.
 
 // Negated gives the comparison that is true where op is false.
 func (op *Op) Negated() *Op { return [...]*Op{Ne, Eq, Ge, Gt, Le, Lt}[op.id-Eq.id] }
+
+// Probes gives the input that a method reaches through an index, or -1.
+func (op *Op) Probes() int {
+	if op.Method == nil {
+		return -1
+	}
+	return op.Method.Probes
+}
+
+// Fetches gives the input that a method reads from another site, or -1.
+func (op *Op) Fetches() int {
+	if op.Method == nil {
+		return -1
+	}
+	return op.Method.Fetches
+}

@@ -72,6 +72,7 @@ func (s *Shapes) columnsOf(r *Rel) (sum uint64) {
 
 // rowsOf says which rows a tree has, whatever is computed from each.
 func (s *Shapes) rowsOf(r *Rel) uint64 {
+	r = r.Representative()
 	hash, known := s.rows[r]
 	if !known {
 		hash = s.deriveRows(r)
@@ -136,7 +137,7 @@ func (s *Shapes) correlation(r *Rel) (sum uint64) {
 
 // label says what a column of r holds.
 func (s *Shapes) label(r *Rel, c *Column) uint64 {
-	if r.Op.IsJoin() {
+	if r = r.Representative(); r.Op.IsJoin() {
 		return s.inputLabel(r, c) // they are too many to each remember it
 	}
 	hash, known := s.labels[labelKey{r, c}]

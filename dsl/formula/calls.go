@@ -29,7 +29,7 @@ func (c *compiler) call(node ast.Node, name string, args []ast.Node, scope *Scop
 	case "min", "max":
 		return c.extreme(node, name, args, scope)
 	}
-	if helper, ok := scope.Library.helper(name, c.file); ok {
+	if helper, ok := scope.Library.Helper(name, c.file); ok {
 		c.arity(node, name, args, len(helper.Decl.Params))
 		return c.inline(node, helper, args, scope)
 	}

@@ -63,8 +63,8 @@ func (l *Library) Declare(file *dsl.File, fn *dsl.Fn) error {
 	return checkSyntax(file, fn.Body)
 }
 
-// helper finds the `fn` that a name means in a file.
-func (l *Library) helper(name string, in *dsl.File) (Helper, bool) {
+// Helper finds the `fn` that a name means in a file.
+func (l *Library) Helper(name string, in *dsl.File) (Helper, bool) {
 	helpers := l.Helpers
 	if l.standardFiles[in] {
 		helpers = l.standard

@@ -15,7 +15,7 @@ type Plan struct {
 	Root  *Node
 	// Cost is what the model minimizes, in its Unit: "s", "bytes" and so on, or "" if it names none.
 	Cost float64
-	// Saved is what Cost would be higher if each [Node.Shared] were paid for again, as the search has it.
+	// Saved is what Cost would be higher if each [Node.Shared] were paid for again.
 	Saved    float64
 	Unit     string
 	Model    string
@@ -41,7 +41,10 @@ type Node struct {
 	Sent Traffic
 	// Shared marks a shipment or a result that an earlier node of the plan has already. It and its inputs cost nothing more.
 	Shared bool
-	Inputs []*Node
+	// Original is the earlier node that computes the same rows at the same site, perhaps under other columns. It is set on
+	// what a shipment carries, and makes the plan a graph: the rows are computed once, wherever they go.
+	Original *Node
+	Inputs   []*Node
 }
 
 // Part is one named term of an operator's cost, and the formula that gave it.

@@ -30,7 +30,7 @@ type cutter struct {
 	stored map[*algebra.Rel]shipment
 	alike  map[string]*Step
 	shapes *algebra.Shapes
-	sent   map[consignment]delivery
+	sent   map[*plan.Node]delivery
 	err    error
 
 	// measuring says that the plan may yet be changed, and held which of its fragments are the rows of earlier steps.
@@ -41,7 +41,7 @@ type cutter struct {
 func newCutter(via, prefix string) *cutter {
 	return &cutter{
 		via: via, prefix: prefix, stored: map[*algebra.Rel]shipment{}, alike: map[string]*Step{},
-		shapes: algebra.NewShapes(), sent: map[consignment]delivery{},
+		shapes: algebra.NewShapes(), sent: map[*plan.Node]delivery{},
 	}
 }
 

@@ -5,12 +5,6 @@ import (
 	"github.com/planwright/planwright/rewriter/plan"
 )
 
-// consignment is some rows at the site that computes them.
-type consignment struct {
-	site  string
-	shape uint64
-}
-
 // delivery is a part of the plan that has become a step, and the tree that stands for it where it arrives.
 type delivery struct {
 	source, arrived *algebra.Rel
@@ -19,8 +13,7 @@ type delivery struct {
 
 // ship gives the tree that stands for a node's rows at the end of some hops.
 func (k *cutter) ship(source *plan.Node, hops []Hop) *algebra.Rel {
-	key := consignment{source.Site, k.shapes.Of(source.Rel)}
-	if earlier, found := k.sent[key]; found {
+	if earlier, found := k.sent[source.Original]; found {
 		if r := k.reuse(earlier, source.Rel); r != nil {
 			earlier.step.Hops = addHops(earlier.step.Hops, hops)
 			return r
@@ -37,7 +30,7 @@ func (k *cutter) ship(source *plan.Node, hops []Hop) *algebra.Rel {
 	if restored != nil {
 		r = algebra.New(algebra.Project, algebra.Subs{restored}, r)
 	}
-	k.sent[key] = delivery{source.Rel, r, step}
+	k.sent[source] = delivery{source.Rel, r, step}
 	return r
 }
 

@@ -1,201 +1,174 @@
 package search
 
 import (
+	"fmt"
+	"iter"
+	"math"
+	"math/rand/v2"
 	"slices"
+	"strings"
 
 	"github.com/planwright/planwright/dsl/algebra"
+	"github.com/planwright/planwright/rewriter/plan"
+	"github.com/planwright/planwright/rewriter/search/internal/joinorder"
+	"github.com/planwright/planwright/rewriter/search/internal/memo"
+	"github.com/planwright/planwright/rewriter/search/internal/pricing"
 )
 
-// block is a tree of joins that the laws allow to be rearranged: leaves, and conjuncts that tie them together.
-type block struct {
-	vertices []vertex
-	edges    []edge
-	// output is what is needed above the block.
-	output algebra.ColSet
-	// products says that any two sets of vertices may be joined.
-	products bool
-	// leftDeep says that one side of each join is a single vertex.
-	leftDeep bool
+// Block is some relations that the loaded laws allow to be joined in other orders.
+type Block struct {
+	// Random is seeded by [Options.Seed].
+	Random *rand.Rand
+
+	s     *search
+	graph *joinorder.Block
+	// private has the groups that programs are put into, and installed those of the last one.
+	private, installed map[Set]*memo.Group
+	reductions         map[reduction]*memo.Group
 }
 
-// vertex is a leaf of a block.
-type vertex struct {
-	tree   *algebra.Rel
-	needed algebra.ColSet
-	group  *group
-	rows   float64
-	// A left, semi or anti join attaches its right input, as a whole, to a set that has the vertices which it reads.
-	op    *algebra.Op
-	on    algebra.List
-	needs []int
-}
+// All gives the set of all the relations.
+func (b *Block) All() Set { return Set(b.graph.All()) }
 
-// edge is a conjunct of an inner join, and the vertices that it reads.
-type edge struct {
-	conjunct *algebra.Scalar
-	ends     []int
-	share    float64 // its selectivity
-}
-
-// load puts the first tree into the memo, with each block of joins in all the orders that are worth having.
-func (s *search) load(r *algebra.Rel, needed algebra.ColSet) *group {
-	if !s.movable(r, true) {
-		return s.loadBelow(r, needed)
-	}
-	if !s.narrows {
-		needed = r.ColumnSet()
-	}
-	// Where attachments would tie together parts that no conjunct connects, they stay as they are written.
-	for _, attachments := range []bool{true, false} {
-		b := &block{output: needed.Intersection(r.ColumnSet()), products: s.options.Products}
-		if !s.movable(r, attachments) {
-			break
-		}
-		s.flatten(b, r, b.output, attachments)
-		if parts := b.connect(); parts != nil {
-			if g := s.loadParts(b, parts); g != nil {
-				return g
+// Splits yields the joins that give a set, each once, with a single relation on the right where there is one.
+func (b *Block) Splits(of Set) iter.Seq[Join] {
+	return func(yield func(Join) bool) {
+		for _, sp := range slices.Backward(b.graph.SplitsOf(of.bits())) {
+			if sp.Left.Single() && !sp.Right.Single() {
+				sp.Left, sp.Right = sp.Right, sp.Left
+			}
+			if !yield(Join{Left: Set(sp.Left), Right: Set(sp.Right)}) {
+				return
 			}
 		}
 	}
-	return s.loadBelow(r, needed)
 }
 
-// movable reports whether the laws apply to a join: each conjunct reads both inputs and nothing else.
-func (s *search) movable(r *algebra.Rel, attachments bool) bool {
-	if !s.reorders[r.Op.ID()] || r.Op != algebra.Join && (!attachments || len(r.Subs[0]) == 0) {
-		return false
+// Join gives the join of two sets that have no relation in common, if it lies in the space that is searched.
+func (b *Block) Join(x, y Set) (Join, bool) {
+	left, right := x.bits(), y.bits()
+	if b.graph.IsAttachment(left) || left.Single() && !right.Single() {
+		left, right = right, left
 	}
-	left, right := r.Inputs[0].ColumnSet(), r.Inputs[1].ColumnSet()
-	return !slices.ContainsFunc(r.Subs[0], func(c *algebra.Scalar) bool {
-		return c.IsVolatile() || !c.Reads().Intersects(left) || !c.Reads().Intersects(right) || !c.Reads().Minus(left).SubsetOf(right)
-	})
+	known := b.graph.Joins(left) && b.graph.Joins(right) && b.graph.Joins(left|right)
+	return Join{Left: Set(left), Right: Set(right)}, known && b.graph.Joinable(left, right) && (right.Single() || !b.LeftDeep())
 }
 
-func (s *search) flatten(b *block, r *algebra.Rel, needed algebra.ColSet, attachments bool) {
-	needed = needed.Intersection(r.ColumnSet())
-	switch {
-	case s.absorbs(r, needed):
-		s.flatten(b, r.Inputs[0], needed, attachments)
-	case !s.movable(r, attachments):
-		if !s.narrows {
-			needed = r.ColumnSet()
+// LeftDeep reports whether the right side of a join has to be a single relation.
+func (b *Block) LeftDeep() bool { return b.s.options.LeftDeep }
+
+// Commutes reports whether a join's sides may change places.
+func (b *Block) Commutes(j Join) bool { return !b.graph.IsAttachment(j.Right.bits()) }
+
+// Rows estimates the rows of a set that can be joined.
+func (b *Block) Rows(of Set) float64 { return b.s.pricer.Estimator.Rows(&b.graph.Group(of.bits()).Ref) }
+
+// Name names a set for people.
+func (b *Block) Name(of Set) string {
+	var names []string
+	for one := range of.Members() {
+		node := b.graph.Group(one.bits()).Ref.Representative()
+		for len(node.Inputs) > 0 {
+			node = node.Inputs[0].Representative()
 		}
-		b.vertices = append(b.vertices, vertex{tree: r, needed: needed, op: algebra.Join})
-	case r.Op == algebra.Join:
-		for _, input := range r.Inputs {
-			s.flatten(b, input, needed.Union(r.Reads()), attachments)
+		if node.Source != nil {
+			names = append(names, node.Source.Alias)
+		} else {
+			names = append(names, node.Op.Name)
 		}
-		for _, conjunct := range r.Subs[0] {
-			b.edges = append(b.edges, edge{conjunct: conjunct})
-		}
-	default:
-		needed = needed.Union(r.Reads())
-		s.flatten(b, r.Inputs[0], needed, attachments)
-		right := r.Inputs[1]
-		b.vertices = append(b.vertices, vertex{tree: right, needed: needed.Intersection(right.ColumnSet()), op: r.Op, on: r.Subs[0]})
+	}
+	return strings.Join(names, " ⋈ ")
+}
+
+// Sites names the sites.
+func (b *Block) Sites() (names []string) {
+	for _, site := range b.s.catalog.Sites {
+		names = append(names, site.Name)
+	}
+	return names
+}
+
+func (b *Block) home(relation Set) int {
+	site, _ := b.s.planner.Best(b.graph.Group(relation.bits())).Cheapest()
+	return site
+}
+
+// Home names the site where one relation is cheapest to have.
+func (b *Block) Home(relation Set) string { return b.s.catalog.Sites[b.home(relation)].Name }
+
+// Late reports whether time has run out, so that the best program so far should be given.
+func (b *Block) Late() bool { return b.s.budget.Late() }
+
+// Logging reports whether anyone reads what [Block.Logf] is given.
+func (b *Block) Logging() bool { return b.s.trace != nil }
+
+// Logf adds a line to the trace.
+func (b *Block) Logf(format string, args ...any) {
+	if b.Logging() {
+		b.s.trace.Log = append(b.s.trace.Log, fmt.Sprintf(format, args...))
 	}
 }
 
-// connect finds the vertices that each conjunct reads, and gives the connected parts. It gives nil if the block cannot
-// be rearranged: two vertices have a column in common, or only an attachment connects two parts.
-func (b *block) connect() (parts [][]int) {
-	owners, leader := map[int]int{}, make([]int, len(b.vertices))
-	for i, v := range b.vertices {
-		leader[i] = i
-		for id := range v.needed.IDs() {
-			if _, taken := owners[id]; taken {
-				return nil
-			}
-			owners[id] = i
-		}
+// Price gives what a program costs under the model, or infinity if no site can run it.
+func (b *Block) Price(p Program) float64 {
+	top := b.install(p)
+	if len(p.Semijoins) == 0 { // nothing is used twice
+		return b.s.planner.Best(top).At(b.graph.EndSite(top)).Cost.Score()
+	} else if priced := b.plan(b.All()); priced != nil {
+		return priced.Cost
 	}
-	find := func(i int) int {
-		for ; leader[i] != i; i = leader[i] {
-			leader[i] = leader[leader[i]]
-		}
-		return i
-	}
-	ends := func(reads algebra.ColSet) (ends []int) {
-		for id := range reads.IDs() {
-			ends = append(ends, owners[id])
-		}
-		slices.Sort(ends)
-		return slices.Compact(ends)
-	}
-	for i := range b.edges {
-		b.edges[i].ends = ends(b.edges[i].conjunct.Reads())
-	}
-	for i := range b.vertices {
-		if v := &b.vertices[i]; v.op != algebra.Join {
-			v.needs = ends(v.on.Reads().Minus(v.needed))
-			leader[find(i)] = find(v.needs[0])
-		}
-	}
-	for _, e := range b.edges {
-		for _, end := range e.ends[1:] {
-			leader[find(end)] = find(e.ends[0])
-		}
-	}
-	positions := map[int]int{}
-	for i, v := range b.vertices {
-		if slices.ContainsFunc(v.needs, func(need int) bool { return find(need) != find(i) }) && !b.products {
-			return nil
-		}
-		key := find(i)
-		if b.products {
-			key = 0
-		}
-		if _, seen := positions[key]; !seen {
-			positions[key], parts = len(parts), append(parts, nil)
-		}
-		parts[positions[key]] = append(parts[positions[key]], i)
-	}
-	return parts
+	return math.Inf(1)
 }
 
-// part gives the block of some vertices that no conjunct ties to the others.
-func (b *block) part(vertices []int) *block {
-	part := &block{output: b.output, products: b.products}
-	renumber := func(old []int) []int {
-		fresh := make([]int, len(old))
-		for i, v := range old {
-			fresh[i], _ = slices.BinarySearch(vertices, v)
-		}
-		return fresh
+// Cheapest gives the cheapest plan for a set under the program that was priced last, or nil if it has none.
+func (b *Block) Cheapest(of Set) *plan.Node {
+	if priced := b.plan(of); priced != nil {
+		return priced.Root
 	}
-	for _, i := range vertices {
-		v := b.vertices[i]
-		v.needs = renumber(v.needs)
-		part.vertices = append(part.vertices, v)
-	}
-	for _, e := range b.edges {
-		if _, inside := slices.BinarySearch(vertices, e.ends[0]); inside {
-			part.edges = append(part.edges, edge{conjunct: e.conjunct, ends: renumber(e.ends)})
-		}
-	}
-	return part
+	return nil
 }
 
-// loadParts orders each connected part by itself, and then the products of the parts.
-func (s *search) loadParts(b *block, parts [][]int) *group {
-	before := s.besideOthers
-	defer func() { s.besideOthers = before }()
-	s.besideOthers = true
-	for i, v := range b.vertices {
-		b.vertices[i].group = s.load(v.tree, v.needed)
+func (b *Block) plan(of Set) *plan.Plan {
+	g := b.installed[of]
+	if g == nil && of.bits().Single() {
+		g = b.graph.Group(of.bits())
+	} else if g == nil {
+		return nil
 	}
-	if len(parts) == 1 {
-		s.besideOthers = before
-		return s.order(b)
+	site, _ := b.s.planner.Best(g).Cheapest()
+	if of == b.All() {
+		site = b.graph.EndSite(g)
 	}
-	product := &block{output: b.output, products: true}
-	for _, vertices := range parts {
-		g := s.order(b.part(vertices))
-		if g == nil {
-			return nil
-		}
-		product.vertices = append(product.vertices, vertex{group: g, op: algebra.Join})
+	if !b.s.planner.Best(g).At(site).Cost.Possible() {
+		return nil
 	}
-	return s.order(product)
+	x := b.s.planner.Extract(g, nil, site, site)
+	if x == nil {
+		return nil
+	}
+	if x.Root.Rel.Op == algebra.Project && x.Choices[x.Root].Node == nil {
+		return b.s.pricer.Plan(x.Root.Inputs[0], g.Ref.ColumnSet()) // it only drops columns
+	}
+	return b.s.pricer.Plan(x.Root, g.Ref.ColumnSet())
+}
+
+// Bytes estimates the size of one relation after some semijoins.
+func (b *Block) Bytes(after []Semijoin, relation Set) float64 {
+	return b.s.pricer.Estimator.Of(&b.reduced(after)[relation].Ref).Bytes()
+}
+
+// Gain gives by how much one more semijoin lowers the cost of shipping its target, and what shipping its keys costs.
+// It is false if no loaded rule makes that semijoin.
+func (b *Block) Gain(after []Semijoin, next Semijoin) (benefit, price float64, ok bool) {
+	current, here, there := b.reduced(after), b.home(next.Target), b.home(next.By)
+	g := b.reduce(current, next)
+	if g == nil || here == there {
+		return 0, 0, false
+	}
+	ship := func(r *algebra.Rel, from, to int) float64 {
+		var shipment pricing.Shipment
+		b.s.pricer.Ship(&shipment, b.s.pricer.Estimator.Of(r))
+		return shipment.Route(from, to).Score()
+	}
+	return ship(&current[next.Target].Ref, here, there) - ship(&g.Ref, here, there), ship(g.Exprs[0].Node.Inputs[1], there, here), true
 }

@@ -9,7 +9,6 @@ import (
 
 	"github.com/planwright/planwright/catalog"
 	"github.com/planwright/planwright/costfns"
-	"github.com/planwright/planwright/dsl/algebra"
 	"github.com/planwright/planwright/dsl/diag"
 	"github.com/planwright/planwright/dsl/notation"
 	"github.com/planwright/planwright/dsl/sql"
@@ -88,7 +87,7 @@ func (p problem) solve(t *testing.T, set *rules.Set, model *costfns.Model, strat
 	}
 	s := NewSpace(cat, set, model).newSearch(t.Context(), q, Options{Strategy: strategy, At: cat.Result})
 	tune(s)
-	found, err := s.run(q)
+	found, err := s.run()
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -113,7 +112,7 @@ func load(t *testing.T, model string, disable ...string) (*rules.Set, *costfns.M
 
 func (p problem) wantSameCost(t *testing.T, got, want *plan.Plan) {
 	t.Helper()
-	if math.Abs(got.Cost+got.Saved-want.Cost-want.Saved) > 1e-7*want.Cost {
+	if math.Abs(got.Cost-want.Cost) > 1e-7*want.Cost {
 		t.Fatalf("cost %g, but firing the rules finds %g\n%s\n%s\n%s\n%s",
 			got.Cost, want.Cost, p.catalog, p.query, notation.Print(got.Query), notation.Print(want.Query))
 	}
@@ -140,46 +139,20 @@ func TestEnumeratorFindsWhatFiringTheRulesFinds(t *testing.T) {
 	}
 }
 
-// A survey's bounds must lose nothing among the orders, sites, copies, methods and direct semijoins. It does not
+// Branch and bound must lose nothing among the orders, sites, copies, methods and direct semijoins. It does not
 // carry sort orders from join to join, and leaves the open-ended rules to work around its winners.
-func TestSurveyBoundsLoseNothing(t *testing.T) {
+func TestBoundsLoseNothing(t *testing.T) {
 	for i, name := range []string{"standard", "bytes", "response"} {
 		set, model := load(t, name, "use_merge_join")
 		for _, rule := range set.Rules {
-			openEnded := rule.Laws == nil && rule.Copies() == nil && (rule.Phase == "regroup" || rule.Phase == "reduce")
+			openEnded := rule.Laws == nil && rule.Within > 0 && (rule.Phase == "regroup" || rule.Phase == "reduce")
 			rule.Disabled = rule.Disabled || openEnded
 		}
 		random := rand.New(rand.NewPCG(2, uint64(i)))
 		for n := range 40 {
 			p := randomProblem(random, 3+n%4, false)
-			surveyed := p.solve(t, set, model, Auto, func(s *search) { s.smallBlock, s.scatteredSplits = 0, 0 })
-			p.wantSameCost(t, surveyed, p.solve(t, set, model, Exhaustive, func(*search) {}))
-		}
-	}
-}
-
-func TestEnumeratorCountsSplits(t *testing.T) {
-	const n = 9
-	for shape, c := range map[string]struct {
-		joined func(i, j int) bool
-		splits int
-	}{
-		"chain":  {func(i, j int) bool { return j == i+1 }, (n*n*n - n) / 6},
-		"cycle":  {func(i, j int) bool { return j == i+1 || j-i == n-1 }, (n*n*n - 2*n*n + n) / 2},
-		"star":   {func(i, _ int) bool { return i == 0 }, (n - 1) << (n - 2)},
-		"clique": {func(int, int) bool { return true }, (19683 - 1<<(n+1) + 1) / 2},
-	} {
-		b := &block{}
-		for j := range n {
-			b.vertices = append(b.vertices, vertex{op: algebra.Join})
-			for i := range j {
-				if c.joined(i, j) {
-					b.edges = append(b.edges, edge{ends: []int{i, j}})
-				}
-			}
-		}
-		if l := newLattice(b, math.MaxInt); !l.enumerate() || len(l.splits) != c.splits {
-			t.Errorf("a %s of %d has %d splits, want %d", shape, n, len(l.splits), c.splits)
+			bounded := p.solve(t, set, model, Auto, func(s *search) { s.loader.Limits.Small, s.loader.Limits.Scattered = 0, 0 })
+			p.wantSameCost(t, bounded, p.solve(t, set, model, Exhaustive, func(*search) {}))
 		}
 	}
 }

@@ -5,6 +5,8 @@ import (
 
 	"github.com/planwright/planwright/dsl/algebra"
 	"github.com/planwright/planwright/rewriter/plan"
+	"github.com/planwright/planwright/rewriter/search/internal/memo"
+	"github.com/planwright/planwright/rewriter/search/internal/physical"
 	"github.com/planwright/planwright/rules"
 )
 
@@ -12,74 +14,55 @@ import (
 // an operator that the rule made, or any operator with one input taken from a double.
 type forcing struct {
 	rule *rules.Rule
-	// doubles has the double of each group by its ID, and isDouble the doubles themselves.
-	doubles  []*group
-	isDouble map[*algebra.Class]bool
+	// The doubles are numbered from first, in the order of their groups.
+	first   int
+	doubles []*memo.Group
 }
 
-// cheapestUsing gives the cheapest plan in the memo that uses a rule, or nil.
-func (s *search) cheapestUsing(rule *rules.Rule, q *algebra.Query, root *group) *plan.Plan {
-	f := &forcing{rule: rule, doubles: make([]*group, len(s.groups)), isDouble: s.explainer.isDouble}
-	// The doubles of earlier rules get none of their own.
-	groups := slices.DeleteFunc(slices.Clone(s.groups), func(g *group) bool { return f.isDouble[&g.class] })
+// cheapestUsing gives the cheapest plan over some groups, the memo's first, that uses a rule; or nil.
+func (s *search) cheapestUsing(rule *rules.Rule, groups []*memo.Group) *plan.Plan {
+	f := &forcing{rule: rule, first: len(s.memo.Groups)}
 	for _, g := range groups {
-		double := &group{identity: g.identity, class: g.class}
-		double.class.ID, double.class.Hash = len(s.groups), algebra.Mix(g.class.Hash, uint64(len(s.groups)))
-		double.ref = algebra.Rel{Op: algebra.Group, Subs: g.ref.Subs, Class: &double.class}
-		s.groups, f.doubles[g.class.ID], f.isDouble[&double.class] = append(s.groups, double), double, true
+		f.doubles = append(f.doubles, s.memo.Twin(g))
 	}
-	for _, g := range groups {
-		f.fill(f.doubles[g.class.ID], g)
+	for i, g := range groups {
+		f.fill(f.doubles[i], g)
 	}
-	s.forcing = f
-	defer func() {
-		s.forcing = nil
-		for _, g := range groups {
-			f.doubles[g.class.ID].members = nil
-		}
-	}()
-	top, order := f.doubles[root.class.ID], q.Root.Order()
-	site := s.resultSite(top, order)
-	if site == none {
-		return nil
+	s.planner.Veto = f.refuses
+	if p := s.cheapestPlan(f.doubles[s.root.ID()]); p != nil {
+		return p.Plan
 	}
-	return s.finish(q, s.extractAnswer(top, order, site))
+	return nil
 }
 
-func (f *forcing) fill(double, g *group) {
-	for _, m := range g.members {
-		// A sort is passed through with no offer that could be refused.
-		if m.node.Op != algebra.Sort || f.made(m) {
-			double.members = append(double.members, m)
-		}
-		for i, input := range m.node.Inputs {
-			if f.doubles[input.Class.ID] == nil {
-				continue
-			}
-			node := &algebra.Rel{Op: m.node.Op, Subs: m.node.Subs, Inputs: slices.Clone(m.node.Inputs)}
-			node.Inputs[i] = &f.doubles[input.Class.ID].ref
-			double.members = append(double.members, &member{node: node, rule: m.rule, origin: m.origin})
+func (f *forcing) fill(double, g *memo.Group) {
+	double.Site, double.Exprs = g.Site, slices.Clone(g.Exprs)
+	for _, e := range g.Exprs {
+		for i, input := range e.Node.Inputs {
+			node := &algebra.Rel{Op: e.Node.Op, Subs: e.Node.Subs, Inputs: slices.Clone(e.Node.Inputs)}
+			node.Inputs[i] = &f.doubles[input.Class.ID].Ref
+			double.Exprs = append(double.Exprs, &memo.Expr{Node: node, Derivation: e.Derivation})
 		}
 	}
 }
 
-func (f *forcing) made(m *member) bool {
-	for m != nil && m.rule != f.rule {
-		m = m.origin
-	}
-	return m != nil
-}
+func (f *forcing) isDouble(id int) bool { return id >= f.first && id < f.first+len(f.doubles) }
 
-// refuses reports whether an offer is for a double, and would not use the rule.
-func (f *forcing) refuses(want *goal, rule *rules.Rule, node *algebra.Rel) bool {
-	if !f.isDouble[&want.group.class] || rule == f.rule || f.made(want.member) {
+// refuses reports whether a choice is for a double, and would not use the rule.
+func (f *forcing) refuses(g *memo.Group, c physical.Choice) bool {
+	if !f.isDouble(g.ID()) || c.Rule == f.rule {
 		return false
 	}
-	for i, input := range node.Inputs {
+	for e := c.Expr; e != nil; e = e.Origin {
+		if e.Rule == f.rule {
+			return false
+		}
+	}
+	for i, input := range c.Node.Inputs {
 		if input.Op == algebra.Sort {
 			input = input.Inputs[0]
 		}
-		if i != probedInput(node) && f.isDouble[input.Class] {
+		if i != c.Node.Op.Probes() && f.isDouble(input.Class.ID) {
 			return false
 		}
 	}

@@ -4,154 +4,40 @@ import (
 	"context"
 	"slices"
 
-	"github.com/planwright/planwright/catalog"
-	"github.com/planwright/planwright/costfns"
 	"github.com/planwright/planwright/dsl/algebra"
-	"github.com/planwright/planwright/dsl/formula"
 	"github.com/planwright/planwright/rewriter/plan"
+	"github.com/planwright/planwright/rewriter/search/internal/budget"
+	"github.com/planwright/planwright/rewriter/search/internal/explore"
+	"github.com/planwright/planwright/rewriter/search/internal/joinorder"
+	"github.com/planwright/planwright/rewriter/search/internal/memo"
+	"github.com/planwright/planwright/rewriter/search/internal/physical"
+	"github.com/planwright/planwright/rewriter/search/internal/pricing"
+	"github.com/planwright/planwright/rewriter/trace"
 	"github.com/planwright/planwright/rules"
 )
 
-// The strategies.
-const (
-	// Auto applies the laws wholesale, and falls back on heuristics past its budget.
-	Auto = "auto"
-	// Exhaustive fires the rules one by one, laws too. It is the oracle for the others.
-	Exhaustive = "exhaustive"
-)
-
-// Options say how to search.
-type Options struct {
-	// Strategy is Auto, Exhaustive, or the name of Chooser.
-	Strategy string
-	Chooser  Strategy
-	Seed     uint64
-	// At is the site where the result is wanted, or "" for any.
-	At string
-	// Products allows products in a connected query.
-	Products bool
-	// LeftDeep allows only a single relation as the right input of a join.
-	LeftDeep bool
-	// Decide is Together, TreeFirst or CopiesFirst.
-	Decide string
-	// Alternatives is how many plans to list that differ in what is shipped where.
-	Alternatives int
-	// Down names sites at which nothing can run. Rows may still pass through where they stand.
-	Down []string
-	// Counts, if set, take the place of the model's estimates.
-	Counts *costfns.Counts
-	// Locale is the query's.
-	Locale algebra.Locale
-	// Engines, if set, has each site's database, or nil for one that can do anything.
-	Engines []Engine
-	// ReadOnly names sites that cannot receive, beside those that the catalog says so of.
-	ReadOnly []string
-}
-
-// effort says how much work a search may do. Work is counted, not timed, so that results repeat.
-type effort struct {
-	// budget is for the replacements and new members of each phase.
-	budget int
-	// maxSplits is for listing the splits of a block, and surveyBudget for pricing them.
-	maxSplits, surveyBudget int
-	// A block keeps all its splits if it has up to smallBlock leaves, or is scattered and has up to scatteredSplits.
-	smallBlock, scatteredSplits int
-	// A block of more than largeBlock leaves has only largeSplits to list: bounds cut little off a long chain of joins.
-	largeBlock, largeSplits int
-	firesLaws               bool
-}
-
-var usualEffort = effort{
-	budget: 60_000, maxSplits: 1_000_000, surveyBudget: 600_000, smallBlock: 6, scatteredSplits: 600, largeBlock: 20, largeSplits: 5_000,
-}
-
-// search is the state of one search.
+// search is the state of one.
 type search struct {
 	*Space
-	*memo
-	effort
-	ctx       context.Context
-	options   Options
-	estimator *costfns.Estimator
-	machine   *rules.Machine
-	env       *formula.Env
-	limits    []catalog.Limits // of each site
-	engines   []*engineAt
-	explainer *explainer // nil unless it is traced
-	forcing   *forcing   // nil unless a rival plan is being priced
-
-	// besideOthers says that what is being loaded is one of several inputs of something above it.
-	besideOthers bool
-	// condensed says that something above it aggregates or cuts its rows.
-	condensed bool
-
-	// Exploring.
-	stage, pass, spent int
-	index              rules.Index
-	firings            rules.Tally
-	ticks              int
-	heuristic          bool // a strategy has ordered some joins
-	timedOut           bool
-	shortfalls         []string
-
-	// What pricing is kept from, or sees otherwise than it is.
-	copies       map[*algebra.Fragment][]string
-	banned       map[delivery]bool
-	cargoes      map[*algebra.Rel]cargo
-	tolls        map[resource]float64 // nil unless the busiest resource counts
-	cutShort     cutShort
-	fetchless    bool
-	freeShipping bool
-
-	// Pricing.
-	transfers []transfer // of the plan that was extracted last
-	epoch     int
-	surveying bool
-	noPlan    table
-	// leastHop is what the cheapest shipment of no rows costs.
-	leastHop    cost
-	spare       [][]cost
-	spareTables []table
-	open        []int  // the sites that shipments have yet to start from
-	settled     []bool // the others
-	tariffs     [2]tariff
-	// fetched has the keys that a fetch sends and the rows that it finds, and sources where each site fetches from.
-	fetched [2]costfns.Estimate
-	sources []int32
+	options Options
+	query   *algebra.Query
+	budget  *budget.Budget
+	machine *rules.Machine
+	memo    *memo.Memo
+	pricer  *pricing.Pricer
+	planner *physical.Planner
+	loader  *joinorder.Loader
+	root    *memo.Group
+	// trace is nil unless one is asked for.
+	trace *trace.Trace
+	// heuristic says that a strategy has ordered some joins.
+	heuristic bool
 }
 
-func (sp *Space) newSearch(ctx context.Context, q *algebra.Query, options Options) *search {
-	s := &search{
-		Space: sp, effort: usualEffort, ctx: ctx, options: options, estimator: sp.model.NewEstimator().Trust(options.Counts),
-		memo:  &memo{byHash: map[uint64]*group{}, members: map[memberKey]*member{}, narrows: sp.projective},
-		epoch: 1, sources: make([]int32, len(sp.sites)),
-	}
-	s.machine, s.noPlan = sp.rules.NewMachine(q.Columns, s.estimator), s.newTable()
-	s.watch()
-	s.env = s.machine.Env()
-	s.env.Products, s.env.Scans = options.Products, q.Root.Scans()
-	s.engines, s.env.Locale, s.env.RunsEverywhere = groupEngines(options.Engines), options.Locale, s.runsEverywhere
-	for i, site := range sp.sites {
-		if s.limits = append(s.limits, site.Cannot); slices.Contains(options.ReadOnly, site.Name) {
-			s.limits[i] |= catalog.Receive
-		}
-	}
-	s.cutShort = cutShort{}
-	s.cutShort.find(q.Root, false)
-	s.estimator.Learn(q.Root)
-	s.leastHop = s.cheapestHop()
-	if sp.model.Objective.Busiest > 0 {
-		s.tolls = map[resource]float64{}
-	}
-	if options.Decide == CopiesFirst {
-		s.chooseCopies(q.Root)
-	}
-	// The enumerator stands for both laws together; what one alone allows is little enough to find by firing it.
-	s.firesLaws = options.Strategy == Exhaustive || !sp.reorders[algebra.Join.ID()]
-	if options.Strategy == Exhaustive {
-		s.budget *= 50
-	}
-	return s
+// found is a plan, and where in the memo it came from.
+type found struct {
+	*plan.Plan
+	from *physical.Extraction
 }
 
 // Optimize gives the cheapest plan for a query that has been rewritten and localized. When ctx ends, it gives the
@@ -160,68 +46,150 @@ func (sp *Space) Optimize(ctx context.Context, q *algebra.Query, options Options
 	if err := sp.checkSystemTables(q.Root); err != nil {
 		return nil, err
 	}
-	return sp.newSearch(ctx, q, options).run(q)
+	return sp.newSearch(ctx, q, options).run()
 }
 
-func (s *search) run(q *algebra.Query) (*plan.Plan, error) {
-	root, order := s.load(q.Root, q.Root.ColumnSet()), q.Root.Order()
-	s.exploreAll(root)
-	p := s.cheapestPlan(q, root)
-	if p == nil {
-		if err := s.whyNoSiteCan(q, root); err != nil {
-			return nil, err
-		}
-		return nil, s.whyNoPlan(root, order)
+func (sp *Space) newSearch(ctx context.Context, q *algebra.Query, options Options) *search {
+	s := &search{Space: sp, options: options, query: q, budget: budget.New(ctx), trace: trace.FromContext(ctx)}
+	if s.pricer = pricing.New(sp.network, sp.model, q, options.Counts, sp.laws.Projective); sp.model.Objective.Busiest > 0 {
+		s.pricer.Penalties = map[pricing.Resource]float64{}
 	}
-	if s.tolls != nil {
-		p = s.balance(p, q, root)
+	sites := physical.NewSites(sp.catalog.Sites, options.Down, options.ReadOnly, options.Engines)
+	if options.Decide == CopiesFirst {
+		sites.Copies = s.chooseCopies()
 	}
+	if s.machine = sp.rules.NewMachine(q.Columns, s.pricer.Estimator); s.trace != nil {
+		s.machine.Watch(&s.trace.Watch)
+	}
+	env := s.machine.Env()
+	env.Products, env.Scans, env.Locale, env.RunsEverywhere = options.Products, q.Root.Scans(), options.Locale, sites.RunsEverywhere
+	s.memo = memo.New(s.pricer.Estimator.Rows, sp.laws.Projective)
+	s.planner = physical.New(s.memo, q.Root, s.pricer, s.machine, sp.implement, sites)
+	s.planner.LeftDeep = options.LeftDeep
+	s.loader = &joinorder.Loader{
+		Laws: sp.laws, Memo: s.memo, Planner: s.planner, Pricer: s.pricer, Machine: s.machine, Budget: s.budget, Limits: joinorder.UsualLimits,
+		At: sp.network.Number(options.At), Products: options.Products, TreeFirst: options.Decide == TreeFirst, Unordered: options.Strategy == Exhaustive,
+	}
+	if options.Chooser != nil {
+		s.loader.Choose = s.follow
+	}
+	return s
+}
+
+func (s *search) run() (*plan.Plan, error) {
+	s.root = s.loader.Load(s.query.Root)
+	s.explore()
+	best := s.cheapestPlan(s.root)
+	if best == nil {
+		return nil, s.whyNoPlan()
+	}
+	if best = s.share(best); s.pricer.Penalties != nil {
+		best = s.balance(best)
+	}
+	p := best.Plan
 	if s.options.Alternatives > 0 {
-		// The search prices a shared shipment at each use, so the sharing may make another plan the cheapest.
-		others := s.alternativesTo(p, q, root)
-		cheapest := *others[0]
-		p, cheapest.Alternatives = &cheapest, others
+		others := s.alternativesTo(best)
+		cheapest := *others[0].Plan
+		for _, other := range others {
+			cheapest.Alternatives = append(cheapest.Alternatives, other.Plan)
+		}
+		best, p = others[0], &cheapest
 	}
 	if !s.model.Objective.Decomposes() {
-		s.giveUp("a sum of response time and other terms is minimized for each part of the plan by itself")
+		s.budget.GiveUp("a sum of response time and other terms is minimized for each part of the plan by itself")
 	}
-	p.Search = plan.Search{Strategy: s.options.Strategy, Complete: s.shortfalls == nil && !s.heuristic}
-	for _, shortfall := range s.shortfalls {
+	p.Search = plan.Search{Strategy: s.options.Strategy, Complete: s.budget.Shortfalls == nil && !s.heuristic}
+	for _, shortfall := range s.budget.Shortfalls {
 		p.Warnings = append(p.Warnings, "the search is not complete: "+shortfall)
 	}
-	s.explain(q, root, p)
+	if s.trace != nil {
+		s.explain(p, best.from)
+	}
 	return p, nil
 }
 
-// resultSite gives the site where the answer is finished, or none if there is no plan. That is not the result's site if
-// only another can put it in order or make rows that no table can hold, or if that site has turned out to store nothing.
-func (s *search) resultSite(root *group, order algebra.List) int {
-	t := s.bestInOrder(root, order)
-	site, wanted := s.numbers[s.options.At]
-	if !wanted || !t[site].cost.possible() && (s.best(root)[site].cost.possible() || hasRecords(&root.ref) || slices.Contains(s.options.ReadOnly, s.options.At)) {
-		site = t.cheapest()
+// exhaustiveEffort is how many times the usual work the exhaustive strategy may do.
+const exhaustiveEffort = 50
+
+func (s *search) explore() {
+	e := explore.Explorer{Memo: s.memo, Machine: s.machine, Budget: s.budget, Limit: explore.UsualLimit, Enumerated: s.enumerated(), KeepsOrder: s.loader.TreeFirst}
+	if s.options.Strategy == Exhaustive {
+		e.Limit *= exhaustiveEffort
 	}
-	if !t[site].cost.possible() {
-		return none
+	for i, phase := range s.phases {
+		e.Run(s.rules.Pipeline.Explore[i], phase, s.root)
 	}
-	return site
+	s.planner.Refresh()
 }
 
-func (s *search) isDown(site int) bool {
-	return len(s.options.Down) > 0 && slices.Contains(s.options.Down, s.sites[site].Name)
+// enumerated lists the rules whose laws are applied by the join enumerator, and not by firing them.
+func (s *search) enumerated() []*rules.Rule {
+	if s.loader.Unordered {
+		return nil
+	}
+	return s.laws.Wholesale
 }
 
-func (s *search) giveUp(why string) {
-	if !slices.Contains(s.shortfalls, why) {
-		s.shortfalls = append(s.shortfalls, why)
+// cheapestPlan prices the memo anew, and gives nil if it has no plan for a group that has the query's rows.
+func (s *search) cheapestPlan(g *memo.Group) *found {
+	if x := s.extract(g); x != nil {
+		return s.price(x)
 	}
+	return nil
 }
 
-// late reports whether the clock has run out. It looks only now and then.
-func (s *search) late() bool {
-	if s.ticks++; s.ticks%64 == 1 && !s.timedOut && s.ctx.Err() != nil {
-		s.timedOut = true
-		s.giveUp("time ran out")
+func (s *search) price(x *physical.Extraction) *found {
+	p := s.pricer.Plan(x.Root, x.Root.Rel.ColumnSet())
+	p.Locale = s.options.Locale
+	return &found{p, x}
+}
+
+// smallCopy is how many leaves a group may have and at first keep its copying expressions, in a plan that was too large.
+const smallCopy = 8
+
+func (s *search) extract(g *memo.Group) *physical.Extraction {
+	for _, spared := range [...]int32{smallCopy, 0, 0} {
+		site := s.resultSite(g)
+		if site == pricing.NoSite {
+			break
+		}
+		// An answer keeps its order on the way to the result's site, which does no more to it.
+		last := s.loader.At
+		if last == pricing.NoSite {
+			last = site
+		}
+		if x := s.planner.Extract(g, s.query.Root.Order(), site, last); x != nil {
+			return x
+		}
+		s.dropCopies(spared)
 	}
-	return s.timedOut
+	return nil
+}
+
+// resultSite prices the memo anew, and gives the site where the answer is finished, or none. That is not the result's site
+// if only another can put it in order or make rows that no table can hold, or if that site has turned out to store nothing.
+func (s *search) resultSite(g *memo.Group) int {
+	s.planner.Reprice()
+	t, at := s.planner.BestInOrder(g, s.query.Root.Order()), s.loader.At
+	if at != pricing.NoSite && t.At(at).Cost.Possible() {
+		return at
+	}
+	elsewhere := at == pricing.NoSite || s.planner.Best(g).At(at).Cost.Possible() || physical.HasRecords(&g.Ref) || slices.Contains(s.options.ReadOnly, s.options.At)
+	if site, least := t.Cheapest(); elsewhere && least.Possible() {
+		return site
+	}
+	return pricing.NoSite
+}
+
+// dropCopies takes out the expressions that read more leaves than their group has, but for groups of up to spared leaves.
+func (s *search) dropCopies(spared int32) {
+	s.budget.GiveUp("the cheapest plan repeated its parts too often to be written out, so large parts are not copied")
+	for _, g := range s.memo.Groups {
+		leaves := g.Ref.Census().Leaves
+		copies := func(e *memo.Expr) bool { return e.Rule != nil && e.Node.Census().Leaves > leaves }
+		if kept := slices.DeleteFunc(slices.Clone(g.Exprs), copies); leaves > spared && len(kept) > 0 {
+			s.memo.Retain(g, kept)
+		}
+	}
+	s.planner.Refresh()
 }

@@ -1,65 +1,142 @@
 package search
 
 import (
+	"cmp"
+	"maps"
 	"slices"
 
 	"github.com/planwright/planwright/dsl/algebra"
-	"github.com/planwright/planwright/rewriter/plan"
+	"github.com/planwright/planwright/rewriter/search/internal/memo"
+	"github.com/planwright/planwright/rewriter/search/internal/physical"
+	"github.com/planwright/planwright/rewriter/search/internal/pricing"
 )
 
-// markShared finds what a plan has twice. What is shipped from a site in several places is computed once, and goes over
-// each link once. What is self-contained is computed once in each statement.
-func markShared(root *plan.Node) {
-	(&sharing{algebra.NewShapes(), map[consignment][][2]string{}}).mark(root, map[uint64]bool{})
+// A shipment that a plan uses twice is paid for once, which no choice between subplans can see. So the few that could be
+// shared are tried in turn: the memo is priced with one taken as paid for, and if the plan that this gives is really
+// cheaper, the discount stays (Roy and others, 2000).
+
+// sharingTrials is the most shipments that are tried.
+const sharingTrials = 8
+
+// sharable is groups that have the same rows, and what shipping them would cost each of its users.
+type sharable struct {
+	groups   []*memo.Group
+	discount physical.Discount
+	// worth orders the trials.
+	worth float64
 }
 
-type sharing struct {
-	shapes *algebra.Shapes
-	// sent has the hops that rows have made.
-	sent map[consignment][][2]string
-}
-
-// consignment is some rows at the site that computes them.
-type consignment struct {
-	site  string
-	shape uint64
-}
-
-// mark is given the shapes that n's statement keeps, or nil where it keeps none.
-func (sh *sharing) mark(n *plan.Node, kept map[uint64]bool) {
-	var ships []*plan.Node
-	for ; n.Rel.Op == algebra.Ship; n = n.Inputs[0] {
-		ships = append(ships, n)
+func (s *search) share(best *found) *found {
+	if len(best.from.Transfers) == 0 {
+		return best
 	}
-	if ships != nil {
-		from := consignment{n.Site, sh.shapes.Of(n.Rel)}
-		computed := sh.sent[from] != nil
-		for _, ship := range ships {
-			hop := [2]string{ship.Inputs[0].Site, ship.Site}
-			if ship.Shared = slices.Contains(sh.sent[from], hop); ship.Shared {
-				return
+	defer func() { s.planner.Discounts = nil }()
+	kept, tried := map[*memo.Group][]physical.Discount{}, map[uint64]bool{best.Root.Rel.Hash(): true}
+	for _, candidate := range s.sharables(best) {
+		if s.budget.Late() {
+			break
+		}
+		s.planner.Discounts = maps.Clone(kept)
+		for _, g := range candidate.groups {
+			s.planner.Discounts[g] = append(slices.Clip(kept[g]), candidate.discount)
+		}
+		x := s.extract(s.root)
+		if x == nil || tried[x.Root.Rel.Hash()] {
+			continue
+		}
+		tried[x.Root.Rel.Hash()] = true
+		if p := s.price(x); p.beats(best) {
+			best, kept = p, s.planner.Discounts
+		}
+	}
+	return best
+}
+
+// sharables gives the most promising: what the query has twice, wherever it is sent, and what a plan sends anyway and
+// another use could have for nothing.
+func (s *search) sharables(p *found) (all []sharable) {
+	copied, twins := s.copiedGroups(), s.twinGroups()
+	for _, t := range p.from.Transfers {
+		if t.Fetched {
+			continue
+		}
+		g := s.memo.Group(t.Rows)
+		candidate := sharable{twins[g], physical.Discount{Site: t.To}, s.planner.Best(g).At(t.To).Cost.Sum}
+		if candidate.groups == nil && copied[g] {
+			candidate.groups = []*memo.Group{g}
+		}
+		if candidate.groups != nil && !slices.ContainsFunc(all, func(other sharable) bool {
+			return other.groups[0] == candidate.groups[0] && other.discount.Site == t.To
+		}) {
+			all = append(all, candidate)
+		}
+	}
+	for _, g := range s.memo.Groups {
+		if groups := twins[g]; groups != nil && groups[0] == g {
+			if _, least := s.planner.Best(g).Cheapest(); least.Sum*float64(len(groups)) < 2*p.Cost {
+				all = append(all, sharable{groups, physical.Discount{Site: pricing.NoSite, Share: 1 / float64(len(groups))}, least.Sum})
 			}
-			sh.sent[from] = append(sh.sent[from], hop)
-		}
-		if n.Shared, kept = computed, map[uint64]bool{}; computed {
-			return
 		}
 	}
-	if kept != nil && n.Rel.IsSelfContained() {
-		shape := sh.shapes.Of(n.Rel)
-		if n.Shared = kept[shape]; n.Shared {
-			return
+	slices.SortStableFunc(all, func(a, b sharable) int { return cmp.Compare(b.worth, a.worth) })
+	return all[:min(len(all), sharingTrials)]
+}
+
+// copiedGroups gives those that some expression reads through two of its inputs, and all below them.
+func (s *search) copiedGroups() map[*memo.Group]bool {
+	copied := map[*memo.Group]bool{}
+	var mark func(g *memo.Group)
+	mark = func(g *memo.Group) {
+		if !copied[g] {
+			copied[g] = true
+			for _, e := range g.Exprs {
+				for _, input := range e.Node.Inputs {
+					mark(s.memo.Group(input))
+				}
+			}
 		}
-		kept[shape] = true
 	}
-	for _, input := range n.Inputs {
-		switch {
-		case input.Site != n.Site:
-			sh.mark(input, map[uint64]bool{})
-		case !n.Rel.Outer().IsEmpty():
-			sh.mark(input, nil)
-		default:
-			sh.mark(input, kept)
+	for _, g := range s.memo.Groups {
+		for _, e := range g.Exprs {
+			if len(e.Node.Inputs) > 1 && e.Node.Census().Leaves > g.Ref.Census().Leaves {
+				for _, input := range e.Node.Inputs {
+					mark(s.memo.Group(input))
+				}
+			}
 		}
 	}
+	return copied
+}
+
+// twinGroups gives for a group all that have its rows under other columns, itself too, if there are any.
+func (s *search) twinGroups() map[*memo.Group][]*memo.Group {
+	uses := map[*algebra.Table]int{}
+	for source := range s.machine.Env().Scans {
+		uses[source.Table]++
+	}
+	repeated := map[*algebra.Rel]bool{}
+	var readsRepeated func(r *algebra.Rel) bool
+	readsRepeated = func(r *algebra.Rel) bool {
+		all, known := repeated[r]
+		if node := r.Representative(); !known {
+			all = node.Source != nil && uses[node.Source.Table] > 1 ||
+				len(node.Inputs) > 0 && !slices.ContainsFunc(node.Inputs, func(input *algebra.Rel) bool { return !readsRepeated(input) })
+			repeated[r] = all
+		}
+		return all
+	}
+	shapes, byShape, twins := algebra.NewShapes(), map[uint64][]*memo.Group{}, map[*memo.Group][]*memo.Group{}
+	for _, g := range s.memo.Groups {
+		if len(g.Exprs) > 0 && readsRepeated(&g.Ref) {
+			byShape[shapes.Of(&g.Ref)] = append(byShape[shapes.Of(&g.Ref)], g)
+		}
+	}
+	for _, groups := range byShape {
+		for _, g := range groups {
+			if len(groups) > 1 {
+				twins[g] = groups
+			}
+		}
+	}
+	return twins
 }

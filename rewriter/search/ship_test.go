@@ -61,7 +61,7 @@ tables:
   r: {rows: 5000, columns: {k: int, a: int}, fragments: {%s}}`, strings.Join(names, ", "), strings.Join(left, ", "), strings.Join(right, ", "))}
 		var searched *search
 		p.solve(t, set, model, Auto, func(s *search) { searched = s })
-		return len(searched.byHash)
+		return len(searched.memo.Groups)
 	}
 	if few, many := groups(20), groups(40); many > few*9/4 {
 		t.Errorf("%d groups for 20 sites, and %d for 40", few, many)

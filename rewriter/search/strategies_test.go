@@ -11,7 +11,6 @@ import (
 	"github.com/planwright/planwright/rewriter/search"
 )
 
-// searched gives a plan's cost as the search has it, with shared shipments paid for at each use.
 func searched(t *testing.T, config rewriter.Config, yaml, query string) float64 {
 	t.Helper()
 	var err error
@@ -26,7 +25,7 @@ func searched(t *testing.T, config rewriter.Config, yaml, query string) float64 
 	if err != nil {
 		t.Fatalf("%s: %v\n%s\n%s", config.Strategy, err, yaml, query)
 	}
-	return p.Cost + p.Saved
+	return p.Cost
 }
 
 func TestNoStrategyBeatsExhaustiveInItsSpace(t *testing.T) {

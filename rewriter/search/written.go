@@ -1,29 +1,26 @@
 package search
 
 import (
-	"context"
 	"fmt"
 	"slices"
 
-	"github.com/planwright/planwright/catalog"
 	"github.com/planwright/planwright/dsl/algebra"
 	"github.com/planwright/planwright/rewriter/plan"
+	"github.com/planwright/planwright/rewriter/search/internal/physical"
+	"github.com/planwright/planwright/rewriter/search/internal/pricing"
 )
 
 // Price prices a plan as it is written. Where it leaves a copy open, the one at the site `at`, or else the first, is read.
 func (sp *Space) Price(q *algebra.Query, at string) (*plan.Plan, error) {
-	w := written{search: sp.newSearch(context.Background(), q, Options{Locale: algebra.NewLocale("", "", "")}), possible: map[*algebra.Rel][]int{}}
+	w := written{Network: sp.network, possible: map[*algebra.Rel][]int{}}
 	root, err := w.localize(q.Root)
 	if err != nil {
 		return nil, err
 	}
-	end, wanted := sp.numbers[at]
-	if !wanted {
-		end = none
-	}
-	p := w.finish(q, w.node(root, w.choose(root, end), false))
-	p.Search = plan.Search{Strategy: "as written", Complete: true}
-	if p.Warnings = w.shortfalls; wanted && p.Root.Site != at {
+	end := sp.network.Number(at)
+	p := pricing.New(sp.network, sp.model, q, nil, sp.laws.Projective).Plan(w.place(root, w.choose(root, end)), root.ColumnSet())
+	p.Search, p.Locale = plan.Search{Strategy: "as written", Complete: true}, algebra.NewLocale("", "", "")
+	if p.Warnings = w.warnings; end != pricing.NoSite && p.Root.Site != at {
 		p.Warnings = append(p.Warnings, fmt.Sprintf("the plan ends at %s, and the result is wanted at %s", p.Root.Site, at))
 	}
 	return p, nil
@@ -31,8 +28,9 @@ func (sp *Space) Price(q *algebra.Query, at string) (*plan.Plan, error) {
 
 // written works out where each operator of a written plan runs.
 type written struct {
-	*search
+	*pricing.Network
 	possible map[*algebra.Rel][]int
+	warnings []string
 }
 
 // localize finds the sites at which each node can run, and reads a table that is not cut as its one fragment.
@@ -54,16 +52,16 @@ func (w *written) localize(r *algebra.Rel) (*algebra.Rel, error) {
 	if len(inputs) > 0 {
 		r = r.With(r.Subs, inputs...)
 	}
-	if _, known := w.numbers[r.Site]; r.Site != "" && !known {
+	if _, known := w.Numbers[r.Site]; r.Site != "" && !known {
 		return nil, fmt.Errorf("the catalog has no site %q", r.Site)
 	}
 	if r.Op == algebra.Ship && !r.Outer().IsEmpty() {
 		return nil, fmt.Errorf("what is shipped to %s reads a column of an outer query", r.Site)
 	}
-	if i := probedInput(r); i != none && (inputs[i].Stored() == nil || len(r.Subs[len(r.Op.Subscripts)-1]) == 0) {
+	if i := r.Op.Probes(); i >= 0 && (inputs[i].Stored() == nil || len(r.Subs[len(r.Op.Subscripts)-1]) == 0) {
 		return nil, fmt.Errorf("%s needs an index of a stored fragment", r.Op)
 	}
-	for site := range w.sites {
+	for site := range w.Sites {
 		if w.canRun(r, site) {
 			w.possible[r] = append(w.possible[r], site)
 		}
@@ -72,18 +70,18 @@ func (w *written) localize(r *algebra.Rel) (*algebra.Rel, error) {
 		return nil, fmt.Errorf("%s has no copy at %s", r.Fragment.Name, r.Site)
 	} else if w.possible[r] == nil {
 		return nil, fmt.Errorf("the inputs of a %s are at different sites, such as %s and %s: ship one of them",
-			r.Op, w.sites[w.possible[inputs[0]][0]].Name, w.sites[w.possible[inputs[len(inputs)-1]][0]].Name)
+			r.Op, w.Sites[w.possible[inputs[0]][0]].Name, w.Sites[w.possible[inputs[len(inputs)-1]][0]].Name)
 	}
 	return r, nil
 }
 
 func (w *written) canRun(r *algebra.Rel, site int) bool {
-	name := w.sites[site].Name
+	name := w.Sites[site].Name
 	if r.Site != "" && r.Site != name || r.Fragment != nil && !slices.Contains(r.Fragment.Sites, name) {
 		return false
 	}
 	for i, input := range r.Inputs {
-		if r.Op != algebra.Ship && i != fetchedInput(r) && !slices.Contains(w.possible[input], site) {
+		if r.Op != algebra.Ship && i != r.Op.Fetches() && !slices.Contains(w.possible[input], site) {
 			return false
 		}
 	}
@@ -97,32 +95,28 @@ func (w *written) choose(r *algebra.Rel, preferred int) int {
 	return w.possible[r][0]
 }
 
-func (w *written) node(r *algebra.Rel, site int, probed bool) *plan.Node {
-	out, needs := w.estimator.Of(r), demands(r.Op)
-	if probed {
-		return w.probedNode(r, site)
+func (w *written) place(r *algebra.Rel, site int) *plan.Node {
+	at := w.Sites[site]
+	if lacking := at.Cannot & physical.Demands(r.Op); lacking != 0 {
+		if warning := fmt.Sprintf("%s cannot %s, which this plan has it do", at.Name, lacking); !slices.Contains(w.warnings, warning) {
+			w.warnings = append(w.warnings, warning)
+		}
 	}
-	r = r.Folded()
-	inputs := make([]*plan.Node, len(r.Inputs))
+	if len(r.Inputs) == 0 {
+		return &plan.Node{Rel: physical.AtCopy(r, at.Name), Site: at.Name}
+	}
+	n, inputs := &plan.Node{Site: at.Name}, make([]*algebra.Rel, len(r.Inputs))
 	for i, input := range r.Inputs {
-		inputs[i] = w.node(input, w.choose(input, site), i == probedInput(r))
+		n.Inputs = append(n.Inputs, w.place(input, w.choose(input, site)))
+		inputs[i] = n.Inputs[i].Rel
 	}
-	if r.Op == algebra.Ship {
-		needs = catalog.Receive
+	if r.Op != algebra.Ship {
+		n.Rel = r.With(r.Subs, inputs...)
+		return n
 	}
-	if w.limits[site].Has(needs) {
-		w.giveUp(fmt.Sprintf("%s cannot %s, which this plan has it do", w.sites[site].Name, w.limits[site]&needs))
-	}
-	switch {
-	case r.Op == algebra.Sorted:
-		return w.freeNode(r.With(r.Subs, inputs[0].Rel), out, site, inputs...)
-	case r.Op != algebra.Ship:
-		return w.operatorNode(r, out, site, inputs...)
-	}
-	n := inputs[0]
-	if from := w.numbers[n.Site]; from != site {
-		for _, to := range w.route(from, site) {
-			n = w.shipNode(n, out, to)
+	if n = n.Inputs[0]; n.Site != at.Name {
+		for _, to := range w.Route(w.Numbers[n.Site], site) {
+			n = &plan.Node{Rel: algebra.NewShip(w.Sites[to].Name, n.Rel), Site: w.Sites[to].Name, Inputs: []*plan.Node{n}}
 		}
 	}
 	return n

@@ -1,0 +1,36 @@
+package budget
+
+import (
+	"context"
+	"fmt"
+	"slices"
+)
+
+// Budget belongs to one search.
+type Budget struct {
+	ctx   context.Context
+	ticks int
+	// TimedOut says that [Budget.Late] has seen the context end.
+	TimedOut bool
+	// Shortfalls say why the search is not complete.
+	Shortfalls []string
+}
+
+// New gives a budget whose time ends with ctx.
+func New(ctx context.Context) *Budget { return &Budget{ctx: ctx} }
+
+// GiveUp notes a reason why the search is not complete.
+func (b *Budget) GiveUp(format string, args ...any) {
+	if why := fmt.Sprintf(format, args...); !slices.Contains(b.Shortfalls, why) {
+		b.Shortfalls = append(b.Shortfalls, why)
+	}
+}
+
+// Late reports whether time has run out. It looks only now and then.
+func (b *Budget) Late() bool {
+	if b.ticks++; b.ticks%64 == 1 && !b.TimedOut && b.ctx.Err() != nil {
+		b.TimedOut = true
+		b.GiveUp("time ran out")
+	}
+	return b.TimedOut
+}

@@ -1,0 +1,168 @@
+package hypergraph
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/planwright/planwright/dsl/algebra"
+)
+
+// Rows estimates the rows of a relation.
+type Rows func(*algebra.Rel) float64
+
+// Reorderable reports whether a node is a join that a graph can hold.
+func Reorderable(node *algebra.Rel) bool {
+	return node.Op.IsJoin() && !node.Is(algebra.FullJoin) && !node.Subs[0].IsVolatile()
+}
+
+// Canonical gives a tree of joins in the order that [Graph.Last] defines, or the tree itself if it has no such order.
+func Canonical(join *algebra.Rel, rows Rows) *algebra.Rel {
+	if !Reorderable(join) {
+		return join
+	}
+	// The usual case is quick: what is attached to a canonical tree comes last, unless an earlier attachment ranks before it.
+	if below := join.Inputs[0].Representative(); join.Op != algebra.Join && join.Inputs[0].Class != nil && (below.Op == algebra.Join || !Reorderable(below) && below.Op != algebra.Project) {
+		return join
+	}
+	var f factors
+	if f.add(join); len(f.vertices) > MaxVertices {
+		return join
+	}
+	g := New(f.vertices, f.conjuncts, true)
+	if g == nil {
+		return join
+	}
+	g.Rank(rows)
+	return cmp.Or(g.tree(g.All()), join)
+}
+
+// factors is what a tree of joins is made of.
+type factors struct {
+	vertices  []Vertex
+	conjuncts algebra.List
+}
+
+func (f *factors) add(r *algebra.Rel) {
+	node := r.Representative()
+	for node.Op == algebra.Project && node.Subs[0].Defined().SubsetOf(node.Inputs[0].ColumnSet()) {
+		node = node.Inputs[0].Representative()
+	}
+	switch {
+	case !Reorderable(node) || len(f.vertices) > MaxVertices:
+		f.vertices = append(f.vertices, Vertex{Rel: r, Columns: r.ColumnSet(), Op: algebra.Join})
+	case node.Op == algebra.Join:
+		f.add(node.Inputs[0])
+		f.add(node.Inputs[1])
+		f.conjuncts = append(f.conjuncts, node.Subs[0]...)
+	default:
+		f.add(node.Inputs[0])
+		f.vertices = append(f.vertices, Vertex{Rel: node.Inputs[1], Columns: node.Inputs[1].ColumnSet(), Op: node.Op, On: node.Subs[0]})
+	}
+}
+
+func (g *Graph) tree(s Set) *algebra.Rel {
+	if s.Single() {
+		return g.Vertices[s.First()].Rel
+	}
+	last := g.Last(s)
+	if last == 0 {
+		return nil
+	}
+	rest := g.tree(s &^ last)
+	if rest == nil {
+		return nil
+	}
+	op, on := g.Join(s&^last, last, nil)
+	return &algebra.Rel{Op: op, Subs: algebra.Subs{on}, Inputs: []*algebra.Rel{rest, g.tree(last)}}
+}
+
+// Rank orders the vertices and edges by what they are, and not by where they were written.
+func (g *Graph) Rank(rows Rows) {
+	type key struct {
+		inner bool
+		rows  float32 // rounded, so that the order of a sum decides nothing
+		name  uint64
+	}
+	keys := make([]key, len(g.Vertices))
+	g.ranked = make([]int, len(g.Vertices))
+	for i, v := range g.Vertices {
+		g.ranked[i], keys[i] = i, key{v.Op == algebra.Join, float32(rows(v.Rel)), nameOf(v.Rel)}
+	}
+	slices.SortStableFunc(g.ranked, func(i, j int) int {
+		switch a, b := keys[i], keys[j]; {
+		case a.inner == b.inner:
+			return cmp.Or(cmp.Compare(a.rows, b.rows), cmp.Compare(a.name, b.name))
+		case a.inner:
+			return 1
+		}
+		return -1
+	})
+	spellings := make(map[*algebra.Scalar]uint64, len(g.Edges))
+	for _, e := range g.Edges {
+		spellings[e.Conjunct] = spelling(e.Conjunct)
+	}
+	slices.SortStableFunc(g.Edges, func(a, b Edge) int { return cmp.Compare(spellings[a.Conjunct], spellings[b.Conjunct]) })
+	g.index()
+}
+
+// nameOf hashes the tables under a relation and their aliases.
+func nameOf(r *algebra.Rel) uint64 {
+	for r = r.Representative(); len(r.Inputs) > 0; {
+		r = r.Inputs[0].Representative()
+	}
+	if r.Source == nil {
+		return 0
+	}
+	return algebra.MixText(algebra.MixText(0, r.Source.Table.Name), r.Source.Alias)
+}
+
+// spelling hashes the names that a condition reads, in any order.
+func spelling(x *algebra.Scalar) (hash uint64) {
+	if x.Op == algebra.Ref {
+		return algebra.MixText(algebra.MixText(0, x.Column.Qualifier), x.Column.Name)
+	}
+	for _, arg := range x.Args {
+		hash += spelling(arg)
+	}
+	return hash
+}
+
+// Last gives the vertex that the canonical order joins last in a set, or 0 if no single one can be. That is an attachment
+// if one can wait, or else the relation with the fewest rows, so that no estimate on the way is rounded up to one row.
+// It leaves a connected set connected.
+func (g *Graph) Last(s Set) (last Set) {
+	var needed, read Set
+	for rest := s & g.attached; rest != 0; rest &= rest - 1 {
+		needed |= g.needs[rest.First()]
+	}
+	if s&g.attached != 0 {
+		for _, edge := range g.ends {
+			if edge&^s == 0 {
+				read |= edge
+			}
+		}
+	}
+	free := s &^ needed &^ (read & g.attached)
+	for _, v := range g.ranked {
+		if one := Set(1) << v; free&one != 0 && g.connected(s&^one) {
+			return one
+		} else if free&one != 0 && last == 0 {
+			last = one
+		}
+	}
+	return last
+}
+
+func (g *Graph) connected(s Set) bool {
+	reached := s & -s
+	for fresh := reached; fresh != 0; reached |= fresh {
+		near := g.Adjacent(fresh)
+		for _, edge := range g.hyperedges {
+			if edge&^s == 0 && edge&reached != 0 {
+				near |= edge
+			}
+		}
+		fresh = near & s &^ reached
+	}
+	return reached == s
+}

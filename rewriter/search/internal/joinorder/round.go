@@ -1,0 +1,241 @@
+package joinorder
+
+import (
+	"github.com/planwright/planwright/dsl/algebra"
+	"github.com/planwright/planwright/rewriter/search/internal/memo"
+	"github.com/planwright/planwright/rewriter/search/internal/physical"
+	"github.com/planwright/planwright/rewriter/search/internal/pricing"
+	"github.com/planwright/planwright/rules"
+)
+
+// round prices splits under some bounds, without making expressions of them.
+type round struct {
+	*Block
+	planner *physical.Planner
+	bounds  bounds
+	// subsets has the sets that some split was worth pricing for, by way of direct or else sparse.
+	subsets []*subset
+	direct  []int32
+	sparse  map[set]int32
+	// winners has the splits that winners' tags stand for.
+	winners []Split
+	spent   int
+}
+
+// subset is the best that is known for a set.
+type subset struct {
+	goal physical.Goal
+	// table is set once all its splits are priced, if one was of use; least is then its cost at the cheapest site.
+	table *physical.Table
+	least pricing.Cost
+	// No split that costs as much as worst can win at any site.
+	worst pricing.Cost
+	// indexed says that it is one stored fragment with an index, which may be probed and so not be paid for.
+	indexed, found bool
+}
+
+// directVertices is the most for which subsets are found by position.
+const directVertices = 18
+
+// newRound is told whether it will visit all splits, or just a few.
+func (b *Block) newRound(bs bounds, all bool) *round {
+	r := &round{Block: b, planner: b.loader.Planner, bounds: bs, subsets: []*subset{nil}}
+	if r.planner.Reprice(); !all || len(b.Vertices) > directVertices {
+		r.sparse = map[set]int32{}
+	} else {
+		r.direct = make([]int32, 1<<len(b.Vertices))
+	}
+	for i, v := range b.Vertices {
+		s, scan := r.add(1<<i), v.Rel.Stored()
+		s.goal.Group, s.indexed, s.found = b.groups[1<<i], scan != nil && len(scan.Fragment.Indexes) > 0, true
+		s.table = r.planner.Best(s.goal.Group)
+		_, s.least = s.table.Cheapest()
+	}
+	return r
+}
+
+func (r *round) find(s set) *subset {
+	if r.direct != nil {
+		return r.subsets[r.direct[s]]
+	}
+	return r.subsets[r.sparse[s]]
+}
+
+func (r *round) add(s set) *subset {
+	if r.subsets = append(r.subsets, &subset{}); r.direct != nil {
+		r.direct[s] = int32(len(r.subsets) - 1)
+	} else {
+		r.sparse[s] = int32(len(r.subsets) - 1)
+	}
+	return r.subsets[len(r.subsets)-1]
+}
+
+// finish gives a set whose splits have all been visited, or nil if none was of use.
+func (r *round) finish(of set) *subset {
+	s := r.find(of)
+	if s == nil || !s.found {
+		return nil
+	}
+	if s.table == nil {
+		r.planner.Assume(&s.goal)
+		s.table = &s.goal.Table
+		_, s.least = s.table.Cheapest()
+	}
+	return s
+}
+
+func (r *round) Usable(s set) bool {
+	return r.finish(s) != nil && r.spent <= r.loader.Limits.Pricing && !r.loader.Budget.TimedOut
+}
+
+func (r *round) Split(x, y set) {
+	if r.finish(y) == nil {
+		return
+	}
+	sp, allowed := r.oriented(x, y)
+	left, right := r.find(sp.Left), r.find(sp.Right)
+	floor := left.paid().Beside(right.paid())
+	if !allowed || floor.Score() > r.bounds.ceiling {
+		return
+	}
+	s := r.find(x | y)
+	if s == nil {
+		s = r.add(x | y)
+		s.goal = r.planner.NewGoal()
+		r.bounds.limit(&s.goal.Table, r.All()&^(x|y), r.planner.LeastHop().Sum)
+		s.worst = s.goal.Dearest()
+	}
+	if !floor.Less(s.worst) {
+		return
+	}
+	r.spent++
+	r.loader.Budget.Late()
+	s.goal.Tag, s.goal.Improved = int32(len(r.winners)), false
+	env := r.loader.Machine.Env()
+	mark := env.Borrow()
+	c := candidate{round: r, split: sp, of: s, sides: [2]*subset{left, right}}
+	if c.offer(sp.Right); !r.IsAttachment(sp.Right) {
+		c.sides, c.node = [2]*subset{right, left}, nil
+		c.offer(sp.Left)
+	}
+	if env.Return(mark); s.goal.Improved {
+		r.planner.Ship(&s.goal)
+		r.winners, s.worst, s.found = append(r.winners, sp), s.goal.Dearest(), true
+	}
+}
+
+// paid gives the least that a side of a join adds to its cost.
+func (s *subset) paid() pricing.Cost {
+	if s.indexed {
+		return pricing.Cost{}
+	}
+	return s.least
+}
+
+// candidate is a split that is being priced, with its sides one way round.
+type candidate struct {
+	*round
+	split Split
+	of    *subset
+	sides [2]*subset
+	// The join and its condition are made when a rule first needs them.
+	node *algebra.Rel
+	on   algebra.List
+}
+
+// offer tries the join's methods, and what the direct rules make of it. It fires only the rules whose results could win,
+// to judge by what their inputs cost.
+func (c *candidate) offer(right set) {
+	if c.planner.LeftDeep && !right.Single() {
+		return
+	}
+	l, op := c.loader, algebra.Join
+	if c.IsAttachment(right) {
+		op = c.Vertices[right.First()].Op
+	}
+	families := l.Laws.families[op.ID()]
+	for i := range families {
+		if c.mayWin(&families[i]) {
+			c.planner.Try(&c.of.goal, families[i].rules, c.join(op))
+		}
+	}
+	for _, rule := range l.Laws.direct.For(op) {
+		if c.along != nil || !c.leastOf(rule.Copies()).Less(c.of.worst) {
+			continue
+		}
+		for _, replacement := range l.Machine.FireAll(rule, c.join(op), l.Machine.Env().NewInputs(2)) {
+			c.spent += 4
+			replacement = physical.Keep(replacement, nil)
+			l.Machine.Validate(rule, &c.of.goal.Group.Ref, replacement)
+			top := l.Memo.Top(c.of.goal.Group, replacement, memo.Derivation{})
+			c.planner.Try(&c.of.goal, c.planner.Implementing(top.Op), top)
+		}
+	}
+}
+
+func (c *candidate) join(op *algebra.Op) *algebra.Rel {
+	env := c.loader.Machine.Env()
+	if c.of.goal.Group == nil {
+		c.of.goal.Group = c.groupOf(c.split)
+	}
+	if c.on == nil {
+		_, c.on = c.Join(c.split.Left, c.split.Right, env.NewList(min(len(c.Edges), 16)))
+	}
+	if c.node == nil {
+		c.node = env.NewRel()
+		c.node.Op, c.node.Subs[0], c.node.Inputs = op, c.on, append(env.NewInputs(2), &c.sides[0].goal.Group.Ref, &c.sides[1].goal.Group.Ref)
+	}
+	return c.node
+}
+
+// mayWin reports whether the inputs that a family of methods has to pay for leave it a chance at some site.
+func (c *candidate) mayWin(f *family) bool {
+	winners := c.of.goal.Winners
+	if f.probes >= 0 && !c.sides[f.probes].indexed || f.fetches >= 0 && len(winners) == 1 {
+		return false
+	}
+	for site := range winners {
+		var floor pricing.Cost
+		for position, side := range c.sides {
+			switch position {
+			case f.probes:
+			case f.fetches:
+				floor = floor.Beside(side.least)
+			default:
+				floor = floor.Beside(side.table.At(site).Cost)
+			}
+		}
+		if f.fetches >= 0 {
+			floor = floor.Then(c.planner.LeastHop()).Then(c.planner.LeastHop())
+		}
+		if floor.Less(winners[site].Cost) {
+			return true
+		}
+	}
+	return false
+}
+
+// leastOf bounds from below what a direct rule's replacement costs.
+func (c *candidate) leastOf(copies []rules.Copy) (least pricing.Cost) {
+	for _, use := range copies {
+		if side := c.sides[use.Input]; !side.indexed || use.Position < 0 || !c.loader.Laws.probes[use.Position] {
+			least = least.Beside(side.least)
+		}
+	}
+	return least
+}
+
+// admitWinners admits the splits that won at some site, from the top down.
+func (r *round) admitWinners(of set, done map[set]bool) {
+	if of.Single() || done[of] {
+		return
+	}
+	done[of] = true
+	for _, w := range r.find(of).goal.Winners {
+		if w.Tag >= 0 && w.Cost.Possible() {
+			r.admitWinners(r.winners[w.Tag].Left, done)
+			r.admitWinners(r.winners[w.Tag].Right, done)
+			r.admit(r.winners[w.Tag], false)
+		}
+	}
+}

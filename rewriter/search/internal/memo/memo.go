@@ -1,0 +1,185 @@
+package memo
+
+import (
+	"slices"
+
+	"github.com/planwright/planwright/dsl/algebra"
+	"github.com/planwright/planwright/rewriter/search/internal/hypergraph"
+	"github.com/planwright/planwright/rules"
+)
+
+// Group is a set of equivalent expressions, with the columns that are wanted of them.
+type Group struct {
+	// Ref stands for the group in trees.
+	Ref   algebra.Rel
+	Exprs []*Expr
+	// Vertex says that it is one relation of a join, whatever it is made of.
+	Vertex bool
+	// Private says that no tree finds it, and that rules neither see nor add to its expressions.
+	Private bool
+	// Site is the only one where it may be computed, or "".
+	Site string
+
+	class algebra.Class
+	identity
+}
+
+// ID numbers the groups of a memo from 0.
+func (g *Group) ID() int { return g.class.ID }
+
+// Relations counts those that the group joins.
+func (g *Group) Relations() int { return g.relations }
+
+// Expr is one operator of a group. Its inputs are groups.
+type Expr struct {
+	Node *algebra.Rel
+	Derivation
+	// Enumerated says that the join enumerator has applied the laws to it.
+	Enumerated bool
+	// Outpriced says that the enumerator found other orders cheaper, and kept it only for rules that state no bound.
+	Outpriced bool
+
+	next *Expr // of the same key
+}
+
+// Derivation says that a rule made an expression from another. It is zero for the query's own and the enumerator's.
+type Derivation struct {
+	Rule   *rules.Rule
+	Origin *Expr
+}
+
+type exprKey struct {
+	group int
+	hash  uint64
+}
+
+// entry says which group has a node's rows, with some columns.
+type entry struct {
+	node  *algebra.Rel
+	group *Group
+	next  *entry
+}
+
+// Memo belongs to one search.
+type Memo struct {
+	Groups []*Group
+	// Size counts the expressions that have been added.
+	Size int
+	// Projective says that columns which nothing reads are dropped.
+	Projective bool
+
+	rows       hypergraph.Rows
+	entries    map[uint64]*entry
+	exprs      map[exprKey]*Expr
+	derivation Derivation // of the expressions that are being added
+	hashMask   uint64     // lets a test make hashes collide
+}
+
+// New gives an empty memo, which orders the relations of a join by their rows.
+func New(rows hypergraph.Rows, projective bool) *Memo {
+	return &Memo{Projective: projective, rows: rows, entries: map[uint64]*entry{}, exprs: map[exprKey]*Expr{}, hashMask: ^uint64(0)}
+}
+
+// Group gives the group that a node stands for.
+func (m *Memo) Group(ref *algebra.Rel) *Group { return m.Groups[ref.Class.ID] }
+
+// GroupOf finds or makes the group that keeps some columns of a join in its canonical order. It adds no expression.
+func (m *Memo) GroupOf(basis *algebra.Rel, columns algebra.List) *Group {
+	g, _ := m.findOrMake(basis, columns)
+	return g
+}
+
+func (m *Memo) findOrMake(node *algebra.Rel, columns algebra.List) (g *Group, made bool) {
+	id := m.identify(node)
+	hash := id.hash(columns)
+	if g = m.find(hash, node, columns); g != nil {
+		return g, false
+	}
+	g = m.newGroup(id, hash, node, columns)
+	m.register(hash, node, g)
+	return g, true
+}
+
+func (m *Memo) find(hash uint64, node *algebra.Rel, columns algebra.List) *Group {
+	for e := m.entries[hash&m.hashMask]; e != nil; e = e.next {
+		if sameItems(e.group.Ref.Subs[0], columns, (*algebra.Scalar).Equal) && m.sameRows(e.node, node) {
+			return e.group
+		}
+	}
+	return nil
+}
+
+func (m *Memo) register(hash uint64, node *algebra.Rel, g *Group) {
+	m.entries[hash&m.hashMask] = &entry{node, g, m.entries[hash&m.hashMask]}
+}
+
+func (m *Memo) newGroup(id identity, hash uint64, basis *algebra.Rel, columns algebra.List) *Group {
+	g := &Group{identity: id, class: algebra.Class{ID: len(m.Groups), Hash: hash, Basis: basis}}
+	g.Ref = algebra.Rel{Op: algebra.Group, Subs: algebra.Subs{columns}, Class: &g.class}
+	m.Groups = append(m.Groups, g)
+	return g
+}
+
+// NewPrivate gives an empty [Group.Private] group for some columns of a node over groups.
+func (m *Memo) NewPrivate(node *algebra.Rel, columns algebra.List) *Group {
+	id := m.identify(node)
+	g := m.newGroup(id, algebra.Mix(id.hash(columns), uint64(len(m.Groups))), hypergraph.Canonical(node, m.rows), columns)
+	g.Private = true
+	return g
+}
+
+// Twin gives an empty [Group.Private] group with the rows and columns of another.
+func (m *Memo) Twin(g *Group) *Group {
+	twin := m.newGroup(g.identity, algebra.Mix(g.class.Hash, uint64(len(m.Groups))), g.class.Basis, g.Ref.Columns())
+	twin.Private, twin.Vertex = true, g.Vertex
+	return twin
+}
+
+// Add makes a node over groups an expression of g, unless it is one, and gives that. It gives nil if g is an input.
+func (m *Memo) Add(g *Group, node *algebra.Rel) *Expr {
+	key := exprKey{g.ID(), nodeHash(node) & m.hashMask}
+	for e := m.exprs[key]; e != nil; e = e.next {
+		if sameNode(e.Node, node) {
+			return e
+		}
+	}
+	if slices.Contains(node.Inputs, &g.Ref) {
+		return nil
+	}
+	e := &Expr{Node: node, Derivation: m.derivation}
+	m.enrol(g, key, e)
+	m.Size++
+	return e
+}
+
+func (m *Memo) enrol(g *Group, key exprKey, e *Expr) {
+	e.next, m.exprs[key], g.Exprs = m.exprs[key], e, append(g.Exprs, e)
+	if !g.Private {
+		g.class.Members = append(g.class.Members, e.Node)
+	}
+}
+
+// Retain leaves a group only some of its expressions.
+func (m *Memo) Retain(g *Group, kept []*Expr) {
+	for _, e := range g.Exprs {
+		delete(m.exprs, exprKey{g.ID(), nodeHash(e.Node) & m.hashMask})
+	}
+	g.Exprs, g.class.Members = nil, nil
+	for _, e := range kept {
+		m.enrol(g, exprKey{g.ID(), nodeHash(e.Node) & m.hashMask}, e)
+	}
+}
+
+// ByGroup holds a value for each group, which is zero at first.
+type ByGroup[T any] []*T
+
+// At gives a group's value.
+func (b *ByGroup[T]) At(g *Group) *T {
+	if missing := g.ID() + 1 - len(*b); missing > 0 {
+		*b = append(*b, make([]*T, missing)...)
+	}
+	if (*b)[g.ID()] == nil {
+		(*b)[g.ID()] = new(T)
+	}
+	return (*b)[g.ID()]
+}

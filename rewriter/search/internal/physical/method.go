@@ -1,0 +1,147 @@
+package physical
+
+import (
+	"slices"
+
+	"github.com/planwright/planwright/dsl/algebra"
+	"github.com/planwright/planwright/rewriter/search/internal/memo"
+	"github.com/planwright/planwright/rewriter/search/internal/pricing"
+	"github.com/planwright/planwright/rules"
+)
+
+// method is a physical operator over groups. An input may be under a sort, which asks for an order.
+type method struct {
+	node *algebra.Rel
+	expr *memo.Expr
+	// rule is nil for a logical sort, which does nothing by itself: whoever relies on the order asks for it.
+	rule *rules.Rule
+	ability
+	// farCopies names the sites that can be fetched from through an index.
+	farCopies []string
+	own       pricing.Operator
+}
+
+// Choice is an operator of a plan, over groups, with the expression that it computes and the rule that gave it.
+type Choice struct {
+	Node *algebra.Rel
+	Expr *memo.Expr
+	Rule *rules.Rule
+}
+
+func (m *method) choice() Choice { return Choice{m.node, m.expr, m.rule} }
+
+func (p *Planner) methodsOf(g *memo.Group) []method {
+	methods := make([]method, 0, 3*len(g.Exprs)-2*min(len(g.Exprs), 1))
+	for _, expr := range g.Exprs {
+		if p.LeftDeep && p.isBushy(expr.Node) {
+			continue
+		} else if expr.Node.Op == algebra.Sort {
+			methods = append(methods, method{node: expr.Node, expr: expr})
+			continue
+		}
+		for _, rule := range p.implement.For(expr.Node.Op) {
+			mark := p.env.Borrow()
+			for _, physical := range p.machine.FireAll(rule, expr.Node, p.env.NewInputs(4)) {
+				if m, ok := p.newMethod(g, rule, expr.Node, physical); ok {
+					m.node, m.expr = Keep(m.node, expr.Node), expr
+					methods = append(methods, m)
+				}
+			}
+			p.env.Return(mark)
+		}
+	}
+	return methods
+}
+
+// newMethod takes what a rule has made of a logical operator. It is false if that probes what has no index.
+func (p *Planner) newMethod(g *memo.Group, rule *rules.Rule, logical, node *algebra.Rel) (m method, ok bool) {
+	if node != logical && (node.Op.Meaning() != nil || !overSameInputs(node, logical)) {
+		if node = Keep(node, logical); node.Class != nil {
+			panic(rule.Errorf("%s gives no operator to run", rule.Name))
+		}
+		p.machine.Validate(rule, &g.Ref, node)
+		node = node.Folded()
+		for i, input := range node.Inputs {
+			at := &node.Inputs[i]
+			if input.Op == algebra.Sort && node.Op.Meaning() == nil {
+				at = &input.Inputs[0]
+			}
+			if i != node.Op.Probes() {
+				*at = &p.memo.Insert(*at, (*at).ColumnSet()).Ref
+			}
+		}
+	}
+	m.node, m.rule = node, rule
+	if node.Op.Meaning() == nil {
+		p.require(&m.ability, node)
+	} else {
+		for _, part := range p.pricer.Unfolded(node).Parts() {
+			p.require(&m.ability, part)
+		}
+	}
+	switch probed := node.Op.Probes(); {
+	case probed < 0:
+	case node.Inputs[probed].Stored() == nil || len(node.Subs[len(node.Op.Subscripts)-1]) == 0:
+		return m, false
+	case probed == node.Op.Fetches():
+		m.farCopies = p.copiesOf(node.Inputs[probed].Stored().Fragment)
+	default:
+		p.requireProbe(&m.ability, node.Inputs[probed])
+	}
+	return m, true
+}
+
+// overSameInputs reports whether a method is just its logical operator's inputs, perhaps sorted, and its subscripts.
+func overSameInputs(node, logical *algebra.Rel) bool {
+	if !node.Is(logical.Op) || len(node.Inputs) != len(logical.Inputs) || len(node.Subs[0]) != len(logical.Subs[0]) {
+		return false
+	}
+	for i, input := range node.Inputs {
+		if input = unsorted(input); input != logical.Inputs[i] && (i != node.Op.Probes() || input != logical.Inputs[i].Representative()) {
+			return false
+		}
+	}
+	return true
+}
+
+func unsorted(input *algebra.Rel) *algebra.Rel {
+	if input.Op == algebra.Sort {
+		return input.Inputs[0]
+	}
+	return input
+}
+
+// Keep copies a tree out of the rules' scratch memory. What it has of a lasting node, which may be nil, is not copied.
+func Keep(r, lasting *algebra.Rel) *algebra.Rel {
+	if r.Class != nil || r.Source != nil || r == lasting {
+		return r
+	}
+	kept := &algebra.Rel{Op: r.Op, Inputs: make([]*algebra.Rel, len(r.Inputs))}
+	for i := range r.Op.Subscripts {
+		if lasting != nil && slices.Equal(r.Subs[i], lasting.Subs[i]) {
+			kept.Subs[i] = lasting.Subs[i]
+		} else {
+			kept.Subs[i] = slices.Clone(r.Subs[i])
+		}
+	}
+	for i, input := range r.Inputs {
+		kept.Inputs[i] = Keep(input, nil)
+	}
+	return kept
+}
+
+// isBushy reports whether a node is an inner join whose right input is a join of the same block.
+func (p *Planner) isBushy(node *algebra.Rel) bool {
+	if node.Op != algebra.Join {
+		return false
+	}
+	right := p.memo.Group(node.Inputs[1])
+	for !right.Vertex && len(right.Exprs) > 0 {
+		first := right.Exprs[0].Node
+		if first.Op != algebra.SemiJoin || first.Inputs[1].Representative().Op != algebra.Distinct {
+			break
+		}
+		right = p.memo.Group(first.Inputs[0]) // a reduced relation is still one relation
+	}
+	return right.Relations() > 1 && !right.Vertex
+}

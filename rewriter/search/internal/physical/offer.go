@@ -1,0 +1,102 @@
+package physical
+
+import (
+	"github.com/planwright/planwright/dsl/algebra"
+	"github.com/planwright/planwright/rewriter/search/internal/pricing"
+)
+
+func (p *Planner) offerAll(goal *Goal, methods []method) {
+	for i := range methods {
+		m := &methods[i]
+		if (len(goal.order) == 0 || p.mayDeliver(m.node, goal.order)) && (p.Veto == nil || !p.Veto(goal.Group, m.choice())) {
+			p.offer(goal, m, m)
+		}
+	}
+}
+
+// offer prices a method at each of a goal's sites. Where it is the cheapest so far, the winner is `lasting`.
+func (p *Planner) offer(goal *Goal, m, lasting *method) {
+	total := p.borrow(len(goal.Winners))
+	if p.price(goal, m, total) {
+		for i, c := range total {
+			if c.Less(goal.Winners[i].Cost) {
+				goal.Winners[i], goal.Improved = Winner{Cost: c, method: lasting, from: nowhere, Tag: goal.Tag}, true
+				if m.node.Op.Fetches() >= 0 {
+					goal.Winners[i].from = p.sources[i]
+				}
+			}
+		}
+	}
+	p.release(total)
+}
+
+// price sets total to a method's cost with its inputs. It gives up as soon as that can win nowhere.
+func (p *Planner) price(goal *Goal, m *method, total []pricing.Cost) bool {
+	// Inputs in any order are no dearer than in a given one, so they bound the cost before any sort is priced.
+	needsOrder, promising := p.priceInputs(goal, m, false, total)
+	if !promising {
+		return false
+	}
+	if !m.own.Priced() && m.rule != nil {
+		m.own = p.pricer.Operator(m.node, goal.out)
+	}
+	if needsOrder {
+		if !p.addOwn(goal, m, total) {
+			return false
+		}
+		p.priceInputs(goal, m, true, total)
+	}
+	if m.node.Op.Fetches() >= 0 {
+		p.priceFetch(goal, m, total)
+	}
+	return p.addOwn(goal, m, total)
+}
+
+func (p *Planner) addOwn(goal *Goal, m *method, total []pricing.Cost) (promising bool) {
+	for i := range total {
+		total[i] = total[i].Then(p.pricer.At(&m.own, goal.Site(i)))
+		promising = promising || total[i].Less(goal.Winners[i].Cost)
+	}
+	return promising
+}
+
+// priceInputs sets total to the cost of having a method's inputs at each site where it can run.
+func (p *Planner) priceInputs(goal *Goal, m *method, inOrder bool, total []pricing.Cost) (needsOrder, promising bool) {
+	for i := range total {
+		if total[i] = (pricing.Cost{}); m.node.Op != algebra.Sort && !p.allows(&m.ability, goal.Site(i)) {
+			total[i] = pricing.Impossible
+		}
+	}
+	for j := range m.node.Inputs {
+		if j == m.node.Op.Fetches() || j == m.node.Op.Probes() {
+			continue
+		}
+		g, order := p.inputGoal(m.node, j, goal.order)
+		if g == nil {
+			return false, false
+		}
+		below := p.Best(g)
+		if needsOrder = needsOrder || len(order) > 0; inOrder {
+			below = p.BestInOrder(g, order)
+		}
+		for i := range total {
+			total[i] = total[i].Beside(below.At(goal.Site(i)).Cost)
+		}
+	}
+	for i := range total {
+		promising = promising || total[i].Less(goal.Winners[i].Cost)
+	}
+	return needsOrder, promising
+}
+
+// borrow gives room for some costs, until it is released.
+func (p *Planner) borrow(n int) []pricing.Cost {
+	if last := len(p.spare) - 1; last >= 0 {
+		costs := p.spare[last]
+		p.spare = p.spare[:last]
+		return costs[:n]
+	}
+	return make([]pricing.Cost, n, len(p.pricer.Sites))
+}
+
+func (p *Planner) release(costs []pricing.Cost) { p.spare = append(p.spare, costs) }

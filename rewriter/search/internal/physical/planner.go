@@ -1,0 +1,266 @@
+package physical
+
+import (
+	"slices"
+
+	"github.com/planwright/planwright/costfns"
+	"github.com/planwright/planwright/dsl/algebra"
+	"github.com/planwright/planwright/dsl/formula"
+	"github.com/planwright/planwright/rewriter/search/internal/memo"
+	"github.com/planwright/planwright/rewriter/search/internal/pricing"
+	"github.com/planwright/planwright/rules"
+)
+
+// Conditions narrow or slant the choice. A change takes effect at [Planner.Reprice].
+type Conditions struct {
+	// LeftDeep allows only a single relation as the right input of a join.
+	LeftDeep bool
+	// NoFetches rules out the methods that fetch from another site.
+	NoFetches bool
+	// Barred, if set, says which rows may not come to a site.
+	Barred func(rows *algebra.Rel, site int, fetched bool) bool
+	// Veto, if set, rules out methods of a group.
+	Veto func(g *memo.Group, c Choice) bool
+	// Discounts take some shipments to be paid for by other uses of the same rows.
+	Discounts map[*memo.Group][]Discount
+}
+
+// Discount leaves a share of the cost of shipping a group to a site, or to any if that is [pricing.NoSite].
+type Discount struct {
+	Site  int
+	Share float64
+}
+
+// Planner belongs to one search.
+type Planner struct {
+	Conditions
+	*Sites
+	memo      *memo.Memo
+	pricer    *pricing.Pricer
+	machine   *rules.Machine
+	env       *formula.Env
+	implement rules.Index
+	unending  unending
+	// unusual lists the sites that no other can stand for.
+	unusual  []int32
+	leastHop pricing.Cost
+
+	groups memo.ByGroup[group]
+	// Methods hold for a generation, and winners for a round.
+	generation, round int
+	noPlan            Table
+
+	// Room for the work.
+	spare    [][]pricing.Cost
+	shipment pricing.Shipment
+	fetch    pricing.Fetch
+	sources  []int32
+	open     []int
+}
+
+// group is what is known of the ways to compute one.
+type group struct {
+	generation, round int
+	methods           []method
+	// homes lists the sites that store some of what it reads, if tables list few.
+	homes   []int32
+	best    Table
+	ordered []*orderedTable
+	// assumed says that best was given, and not derived from the methods.
+	assumed bool
+	// stays says that its rows cannot be shipped.
+	stays bool
+}
+
+type orderedTable struct {
+	order algebra.List
+	Table
+}
+
+// Goal is a group that is being priced, perhaps in an order.
+type Goal struct {
+	Table
+	Group *memo.Group
+	// Tag marks the winners from here on, and Improved is set by each.
+	Tag      int32
+	Improved bool
+
+	out   *costfns.Estimate
+	order algebra.List
+}
+
+// New gives a planner for the memo of a tree.
+func New(m *memo.Memo, root *algebra.Rel, pricer *pricing.Pricer, machine *rules.Machine, implement rules.Index, sites *Sites) *Planner {
+	p := &Planner{
+		Sites: sites, memo: m, pricer: pricer, machine: machine, env: machine.Env(), implement: implement, unending: unending{},
+		noPlan: Table{Winners: []Winner{noWinner}, sites: []int32{0}}, sources: make([]int32, len(pricer.Sites)),
+	}
+	for site, unusual := range pricer.Unusual {
+		if unusual || !sites.alike(site, len(pricer.Sites)-1) {
+			p.unusual = append(p.unusual, int32(site))
+		}
+	}
+	p.unending.find(root, false)
+	p.Refresh()
+	return p
+}
+
+// Refresh forgets all methods and winners, after the memo has grown.
+func (p *Planner) Refresh() {
+	p.generation++
+	p.Reprice()
+}
+
+// Reprice forgets all winners.
+func (p *Planner) Reprice() {
+	p.round++
+	p.leastHop = p.pricer.LeastHop()
+}
+
+// Forget is [Planner.Refresh] for one group, on which no other's winners depend.
+func (p *Planner) Forget(g *memo.Group) { *p.groups.At(g) = group{} }
+
+// LeastHop gives a cost that no shipment is below.
+func (p *Planner) LeastHop() pricing.Cost { return p.leastHop }
+
+// Best gives the cheapest way to have a group's rows at each site, in any order.
+func (p *Planner) Best(g *memo.Group) *Table { return &p.solve(g).best }
+
+func (p *Planner) solve(g *memo.Group) *group {
+	s := p.groups.At(g)
+	if s.round == p.round {
+		return s
+	}
+	// A group that is reached again while it is being priced has no plan yet, which breaks the cycle.
+	s.round, s.best, s.ordered, s.assumed = p.round, p.noPlan, nil, false
+	if s.generation != p.generation {
+		s.generation, s.methods, s.stays = p.generation, p.methodsOf(g), !p.shippable(&g.Ref)
+	}
+	if p.listsFew() {
+		s.homes = p.homesOf(g, s.methods)
+	}
+	goal := Goal{Table: p.newTable(s.homes), Group: g, out: p.pricer.Estimator.Of(&g.Ref)}
+	p.offerAll(&goal, s.methods)
+	for i := range goal.Winners {
+		if g.Site != "" && g.Site != p.pricer.Sites[goal.Site(i)].Name {
+			goal.Winners[i] = noWinner
+		}
+	}
+	if !s.stays {
+		p.enforceSites(&goal)
+	}
+	s.best = goal.Table
+	return s
+}
+
+func (p *Planner) homesOf(g *memo.Group, methods []method) (homes []int32) {
+	var seen []*algebra.Rel
+	for i := range methods {
+		for _, name := range slices.Concat(methods[i].copies, methods[i].farCopies) {
+			homes = append(homes, int32(p.pricer.Numbers[name]))
+		}
+		for j, input := range methods[i].node.Inputs {
+			if input = unsorted(input); j != methods[i].node.Op.Probes() && !slices.Contains(seen, input) {
+				seen, homes = append(seen, input), append(homes, p.solve(p.memo.Group(input)).homes...)
+			}
+		}
+	}
+	if g.Site != "" {
+		homes = append(homes, int32(p.pricer.Numbers[g.Site]))
+	}
+	for _, discount := range p.Discounts[g] {
+		homes = append(homes, int32(max(discount.Site, 0)))
+	}
+	slices.Sort(homes)
+	return slices.Clip(slices.Compact(homes))
+}
+
+// BestInOrder is [Planner.Best] for rows that come in an order.
+func (p *Planner) BestInOrder(g *memo.Group, order algebra.List) *Table {
+	s := p.solve(g)
+	if len(order) == 0 {
+		return &s.best
+	}
+	for _, known := range s.ordered {
+		if known.order.Equal(order) {
+			return &known.Table
+		}
+	}
+	known := &orderedTable{slices.Clone(order), s.best.blank()}
+	s.ordered = append(s.ordered, known)
+	goal := Goal{Table: known.Table, Group: g, out: p.pricer.Estimator.Of(&g.Ref), order: known.order}
+	mark := p.env.Borrow()
+	defer p.env.Return(mark)
+	sort := p.env.NewRel()
+	sort.Op, sort.Subs[0], sort.Inputs = algebra.Sort, known.order, append(p.env.NewInputs(1), &g.Ref)
+	own, able := p.pricer.Operator(sort, goal.out), ability{refused: p.refusals(sort, nil)}
+	for i := range goal.Winners {
+		goal.Winners[i].Cost = s.best.Winners[i].Cost.Then(p.pricer.At(&own, goal.Site(i)))
+	}
+	if !s.assumed && g.Site == "" {
+		p.offerAll(&goal, s.methods)
+	}
+	for i := range goal.Winners {
+		if p.refuses(&able, goal.Site(i)) {
+			goal.Winners[i] = noWinner
+		}
+	}
+	return &known.Table
+}
+
+// NewGoal gives a goal for all sites, to which the caller offers expressions that are in no group.
+func (p *Planner) NewGoal() Goal {
+	return Goal{Table: Table{Winners: slices.Repeat([]Winner{noWinner}, len(p.pricer.Sites))}}
+}
+
+// Try offers a goal the methods that some rules give for a node over groups. It keeps nothing but their costs.
+func (p *Planner) Try(goal *Goal, implementing []*rules.Rule, node *algebra.Rel) {
+	if goal.out == nil {
+		goal.out = p.pricer.Estimator.Of(&goal.Group.Ref)
+	}
+	for _, rule := range implementing {
+		mark := p.env.Borrow()
+		for _, physical := range p.machine.FireAll(rule, node, p.env.NewInputs(4)) {
+			if m, ok := p.newMethod(goal.Group, rule, node, physical); ok {
+				p.offer(goal, &m, nil)
+			}
+		}
+		p.env.Return(mark)
+	}
+}
+
+// Implementing gives the rules that may give methods for an operator.
+func (p *Planner) Implementing(op *algebra.Op) []*rules.Rule { return p.implement.For(op) }
+
+// Ship applies the enforcer of sites to a goal.
+func (p *Planner) Ship(goal *Goal) {
+	if len(goal.Winners) > 1 && p.shippable(&goal.Group.Ref) {
+		p.enforceSites(goal)
+	}
+}
+
+// Assume takes a goal's costs for its group's, until [Planner.Reprice]. No plan can be extracted from them.
+func (p *Planner) Assume(goal *Goal) {
+	for i := range goal.Winners {
+		if goal.Winners[i].from == limit {
+			goal.Winners[i] = noWinner
+		}
+	}
+	s := p.groups.At(goal.Group)
+	s.round, s.best, s.ordered, s.assumed, s.homes = p.round, goal.Table, nil, true, nil
+	for site := 0; p.listsFew() && site < len(goal.Winners); site++ {
+		s.homes = append(s.homes, int32(site))
+	}
+}
+
+// Choice gives what computes a group's rows for a site, and where.
+func (p *Planner) Choice(g *memo.Group, site int) (c Choice, at int) {
+	t := p.Best(g)
+	for t.At(site).method == nil && t.At(site).from >= 0 {
+		site = int(t.At(site).from)
+	}
+	if m := t.At(site).method; m != nil {
+		c = m.choice()
+	}
+	return c, site
+}

@@ -1,0 +1,91 @@
+package pricing
+
+import (
+	"slices"
+
+	"github.com/planwright/planwright/dsl/algebra"
+	"github.com/planwright/planwright/rewriter/plan"
+	"github.com/planwright/planwright/rewriter/search/internal/hypergraph"
+	"github.com/planwright/planwright/rewriter/search/internal/memo"
+)
+
+// estimate gives each node the rows and bytes that its group has in a search, where some of its columns are needed.
+func (w *written) estimate(n *plan.Node, needed algebra.ColSet) *algebra.Rel {
+	r := n.Rel
+	if needed = needed.Intersection(r.ColumnSet()); !w.projective || r.Op == algebra.Ship {
+		needed = r.ColumnSet()
+	}
+	basis := r
+	if len(r.Inputs) > 0 {
+		basis = &algebra.Rel{Op: r.Op.Logical(), Inputs: make([]*algebra.Rel, len(r.Inputs))}
+		copy(basis.Subs[:len(basis.Op.Subscripts)], r.Subs[:])
+	}
+	below := memo.NeededBelow(r, needed)
+	for i, input := range n.Inputs {
+		if i == r.Op.Fetches() {
+			basis.Inputs[i] = w.estimate(input, input.Rel.ColumnSet())
+		} else {
+			basis.Inputs[i] = w.estimate(input, below)
+		}
+	}
+	switch {
+	case basis.Op == algebra.Ship, basis.Op == algebra.Sort:
+		basis = basis.Inputs[0].Representative()
+	case basis.Op.IsJoin():
+		basis = hypergraph.Canonical(w.unreduced(asSemijoin(basis, needed)), w.Estimator.Rows)
+	}
+	w.refs[n] = w.group(basis, r.Columns().Within(needed))
+	out := w.Estimator.Of(w.refs[n])
+	n.Rows, n.Bytes = out.Rows, out.Bytes()
+	return w.refs[n]
+}
+
+func (w *written) group(basis *algebra.Rel, columns algebra.List) *algebra.Rel {
+	w.classes++
+	return &algebra.Rel{Op: algebra.Group, Subs: algebra.Subs{columns}, Class: &algebra.Class{ID: w.classes, Hash: uint64(w.classes), Basis: basis}}
+}
+
+// asSemijoin gives the semijoin that a join with a list of keys is, if those are all compared and go no further.
+func asSemijoin(join *algebra.Rel, needed algebra.ColSet) *algebra.Rel {
+	for i, keys := range join.Inputs {
+		if columns := keys.ColumnSet(); join.Op == algebra.Join && isKeys(keys) && !columns.Intersects(needed) && columns.SubsetOf(join.Subs[0].Pinned(columns)) {
+			return algebra.New(algebra.SemiJoin, join.Subs, join.Inputs[1-i], keys)
+		}
+	}
+	return join
+}
+
+func isKeys(r *algebra.Rel) bool { return r.Representative().Op == algebra.Distinct }
+
+// unreduced takes out of a join's inputs the semijoins that its own condition implies.
+func (w *written) unreduced(join *algebra.Rel) *algebra.Rel {
+	if join.Op == algebra.FullJoin || join.Op == algebra.SemiJoin && isKeys(join.Inputs[1]) && join.Inputs[1].Census().Reducers > 0 {
+		return join
+	}
+	inputs := slices.Clone(join.Inputs)
+	if inputs[1] = w.without(inputs[1], join.Subs[0]); join.Op == algebra.Join || join.Op == algebra.SemiJoin {
+		inputs[0] = w.without(inputs[0], join.Subs[0])
+	}
+	return algebra.New(join.Op, join.Subs, inputs...)
+}
+
+func (w *written) without(r *algebra.Rel, on algebra.List) *algebra.Rel {
+	if r.Census().Reducers == 0 {
+		return r
+	}
+	node := r.Representative()
+	reduces := node.Op == algebra.SemiJoin && isKeys(node.Inputs[1])
+	if reduces && !slices.ContainsFunc(node.Subs[0], func(c *algebra.Scalar) bool { return !on.Has(c) }) {
+		return w.group(w.without(node.Inputs[0], on).Representative(), r.Columns())
+	}
+	inputs := slices.Clone(node.Inputs)
+	for i, input := range inputs {
+		if i == 0 || !reduces {
+			inputs[i] = w.without(input, on)
+		}
+	}
+	if slices.Equal(inputs, node.Inputs) {
+		return r
+	}
+	return w.group(hypergraph.Canonical(node.With(node.Subs, inputs...), w.Estimator.Rows), r.Columns())
+}

@@ -1,0 +1,78 @@
+package pricing
+
+import (
+	"github.com/planwright/planwright/dsl/algebra"
+	"github.com/planwright/planwright/rewriter/plan"
+)
+
+// Plan prices a tree whose nodes have their operators, sites and inputs, and of whose columns some are needed. It fills in
+// the rest. What the tree has twice counts once.
+func (p *Pricer) Plan(root *plan.Node, needed algebra.ColSet) *plan.Plan {
+	q := p.query.WithRoot(root.Rel)
+	w := &written{Pricer: New(p.Network, p.Model, q, p.counts, p.projective), refs: map[*plan.Node]*algebra.Rel{}}
+	w.estimate(root, needed)
+	w.charge(root)
+	priced := &plan.Plan{Query: q, Root: root, Unit: p.Model.Unit, Model: p.Model.Name}
+	unshared := p.total(root, false, &plan.Traffic{})
+	markShared(root)
+	priced.Cost = p.total(root, false, &priced.Shipped).Score()
+	priced.Saved = max(unshared.Score()-priced.Cost, 0)
+	if weight := p.Model.Objective.Busiest; weight > 0 {
+		_, most := p.Loads(root)
+		priced.Cost += weight * most
+	}
+	return priced
+}
+
+// written prices one plan, with an estimator that has seen nothing else.
+type written struct {
+	*Pricer
+	// refs has for each node a group of its own, which carries its estimate.
+	refs    map[*plan.Node]*algebra.Rel
+	classes int
+}
+
+func (w *written) charge(n *plan.Node) {
+	node, out, site := n.Rel.Folded(), w.Estimator.Of(w.refs[n]), w.Numbers[n.Site]
+	operands := n.Operands()
+	if len(operands) > 0 {
+		node = &algebra.Rel{Op: node.Op, Subs: node.Subs, Inputs: make([]*algebra.Rel, len(operands))}
+	}
+	for i, input := range operands {
+		// What a method reaches through an index is not paid for by itself.
+		if node.Inputs[i] = w.refs[input]; i != node.Op.Probes() {
+			w.charge(input)
+		}
+	}
+	switch node.Op {
+	case algebra.Sorted:
+	case algebra.Ship:
+		var s Shipment
+		w.Ship(&s, out)
+		s.charge(n, w.Numbers[n.Inputs[0].Site], site)
+	default:
+		n.Own = w.evaluate(node, w.Model.CostOf(node.Op), out, site, n)
+	}
+	if i := node.Op.Fetches(); i >= 0 && operands[i].Site != n.Site {
+		var f Fetch
+		w.Fetch(&f, node, out)
+		f.Keys.charge(n, site, w.Numbers[operands[i].Site])
+		f.Matches.charge(n, w.Numbers[operands[i].Site], site)
+	}
+}
+
+func (p *Pricer) total(n *plan.Node, shared bool, shipped *plan.Traffic) (c Cost) {
+	shared = shared || n.Shared
+	for _, input := range n.Inputs {
+		c = c.Beside(p.total(input, shared, shipped))
+	}
+	own := p.weigh(n.Own, 0, n.Sent)
+	if shared {
+		own.Sum = 0 // it is still waited for
+	} else {
+		*shipped = shipped.Plus(n.Sent)
+	}
+	c = c.Then(own)
+	n.Cost = c.Score()
+	return c
+}

@@ -1,0 +1,118 @@
+package pricing
+
+import (
+	"github.com/planwright/planwright/costfns"
+	"github.com/planwright/planwright/dsl/algebra"
+	"github.com/planwright/planwright/rewriter/plan"
+)
+
+// Pricer applies a model to the plans of one query.
+type Pricer struct {
+	*Network
+	Model     *costfns.Model
+	Estimator *costfns.Estimator
+	// Penalties, if set, stand in for the load of the busiest resource, which does not add up over a plan's parts. A unit
+	// of cost at a resource counts once more for it, and then as often again as its penalty says.
+	Penalties map[Resource]float64
+	// FreeShipping takes no account of the network.
+	FreeShipping bool
+
+	query      *algebra.Query
+	counts     *costfns.Counts
+	projective bool
+}
+
+// New gives a pricer for a query's plans. Counts may be nil; projective says that unread columns are dropped.
+func New(network *Network, model *costfns.Model, q *algebra.Query, counts *costfns.Counts, projective bool) *Pricer {
+	p := &Pricer{Network: network, Model: model, Estimator: model.NewEstimator().Trust(counts), query: q, counts: counts, projective: projective}
+	p.Estimator.Learn(q.Root)
+	return p
+}
+
+// weigh gives the cost of one step from what its formula gives, the rows that it handles, and what it sends.
+func (p *Pricer) weigh(price, rows float64, sent plan.Traffic) Cost {
+	o := &p.Model.Objective
+	if o.Response > 0 {
+		rows = price // of two plans that are as quick, the one that does less
+	}
+	return Cost{Sum: o.Total*price + o.Messages*sent.Messages + o.Bytes*sent.Bytes, Path: o.Response * price, Work: rows}
+}
+
+// Operator is what one operator costs without its inputs. Its zero value is not yet priced.
+type Operator struct {
+	// price holds at the first kind of site, and at all unless others has the rest.
+	price  float64
+	others []float64
+	rows   float64
+}
+
+// Priced reports whether [Pricer.Operator] has filled it in.
+func (o *Operator) Priced() bool { return o.rows > 0 }
+
+// Operator prices a physical operator over groups, whose output is out.
+func (p *Pricer) Operator(node *algebra.Rel, out *costfns.Estimate) Operator {
+	o, formula := Operator{rows: out.Rows + 1}, p.Model.CostOf(node.Op)
+	for i, input := range node.Inputs {
+		if i != node.Op.Probes() {
+			o.rows += p.Estimator.Of(input).Rows
+		}
+	}
+	if o.price = p.evaluate(node, formula, out, 0, nil); formula.ReadsSite || node.Op.Meaning() != nil {
+		for _, site := range p.kinds[1:] {
+			o.others = append(o.others, p.evaluate(node, formula, out, site, nil))
+		}
+	}
+	return o
+}
+
+// At gives an operator's cost at a site.
+func (p *Pricer) At(o *Operator, site int) Cost {
+	price := o.price
+	if o.others != nil && p.kind[site] > 0 {
+		price = o.others[p.kind[site]-1]
+	}
+	c := p.weigh(price, o.rows, plan.Traffic{})
+	if p.Penalties != nil {
+		c.Sum += price * p.penalty(site, site)
+	}
+	return c
+}
+
+// evaluate gives what the formula says of an operator, and adds the terms to a node if one is given. An operator that is
+// defined by a tree, and has no formula of its own, costs what that tree does.
+func (p *Pricer) evaluate(node *algebra.Rel, formula *costfns.Formula, out *costfns.Estimate, site int, into *plan.Node) (sum float64) {
+	if node.Op.Meaning() == nil || p.Model.Prices(node.Op) {
+		sum = p.Estimator.Cost(formula, node, out, p.Sites[site])
+		p.addParts(into, formula)
+		return sum
+	}
+	for i, part := range p.Unfolded(node).Parts() {
+		if i > 0 {
+			out = p.Estimator.Of(part)
+		} else {
+			part = algebra.New(part.Op.Logical(), part.Subs, part.Inputs...)
+		}
+		sum += p.evaluate(part, p.Model.CostOf(part.Op), out, site, into)
+	}
+	return sum
+}
+
+// Unfolded gives the tree that defines an operator, over its inputs.
+func (p *Pricer) Unfolded(node *algebra.Rel) *algebra.Rel {
+	return node.Op.Meaning().Build(p.query.Columns, node.Subs, node.Inputs)
+}
+
+// addParts adds to a node, unless it is nil, the terms of the formula that was evaluated last.
+func (p *Pricer) addParts(n *plan.Node, formula *costfns.Formula) {
+	if n == nil {
+		return
+	}
+	for _, term := range p.Estimator.Terms(formula) {
+		part := plan.Part{Name: term.Name, Value: term.Value, Formula: term.Formula, File: term.File, Line: term.Line}
+		part.Inputs = make([]plan.Input, len(term.Inputs))
+		for i, input := range term.Inputs {
+			part.Inputs[i] = plan.Input{Name: input.Name, Value: input.Value}
+		}
+		n.Parts = append(n.Parts, part)
+	}
+}
