@@ -25,7 +25,7 @@ func (s *search) whyNoPlan() error {
 		return s.whyNoSiteCan(p.Plan)
 	}
 	limits := slices.Clone(s.planner.Limits)
-	if clear(s.planner.Limits); s.resultSite(s.root) == pricing.NoSite {
+	if clear(s.planner.Limits); !s.hasPlan() {
 		if len(s.options.Down) > 0 {
 			return fmt.Errorf("there is no plan without %s", strings.Join(s.options.Down, " and "))
 		}
@@ -42,13 +42,18 @@ func (s *search) whyNoPlan() error {
 			if !all.Has(limit) {
 				continue
 			}
-			if s.planner.Limits[site] |= limit; s.resultSite(s.root) == pricing.NoSite {
+			if s.planner.Limits[site] |= limit; !s.hasPlan() {
 				s.planner.Limits[site] &^= limit
 				blocking = append(blocking, fmt.Sprintf("%s cannot %s", s.catalog.Sites[site].Name, limit))
 			}
 		}
 	}
 	return fmt.Errorf("no plan fits the sites' limits: there would be one, but that %s", strings.Join(blocking, " and "))
+}
+
+func (s *search) hasPlan() bool {
+	s.planner.Reprice()
+	return s.resultSite(s.root) != pricing.NoSite
 }
 
 func (s *search) unimplemented(g *memo.Group) *algebra.Rel {

@@ -132,6 +132,7 @@ func (s *search) enumerated() []*rules.Rule {
 
 // cheapestPlan prices the memo anew, and gives nil if it has no plan for a group that has the query's rows.
 func (s *search) cheapestPlan(g *memo.Group) *found {
+	s.planner.Reprice()
 	if x := s.extract(g); x != nil {
 		return s.price(x)
 	}
@@ -166,10 +167,9 @@ func (s *search) extract(g *memo.Group) *physical.Extraction {
 	return nil
 }
 
-// resultSite prices the memo anew, and gives the site where the answer is finished, or none. That is not the result's site
+// resultSite gives the site where the answer is finished, or none. That is not the result's site
 // if only another can put it in order or make rows that no table can hold, or if that site has turned out to store nothing.
 func (s *search) resultSite(g *memo.Group) int {
-	s.planner.Reprice()
 	t, at := s.planner.BestInOrder(g, s.query.Root.Order()), s.loader.At
 	if at != pricing.NoSite && t.At(at).Cost.Possible() {
 		return at

@@ -30,23 +30,24 @@ func (s *search) share(best *found) *found {
 	if len(best.from.Transfers) == 0 {
 		return best
 	}
-	defer func() { s.planner.Discounts = nil }()
-	kept, tried := map[*memo.Group][]physical.Discount{}, map[uint64]bool{best.Root.Rel.Hash(): true}
+	defer s.planner.SetDiscounts(nil)
+	kept, tried := physical.Discounts{}, map[uint64]bool{best.Root.Rel.Hash(): true}
 	for _, candidate := range s.sharables(best) {
 		if s.budget.Late() {
 			break
 		}
-		s.planner.Discounts = maps.Clone(kept)
+		discounts := maps.Clone(kept)
 		for _, g := range candidate.groups {
-			s.planner.Discounts[g] = append(slices.Clip(kept[g]), candidate.discount)
+			discounts[g] = append(slices.Clip(kept[g]), candidate.discount)
 		}
+		s.planner.SetDiscounts(discounts)
 		x := s.extract(s.root)
 		if x == nil || tried[x.Root.Rel.Hash()] {
 			continue
 		}
 		tried[x.Root.Rel.Hash()] = true
 		if p := s.price(x); p.beats(best) {
-			best, kept = p, s.planner.Discounts
+			best, kept = p, discounts
 		}
 	}
 	return best

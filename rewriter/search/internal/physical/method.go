@@ -30,7 +30,7 @@ type Choice struct {
 
 func (m *method) choice() Choice { return Choice{m.node, m.expr, m.rule} }
 
-func (p *Planner) methodsOf(g *memo.Group) []method {
+func (p *Planner) methodsOf(g *memo.Group, user *group) []method {
 	methods := make([]method, 0, 3*len(g.Exprs)-2*min(len(g.Exprs), 1))
 	for _, expr := range g.Exprs {
 		if p.LeftDeep && p.isBushy(expr.Node) {
@@ -48,6 +48,15 @@ func (p *Planner) methodsOf(g *memo.Group) []method {
 				}
 			}
 			p.env.Return(mark)
+		}
+	}
+	for i := range methods {
+		for _, input := range methods[i].node.Inputs {
+			if input = unsorted(input); input.Class != nil {
+				if s := p.groups.At(p.memo.Group(input)); len(s.users) == 0 || s.users[len(s.users)-1] != user {
+					s.users = append(s.users, user)
+				}
+			}
 		}
 	}
 	return methods

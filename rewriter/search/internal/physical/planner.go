@@ -21,14 +21,6 @@ type Conditions struct {
 	Barred func(rows *algebra.Rel, site int, fetched bool) bool
 	// Veto, if set, rules out methods of a group.
 	Veto func(g *memo.Group, c Choice) bool
-	// Discounts take some shipments to be paid for by other uses of the same rows.
-	Discounts map[*memo.Group][]Discount
-}
-
-// Discount leaves a share of the cost of shipping a group to a site, or to any if that is [pricing.NoSite].
-type Discount struct {
-	Site  int
-	Share float64
 }
 
 // Planner belongs to one search.
@@ -42,8 +34,9 @@ type Planner struct {
 	implement rules.Index
 	unending  unending
 	// unusual lists the sites that no other can stand for.
-	unusual  []int32
-	leastHop pricing.Cost
+	unusual   []int32
+	leastHop  pricing.Cost
+	discounts Discounts
 
 	groups memo.ByGroup[group]
 	// Methods hold for a generation, and winners for a round.
@@ -66,6 +59,8 @@ type group struct {
 	homes   []int32
 	best    Table
 	ordered []*orderedTable
+	// users has the groups whose methods read it.
+	users []*group
 	// assumed says that best was given, and not derived from the methods.
 	assumed bool
 	// stays says that its rows cannot be shipped.
@@ -118,7 +113,10 @@ func (p *Planner) Reprice() {
 }
 
 // Forget is [Planner.Refresh] for one group, on which no other's winners depend.
-func (p *Planner) Forget(g *memo.Group) { *p.groups.At(g) = group{} }
+func (p *Planner) Forget(g *memo.Group) {
+	s := p.groups.At(g)
+	s.generation, s.round = 0, 0
+}
 
 // LeastHop gives a cost that no shipment is below.
 func (p *Planner) LeastHop() pricing.Cost { return p.leastHop }
@@ -134,7 +132,7 @@ func (p *Planner) solve(g *memo.Group) *group {
 	// A group that is reached again while it is being priced has no plan yet, which breaks the cycle.
 	s.round, s.best, s.ordered, s.assumed = p.round, p.noPlan, nil, false
 	if s.generation != p.generation {
-		s.generation, s.methods, s.stays = p.generation, p.methodsOf(g), !p.shippable(&g.Ref)
+		s.generation, s.methods, s.stays = p.generation, p.methodsOf(g, s), !p.shippable(&g.Ref)
 	}
 	if p.listsFew() {
 		s.homes = p.homesOf(g, s.methods)
@@ -154,21 +152,24 @@ func (p *Planner) solve(g *memo.Group) *group {
 }
 
 func (p *Planner) homesOf(g *memo.Group, methods []method) (homes []int32) {
-	var seen []*algebra.Rel
+	seen := map[*group]bool{}
 	for i := range methods {
 		for _, name := range slices.Concat(methods[i].copies, methods[i].farCopies) {
 			homes = append(homes, int32(p.pricer.Numbers[name]))
 		}
 		for j, input := range methods[i].node.Inputs {
-			if input = unsorted(input); j != methods[i].node.Op.Probes() && !slices.Contains(seen, input) {
-				seen, homes = append(seen, input), append(homes, p.solve(p.memo.Group(input)).homes...)
+			if j == methods[i].node.Op.Probes() {
+				continue
+			}
+			if below := p.solve(p.memo.Group(unsorted(input))); !seen[below] {
+				seen[below], homes = true, append(homes, below.homes...)
 			}
 		}
 	}
 	if g.Site != "" {
 		homes = append(homes, int32(p.pricer.Numbers[g.Site]))
 	}
-	for _, discount := range p.Discounts[g] {
+	for _, discount := range p.discounts[g] {
 		homes = append(homes, int32(max(discount.Site, 0)))
 	}
 	slices.Sort(homes)

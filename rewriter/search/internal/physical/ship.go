@@ -37,23 +37,13 @@ func (p *Planner) enforceSites(goal *Goal) {
 			}
 		}
 	}
-	if len(p.Discounts) > 0 {
+	if len(p.discounts) > 0 {
 		p.discount(goal)
 	}
 }
 
 func (p *Planner) mayReceive(rows *algebra.Rel, site int, fetched bool) bool {
 	return !p.Limits[site].Has(catalog.Receive) && (p.Barred == nil || !p.Barred(rows, site, fetched))
-}
-
-func (p *Planner) discount(goal *Goal) {
-	for _, d := range p.Discounts[goal.Group] {
-		for i := range goal.Winners {
-			if w := &goal.Winners[i]; w.method == nil && w.from >= 0 && (d.Site == nowhere || d.Site == goal.Site(i)) {
-				w.Cost.Sum *= d.Share
-			}
-		}
-	}
 }
 
 // priceFetch adds to the cost of a method's left input at each site that of fetching from the cheapest other site, which it
