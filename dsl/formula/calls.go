@@ -77,7 +77,7 @@ func (c *compiler) noteComparison(call, other ast.Node, scope *Scope) {
 	case *ast.CallNode:
 		name = call.Callee.String()
 	}
-	if _, isHelper := scope.Library.helper(name, c.file); name != "" && !isHelper {
+	if _, isHelper := scope.Library.Helper(name, c.file); name != "" && !isHelper {
 		c.noteTexts(name, scope, other)
 	}
 }

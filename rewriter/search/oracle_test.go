@@ -151,8 +151,8 @@ func TestBoundsLoseNothing(t *testing.T) {
 		random := rand.New(rand.NewPCG(2, uint64(i)))
 		for n := range 40 {
 			p := randomProblem(random, 3+n%4, false)
-			bounded := p.solve(t, set, model, Auto, func(s *search) { s.loader.Limits.Small, s.loader.Limits.Scattered = 0, 0 })
-			p.wantSameCost(t, bounded, p.solve(t, set, model, Exhaustive, func(*search) {}))
+			bounded := p.solve(t, set, model, Auto, func(s *search) { s.loader.Limits.Small, s.loader.Limits.Scattered, s.sharingTrials = 0, 0, 0 })
+			p.wantSameCost(t, bounded, p.solve(t, set, model, Exhaustive, func(s *search) { s.sharingTrials = 0 }))
 		}
 	}
 }

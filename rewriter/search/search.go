@@ -31,7 +31,8 @@ type search struct {
 	// trace is nil unless one is asked for.
 	trace *trace.Trace
 	// heuristic says that a strategy has ordered some joins.
-	heuristic bool
+	heuristic     bool
+	sharingTrials int
 }
 
 // found is a plan, and where in the memo it came from.
@@ -50,7 +51,7 @@ func (sp *Space) Optimize(ctx context.Context, q *algebra.Query, options Options
 }
 
 func (sp *Space) newSearch(ctx context.Context, q *algebra.Query, options Options) *search {
-	s := &search{Space: sp, options: options, query: q, budget: budget.New(ctx), trace: trace.FromContext(ctx)}
+	s := &search{Space: sp, options: options, query: q, budget: budget.New(ctx), trace: trace.FromContext(ctx), sharingTrials: usualSharingTrials}
 	if s.pricer = pricing.New(sp.network, sp.model, q, options.Counts, sp.laws.Projective); sp.model.Objective.Busiest > 0 {
 		s.pricer.Penalties = map[pricing.Resource]float64{}
 	}

@@ -15,8 +15,8 @@ import (
 // shared are tried in turn: the memo is priced with one taken as paid for, and if the plan that this gives is really
 // cheaper, the discount stays (Roy and others, 2000).
 
-// sharingTrials is the most shipments that are tried.
-const sharingTrials = 8
+// usualSharingTrials is the most shipments that are tried.
+const usualSharingTrials = 8
 
 // sharable is groups that have the same rows, and what shipping them would cost each of its users.
 type sharable struct {
@@ -80,7 +80,7 @@ func (s *search) sharables(p *found) (all []sharable) {
 		}
 	}
 	slices.SortStableFunc(all, func(a, b sharable) int { return cmp.Compare(b.worth, a.worth) })
-	return all[:min(len(all), sharingTrials)]
+	return all[:min(len(all), s.sharingTrials)]
 }
 
 // copiedGroups gives those that some expression reads through two of its inputs, and all below them.
