@@ -15,8 +15,11 @@ import (
 // shared are tried in turn: the memo is priced with one taken as paid for, and if the plan that this gives is really
 // cheaper, the discount stays (Roy and others, 2000).
 
-// usualSharingTrials is the most shipments that are tried.
-const usualSharingTrials = 8
+// The trials end after this many, or this much [physical.Planner.Work]. A memo that is too large for that has none.
+const (
+	usualSharingTrials = 8
+	sharingWork        = 500_000
+)
 
 // sharable is groups that have the same rows, and what shipping them would cost each of its users.
 type sharable struct {
@@ -27,13 +30,14 @@ type sharable struct {
 }
 
 func (s *search) share(best *found) *found {
-	if len(best.from.Transfers) == 0 {
+	most := s.planner.Work + sharingWork
+	if len(best.from.Transfers) == 0 || len(s.memo.Groups)*len(s.catalog.Sites) > sharingWork {
 		return best
 	}
 	defer s.planner.SetDiscounts(nil)
 	kept, tried := physical.Discounts{}, map[uint64]bool{best.Root.Rel.Hash(): true}
 	for _, candidate := range s.sharables(best) {
-		if s.budget.Late() {
+		if s.planner.Work > most || s.budget.Late() {
 			break
 		}
 		discounts := maps.Clone(kept)

@@ -5,26 +5,13 @@ import (
 	"math/rand/v2"
 	"testing"
 
-	"github.com/planwright/planwright/catalog"
-	"github.com/planwright/planwright/dsl/diag"
 	"github.com/planwright/planwright/rewriter"
 	"github.com/planwright/planwright/rewriter/search"
 )
 
 func searched(t *testing.T, config rewriter.Config, yaml, query string) float64 {
 	t.Helper()
-	var err error
-	if config.Catalog, err = catalog.Parse(diag.Source{Name: "catalog.yaml", Text: yaml}, ""); err != nil {
-		t.Fatal(err)
-	}
-	optimizer, err := rewriter.New(config)
-	if err != nil {
-		t.Fatal(err)
-	}
-	p, err := optimizer.Optimize(t.Context(), query)
-	if err != nil {
-		t.Fatalf("%s: %v\n%s\n%s", config.Strategy, err, yaml, query)
-	}
+	_, p := optimize(t, config, yaml, query)
 	return p.Cost
 }
 

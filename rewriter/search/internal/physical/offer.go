@@ -17,7 +17,7 @@ func (p *Planner) offerAll(goal *Goal, methods []method) {
 // offer prices a method at each of a goal's sites. Where it is the cheapest so far, the winner is `lasting`.
 func (p *Planner) offer(goal *Goal, m, lasting *method) {
 	total := p.borrow(len(goal.Winners))
-	if p.price(goal, m, total) {
+	if p.Work += len(total); p.price(goal, m, total) {
 		for i, c := range total {
 			if c.Less(goal.Winners[i].Cost) {
 				goal.Winners[i], goal.Improved = Winner{Cost: c, method: lasting, from: nowhere, Tag: goal.Tag}, true

@@ -23,18 +23,24 @@ type Conditions struct {
 	Veto func(g *memo.Group, c Choice) bool
 }
 
+// siteSet is a set of sites by their numbers.
+type siteSet = algebra.ColSet
+
 // Planner belongs to one search.
 type Planner struct {
 	Conditions
 	*Sites
+	// Work counts the methods that have been priced, once for each site.
+	Work int
+
 	memo      *memo.Memo
 	pricer    *pricing.Pricer
 	machine   *rules.Machine
 	env       *formula.Env
 	implement rules.Index
 	unending  unending
-	// unusual lists the sites that no other can stand for.
-	unusual   []int32
+	// unusual has the sites that no other can stand for.
+	unusual   siteSet
 	leastHop  pricing.Cost
 	discounts Discounts
 
@@ -55,8 +61,8 @@ type Planner struct {
 type group struct {
 	generation, round int
 	methods           []method
-	// homes lists the sites that store some of what it reads, if tables list few.
-	homes   []int32
+	// homes has the sites that store some of what it reads, if tables list few.
+	homes   siteSet
 	best    Table
 	ordered []*orderedTable
 	// users has the groups whose methods read it.
@@ -92,7 +98,7 @@ func New(m *memo.Memo, root *algebra.Rel, pricer *pricing.Pricer, machine *rules
 	}
 	for site, unusual := range pricer.Unusual {
 		if unusual || !sites.alike(site, len(pricer.Sites)-1) {
-			p.unusual = append(p.unusual, int32(site))
+			p.unusual.Add(site)
 		}
 	}
 	p.unending.find(root, false)
@@ -149,31 +155,6 @@ func (p *Planner) solve(g *memo.Group) *group {
 	}
 	s.best = goal.Table
 	return s
-}
-
-func (p *Planner) homesOf(g *memo.Group, methods []method) (homes []int32) {
-	seen := map[*group]bool{}
-	for i := range methods {
-		for _, name := range slices.Concat(methods[i].copies, methods[i].farCopies) {
-			homes = append(homes, int32(p.pricer.Numbers[name]))
-		}
-		for j, input := range methods[i].node.Inputs {
-			if j == methods[i].node.Op.Probes() {
-				continue
-			}
-			if below := p.solve(p.memo.Group(unsorted(input))); !seen[below] {
-				seen[below], homes = true, append(homes, below.homes...)
-			}
-		}
-	}
-	if g.Site != "" {
-		homes = append(homes, int32(p.pricer.Numbers[g.Site]))
-	}
-	for _, discount := range p.discounts[g] {
-		homes = append(homes, int32(max(discount.Site, 0)))
-	}
-	slices.Sort(homes)
-	return slices.Clip(slices.Compact(homes))
 }
 
 // BestInOrder is [Planner.Best] for rows that come in an order.
@@ -248,9 +229,9 @@ func (p *Planner) Assume(goal *Goal) {
 		}
 	}
 	s := p.groups.At(goal.Group)
-	s.round, s.best, s.ordered, s.assumed, s.homes = p.round, goal.Table, nil, true, nil
+	s.round, s.best, s.ordered, s.assumed, s.homes = p.round, goal.Table, nil, true, siteSet{}
 	for site := 0; p.listsFew() && site < len(goal.Winners); site++ {
-		s.homes = append(s.homes, int32(site))
+		s.homes.Add(site)
 	}
 }
 

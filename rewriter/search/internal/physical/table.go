@@ -3,6 +3,7 @@ package physical
 import (
 	"slices"
 
+	"github.com/planwright/planwright/rewriter/search/internal/memo"
 	"github.com/planwright/planwright/rewriter/search/internal/pricing"
 )
 
@@ -90,13 +91,13 @@ func (t *Table) blank() Table {
 // fewSites is the most for which every table lists all.
 const fewSites = 8
 
-// newTable gives a table without winners that lists at least some sites, which are sorted.
-func (p *Planner) newTable(homes []int32) Table {
+// newTable gives a table without winners that lists at least some sites.
+func (p *Planner) newTable(homes siteSet) Table {
 	t, n := Table{}, len(p.pricer.Sites)
-	if p.listsFew() && len(homes)+len(p.unusual) < n-1 {
-		t.sites = slices.Concat(homes, p.unusual)
-		slices.Sort(t.sites)
-		t.sites = slices.Compact(t.sites)
+	if listed := homes.Union(p.unusual); p.listsFew() && listed.Len() < n-1 {
+		for site := range listed.IDs() {
+			t.sites = append(t.sites, int32(site))
+		}
 		for t.rest < len(t.sites) && int(t.sites[t.rest]) == t.rest {
 			t.rest++
 		}
@@ -110,4 +111,29 @@ func (p *Planner) newTable(homes []int32) Table {
 // listsFew reports whether sites that store nothing and are not unusual can stand for each other.
 func (p *Planner) listsFew() bool {
 	return len(p.pricer.Sites) > fewSites && p.Barred == nil && p.pricer.Penalties == nil
+}
+
+// homesOf gives the sites that a group's methods tell from the rest.
+func (p *Planner) homesOf(g *memo.Group, methods []method) siteSet {
+	var own, below siteSet
+	for i := range methods {
+		for _, name := range slices.Concat(methods[i].copies, methods[i].farCopies) {
+			own.Add(p.pricer.Numbers[name])
+		}
+		for j, input := range methods[i].node.Inputs {
+			if j == methods[i].node.Op.Probes() {
+				continue
+			}
+			if homes := p.solve(p.memo.Group(unsorted(input))).homes; !homes.SubsetOf(below) {
+				below = below.Union(homes)
+			}
+		}
+	}
+	if g.Site != "" {
+		own.Add(p.pricer.Numbers[g.Site])
+	}
+	for _, discount := range p.discounts[g] {
+		own.Add(max(discount.Site, 0))
+	}
+	return own.Union(below)
 }

@@ -1,0 +1,179 @@
+package search_test
+
+import (
+	"fmt"
+	"math"
+	"math/rand/v2"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/planwright/planwright/catalog"
+	"github.com/planwright/planwright/dsl/diag"
+	"github.com/planwright/planwright/dsl/notation"
+	"github.com/planwright/planwright/rewriter"
+	"github.com/planwright/planwright/rewriter/plan"
+	"github.com/planwright/planwright/rewriter/search"
+)
+
+func optimize(t *testing.T, config rewriter.Config, yaml, query string) (*rewriter.Optimizer, *plan.Plan) {
+	t.Helper()
+	var err error
+	if config.Catalog, err = catalog.Parse(diag.Source{Name: "catalog.yaml", Text: yaml}, ""); err != nil {
+		t.Fatal(err)
+	}
+	optimizer, err := rewriter.New(config)
+	if err != nil {
+		t.Fatal(err)
+	}
+	p, err := optimizer.Optimize(t.Context(), query)
+	if err != nil {
+		t.Fatalf("%s: %v\n%s\n%s", config.Strategy, err, yaml, query)
+	}
+	return optimizer, p
+}
+
+func pack(text string) []diag.Source { return []diag.Source{{Name: "own.rules", Text: text}} }
+
+// local prices rows that are read or joined, and nothing else.
+var local = diag.Source{Name: "local.cost", Text: "model local extends free {\n cost scan = rows\n cost join = rows / 1e9\n}"}
+
+func alike(a, b float64) bool { return math.Abs(a-b) <= 1e-9*b }
+
+// star joins t0 with some smaller tables, of which the last is the one to begin with.
+func star(tables int) (yaml string, from []string, where string) {
+	yaml = "result: s0\nsites: {s0: {}, s1: {}, s2: {}}\ntables:\n"
+	for i := range tables {
+		yaml += fmt.Sprintf("  t%d: {rows: %d, at: s%d, columns: {a: {type: int, distinct: 5000}, b: int}}\n", i, 5000*(tables-i), i%3)
+		if from = append(from, fmt.Sprint("t", i)); i > 0 {
+			where += fmt.Sprintf("t0.a + %d = t%[1]d.a AND ", i)
+		}
+	}
+	return yaml, from, fmt.Sprintf(" WHERE %st%d.b = 1", where, tables-1)
+}
+
+func starQuery(tables int) (yaml, query string) {
+	yaml, from, where := star(tables)
+	return yaml, "SELECT t0.b FROM " + strings.Join(from, ", ") + where
+}
+
+func TestLawsAreObeyed(t *testing.T) {
+	const laws = `rule commute in explore { join[on](l, r) if %s => join[on](r, l) law commutative(join) }
+		rule associate in explore {
+			join[p](join[q](a, b), c)
+			let inner = filter(p, !reads(#, a))
+			if len(inner) > 0 && %s
+			=> join[concat(q, without(p, inner))](a, join[inner](b, c))
+			law associative(join)
+		}`
+	yaml, query := starQuery(5)
+	model := diag.Source{Name: "joins.cost", Text: "model joins extends free { cost join = rows }"}
+	cost := func(strategy, rules string) float64 {
+		return searched(t, rewriter.Config{ModelSource: model, Strategy: strategy, Disable: []string{"joins"}, RuleSources: pack(rules)}, yaml, query)
+	}
+	free, fixed := searched(t, rewriter.Config{ModelSource: model}, yaml, query), cost(search.Auto, "")
+	if free > 0.9*fixed {
+		t.Fatalf("reordering gains too little to tell: %g and %g", free, fixed)
+	}
+	for guards, want := range map[[2]string]float64{
+		{"true", "true"}: free, {"rows(l) >= 0", "rows(a) >= 0"}: free,
+		{"rows(l) < 0", "rows(a) < 0"}: fixed, {"false", "false"}: fixed, {"len(on) > 7", "len(q) > 7"}: fixed,
+	} {
+		for _, strategy := range []string{search.Auto, search.Exhaustive} {
+			if got := cost(strategy, fmt.Sprintf(laws, guards[0], guards[1])); !alike(got, want) {
+				t.Errorf("%s with the guards %q costs %g, want %g", strategy, guards, got, want)
+			}
+		}
+	}
+}
+
+func TestRuleActsTheSameHoweverItIsSpelt(t *testing.T) {
+	const reduce = `rule own in reduce {
+		join[on](l, r)
+		if reducible(l, r, on)
+		with keys = distinct(project[columns_read(r, on)](r))
+		with reduced = semi_join[on](l, keys)
+		%s
+	}`
+	yaml, query := starQuery(9)
+	cost := func(rules string) float64 {
+		return searched(t, rewriter.Config{Model: "bytes", Disable: []string{"reduce_left", "reduce_right", "use_fetch_join"}, RuleSources: pack(rules)}, yaml, query)
+	}
+	plain, named := cost(fmt.Sprintf(reduce, "=> join[on](reduced, r)")), cost(fmt.Sprintf(reduce, "with x = join[on](reduced, r) with y = x => y"))
+	if without := cost(""); !alike(plain, named) || plain >= without {
+		t.Errorf("costs %g, and %g through names; %g without the rule", plain, named, without)
+	}
+}
+
+func TestRuleSeesEveryOrderUnlessItSaysOtherwise(t *testing.T) {
+	// It empties a join that no cheap plan has, and so makes any plan that has it the cheapest.
+	const rule = `rule own in explore %s {
+		j: join[_](join[_](a, b), c)
+		if rows(a) == %d && rows(b) == %d && rows(c) == %d
+		=> empty(j)
+	}`
+	for _, c := range []struct {
+		tables         int
+		bound          string
+		used, complete bool
+	}{{8, "", true, true}, {8, "within 8 tables", true, true}, {8, "within 6 tables", false, true}, {14, "", false, false}} {
+		yaml, query := starQuery(c.tables)
+		_, p := optimize(t, rewriter.Config{ModelSource: local, Disable: []string{"semijoin"}, RuleSources: pack(fmt.Sprintf(rule, c.bound, 5000*c.tables, 5000*(c.tables-1), 5000*(c.tables-2)))}, yaml, query)
+		named := strings.Contains(strings.Join(p.Warnings, "\n"), "own saw only the cheapest orders")
+		if used := !slices.Contains(p.Fragments(), "t1"); used != c.used || p.Search.Complete != c.complete || named == c.complete {
+			t.Errorf("%+v: reads %v, warnings %q", c, p.Fragments(), p.Warnings)
+		}
+	}
+}
+
+func TestEstimatesDoNotDependOnTheOrderOfFrom(t *testing.T) {
+	config := rewriter.Config{ModelSource: diag.Source{Name: "lopsided.cost", Text: "model lopsided extends standard { rows join = left.rows + right.rows / 7 }"}}
+	random := rand.New(rand.NewPCG(5, 5))
+	for _, tables := range []int{4, 8} {
+		yaml, from, where := star(tables)
+		var first *plan.Plan
+		for range 4 {
+			random.Shuffle(len(from), func(i, j int) { from[i], from[j] = from[j], from[i] })
+			_, p := optimize(t, config, yaml, "SELECT t0.b FROM "+strings.Join(from, ", ")+where)
+			if first == nil {
+				first = p
+			} else if !alike(p.Root.Rows, first.Root.Rows) || !alike(p.Cost, first.Cost) {
+				t.Errorf("FROM %v: %g rows at %g, but before %g at %g", from, p.Root.Rows, p.Cost, first.Root.Rows, first.Cost)
+			}
+		}
+	}
+}
+
+func TestSavedPlanHasThePriceThatItWasFoundAt(t *testing.T) {
+	random := rand.New(rand.NewPCG(6, 6))
+	for n := range 18 {
+		config := rewriter.Config{Model: []string{"standard", "bytes", ""}[n%3]}
+		if config.Model == "" {
+			config.ModelSource = diag.Source{Name: "wide.cost", Text: "model wide extends bytes { cost table, scan, join = bytes }"}
+		}
+		yaml, query := search.RandomProblem(random, 2+n%7)
+		optimizer, p := optimize(t, config, yaml, query)
+		saved, err := optimizer.Read(diag.Source{Name: "saved.plan", Text: notation.Print(p.Query)})
+		if err != nil {
+			t.Fatal(err)
+		}
+		if priced, err := optimizer.Price(saved); err != nil || !alike(priced.Cost, p.Cost) {
+			t.Errorf("found at %g, and priced as %+v, %v\n%s\n%s", p.Cost, priced, err, yaml, notation.Print(p.Query))
+		}
+	}
+}
+
+// Unnesting copies the outer joins, so two blocks have sets of tables in common.
+func TestEveryStrategyPlansJoinsThatAreCopied(t *testing.T) {
+	for _, tables := range []int{3, 7} {
+		yaml, query := starQuery(tables)
+		for _, strategy := range rewriter.Strategies() {
+			if strategy != search.Exhaustive {
+				_, p := optimize(t, rewriter.Config{Strategy: strategy}, yaml, query+" AND EXISTS (SELECT FROM t1 w WHERE w.a = t2.b HAVING count(*) > 1)")
+				if len(p.Fragments()) != tables {
+					t.Errorf("%s reads %v", strategy, p.Fragments())
+				}
+			}
+		}
+	}
+}
