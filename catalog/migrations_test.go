@@ -194,6 +194,6 @@ func FuzzMigrations(f *testing.F) {
 		for _, pick := range picks {
 			script.WriteString(statements[int(pick)%len(statements)] + "\n")
 		}
-		sql.ReadDDL(diag.Source{Text: script.String() + more})
+		_, _ = sql.ReadDDL(diag.Source{Text: script.String() + more})
 	})
 }

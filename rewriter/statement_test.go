@@ -32,9 +32,10 @@ func eachStatement(t *testing.T, run func(t *testing.T, d *datadriven.TestData, 
 	for _, file := range files {
 		var optimizer *rewriter.Optimizer
 		datadriven.RunTest(t, file, func(t *testing.T, d *datadriven.TestData) string {
-			if d.Cmd == "judge" {
+			switch d.Cmd {
+			case "judge":
 				return run(t, d, nil)
-			} else if d.Cmd == "rules" {
+			case "rules":
 				if optimizer, err = rewriter.New(rewriter.Config{Catalog: schema, RuleSources: []diag.Source{{Name: "mine.rules", Text: d.Input}}}); err != nil {
 					return err.Error()
 				}

@@ -73,10 +73,23 @@ func unlinked(_ env, xs list) list {
 	if len(xs) < 2 {
 		return xs
 	}
+	// Equalities between the same two tables stay together, since they may be a key, which is estimated as one.
+	tablesOf := func(x scalar) (tables [2]string) {
+		if a, b := x.EquatedColumns(); a != nil {
+			return [2]string{min(a.Qualifier, b.Qualifier), max(a.Qualifier, b.Qualifier)}
+		}
+		return tables
+	}
+	between := map[[2]string]int{}
+	for _, x := range xs {
+		between[tablesOf(x)]++
+	}
 	for _, class := range equalClasses(xs) {
 		members := algebra.Refs(class).Defined()
 		within := func(x scalar) bool { a, b := x.EquatedColumns(); return a != nil && members.Has(a) && members.Has(b) }
-		chosen := slices.MinFunc(xs.Filter(within), func(x, y scalar) int { return cmp.Compare(x.Hash(), y.Hash()) })
+		chosen := slices.MinFunc(xs.Filter(within), func(x, y scalar) int {
+			return cmp.Or(between[tablesOf(y)]-between[tablesOf(x)], cmp.Compare(x.Hash(), y.Hash()))
+		})
 		xs = xs.Filter(func(x scalar) bool { return x == chosen || !within(x) })
 	}
 	return xs

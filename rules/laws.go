@@ -83,6 +83,6 @@ func (c *compiler) isStructural(text string, file *dsl.File) bool {
 		}
 		op := c.operator(name)
 		return !strings.HasPrefix(token, "//") && name != "0" && name != "if" && (op == nil || !op.IsJoin()) &&
-			!(strings.HasSuffix(token, "(") && slices.Contains(structuralCalls, name))
+			(!strings.HasSuffix(token, "(") || !slices.Contains(structuralCalls, name))
 	})
 }

@@ -72,9 +72,10 @@ func (b *binder) rowSubquery(n *ast.SubLink, width int, s *scope) algebra.List {
 }
 
 func (b *binder) subquery(n *ast.SubLink, s *scope) *algebra.Scalar {
-	if n.SubLinkType == ast.SubLinkType_EXPR_SUBLINK {
+	switch n.SubLinkType {
+	case ast.SubLinkType_EXPR_SUBLINK:
 		return b.rowSubquery(n, 1, s)[0]
-	} else if n.SubLinkType == ast.SubLinkType_ARRAY_SUBLINK {
+	case ast.SubLinkType_ARRAY_SUBLINK:
 		return b.arraySubquery(n, s)
 	}
 	at := n.Location

@@ -188,13 +188,11 @@ func (m *merger) items(clauses []piece, at int, authors []piece) {
 	if len(items) == 0 || len(authors) == 0 {
 		return
 	}
-	try := func(trial []piece) bool {
+	try := func(trial []piece) {
 		changed := slices.Clone(clauses)
-		if changed[at].text = joined(trial); len(itemsOf(changed[at])) != len(trial) || !m.accepts(changed) {
-			return false
+		if changed[at].text = joined(trial); len(itemsOf(changed[at])) == len(trial) && m.accepts(changed) {
+			clauses[at], items = changed[at], trial
 		}
-		clauses[at], items = changed[at], trial
-		return true
 	}
 	isAuthors := func(item piece) bool {
 		return slices.ContainsFunc(authors, func(a piece) bool { return a.text == item.text })

@@ -34,3 +34,8 @@ func TestPlansAgreeWithOnePostgreSQLDatabase(t *testing.T) {
 		Judge: server.Database(t), Servers: []string{server.Database(t), server.Database(t)},
 	}.Run(t)
 }
+
+// Past six tables a join is searched by branch and bound.
+func TestJoinsOfNineTablesAgreeWithOneDatabase(t *testing.T) {
+	differential.Suite{Cases: 12, Seed: 4001, Joined: 9, Configs: models[:1]}.Run(t)
+}

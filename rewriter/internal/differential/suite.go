@@ -23,6 +23,8 @@ const queriesInWorld = 20
 type Suite struct {
 	// Cases is the number of queries, and Seed that of the first world, unless the environment says otherwise.
 	Cases, Seed int
+	// Joined, if set, is how many tables each query joins.
+	Joined int
 	// Configs are the ways to plan each query. They have no catalog.
 	Configs []rewriter.Config
 	// Judge is the DSN of the database that knows the right answers; "" is SQLite, which gets only portable queries.
@@ -43,6 +45,7 @@ func (s Suite) Run(t *testing.T) {
 	for ; cases > 0; cases, seed = cases-queriesInWorld, seed+1 {
 		t.Run(fmt.Sprint("seed=", seed), func(t *testing.T) {
 			world := random.NewWorld(uint64(seed))
+			world.Joined = s.Joined
 			must(t, judge.Exec(t.Context(), strings.ReplaceAll(world.Script, "CREATE TABLE", "CREATE TEMPORARY TABLE")))
 			defer func() { must(t, judge.Exec(t.Context(), "DROP TABLE d; DROP TABLE c; DROP TABLE b; DROP TABLE a")) }()
 			c := load(t, world)

@@ -31,7 +31,7 @@ func (s scope) all() []column { return slices.Concat(s.own, s.outer) }
 
 // Query gives the world's next query. A portable one means in SQLite what it means in PostgreSQL.
 func (w *World) Query(portable bool) Query {
-	q := &writer{World: w, portable: portable, budget: 1 + w.IntN(4)}
+	q := &writer{World: w, portable: portable, budget: max(1+w.IntN(4), w.Joined)}
 	with := ""
 	if w.chance(8) {
 		kinds := q.kinds()
@@ -204,7 +204,7 @@ func (q *writer) fromWhere(outer []column) (string, scope) {
 
 func (q *writer) from(outer []column) (string, []column) {
 	from, columns := q.relation(outer)
-	for q.budget > 0 && q.chance(50) {
+	for q.budget > 0 && (q.chance(50) || q.Joined > 0) {
 		join := q.word(" JOIN ", " JOIN ", " JOIN ", " JOIN ", " LEFT JOIN ", " LEFT JOIN ", " LEFT JOIN ", " RIGHT JOIN ", " FULL JOIN ")
 		var right string
 		var added []column

@@ -13,6 +13,8 @@ const CatalogFile = "catalog.yaml"
 
 // World is some tables with their rows, and a way to spread them over sites.
 type World struct {
+	// Joined, if set, is how many tables a query reads, all in its first FROM.
+	Joined int
 	// Script makes the tables in one database, PostgreSQL or SQLite.
 	Script string
 	// Files are the catalog and what it names.

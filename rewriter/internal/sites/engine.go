@@ -66,7 +66,7 @@ func (e Engine) Check(r *algebra.Rel) error {
 func culprit(r *algebra.Rel, setting algebra.Dependence) string {
 	depends := func(x *algebra.Scalar) bool { return x.DependsOn()&setting != 0 }
 	var found *algebra.Scalar
-	for xs := algebra.List(slices.Concat(r.Subs[:]...)); slices.ContainsFunc(xs, depends); xs = found.Args {
+	for xs := slices.Concat(r.Subs[:]...); slices.ContainsFunc(xs, depends); xs = found.Args {
 		found = xs[slices.IndexFunc(xs, depends)]
 	}
 	if found == nil {
