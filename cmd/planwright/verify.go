@@ -62,16 +62,16 @@ are your own, with made-up rows. A rule that passes is likely to be right, but i
 			cmd.PrintErrln(set.Warnings)
 		}
 		chosen := slices.DeleteFunc(slices.Concat(set.Rules, set.Unbound, set.Policies, set.Lints), func(r *rules.Rule) bool {
-			return r.Standard && (len(files) > 0 || r.Phases == nil)
+			return r.Standard && (len(files) > 0 || r.Syntax.Phases == nil)
 		})
 		if chosen, err = report.Matching(chosen, *globs); err != nil {
 			return err
 		}
 		chosen = slices.DeleteFunc(chosen, func(r *rules.Rule) bool {
-			if r.Phases == nil {
+			if r.Syntax.Phases == nil {
 				cmd.PrintErrf("%s is passed over: a policy or a lint does not claim to keep a result\n", r.Name)
 			}
-			return r.Phases == nil
+			return r.Syntax.Phases == nil
 		})
 		if len(chosen) == 0 {
 			return errors.New("there is no rule to verify")

@@ -28,7 +28,7 @@ func Canonical(join *algebra.Rel, rows Rows) *algebra.Rel {
 	if f.add(join); len(f.vertices) > MaxVertices {
 		return join
 	}
-	g := New(f.vertices, f.conjuncts, true)
+	g := New(f.vertices, f.withImplied(), true)
 	if g == nil {
 		return join
 	}
@@ -58,6 +58,47 @@ func (f *factors) add(r *algebra.Rel) {
 		f.add(node.Inputs[0])
 		f.vertices = append(f.vertices, Vertex{Rel: node.Inputs[1], Columns: node.Inputs[1].ColumnSet(), Op: node.Op, On: node.Subs[0]})
 	}
+}
+
+// mostEqual is the most columns that withImplied makes all equal to each other.
+const mostEqual = 6
+
+// withImplied adds to the conjuncts the equalities that follow from them. A written plan may leave those out, and another
+// order of its joins needs them.
+func (f *factors) withImplied() algebra.List {
+	classes, stated := map[*algebra.Column]*[]*algebra.Column{}, map[[2]*algebra.Column]bool{}
+	var all []*[]*algebra.Column
+	for _, conjunct := range f.conjuncts {
+		a, b := conjunct.EquatedColumns()
+		if a == nil || a.Type != b.Type || !a.Type.Interchangeable(b.Type) {
+			continue
+		}
+		stated[[2]*algebra.Column{a, b}], stated[[2]*algebra.Column{b, a}] = true, true
+		for _, c := range [...]*algebra.Column{a, b} {
+			if classes[c] == nil {
+				classes[c] = &[]*algebra.Column{c}
+				all = append(all, classes[c])
+			}
+		}
+		if into, from := classes[a], classes[b]; into != from {
+			for _, c := range *from {
+				classes[c] = into
+			}
+			*into, *from = append(*into, *from...), nil
+		}
+	}
+	conjuncts := f.conjuncts
+	for _, class := range all {
+		for i, a := range *class {
+			for _, b := range (*class)[:i] {
+				together := func(v Vertex) bool { return v.Columns.Has(a) && v.Columns.Has(b) }
+				if len(*class) <= mostEqual && !stated[[2]*algebra.Column{a, b}] && !slices.ContainsFunc(f.vertices, together) {
+					conjuncts = append(conjuncts, algebra.NewScalar(algebra.Eq, a.Ref(), b.Ref()))
+				}
+			}
+		}
+	}
+	return conjuncts
 }
 
 func (g *Graph) tree(s Set) *algebra.Rel {

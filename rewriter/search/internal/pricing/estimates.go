@@ -32,7 +32,7 @@ func (w *written) estimate(n *plan.Node, needed algebra.ColSet) *algebra.Rel {
 	case basis.Op == algebra.Ship, basis.Op == algebra.Sort:
 		basis = basis.Inputs[0].Representative()
 	case basis.Op.IsJoin():
-		basis = hypergraph.Canonical(w.unreduced(asSemijoin(basis, needed)), w.Estimator.Rows)
+		basis = hypergraph.Canonical(w.unreduced(w.asSemijoin(basis, needed)), w.Estimator.Rows)
 	}
 	w.refs[n] = w.group(basis, r.Columns().Within(needed))
 	out := w.Estimator.Of(w.refs[n])
@@ -46,13 +46,22 @@ func (w *written) group(basis *algebra.Rel, columns algebra.List) *algebra.Rel {
 }
 
 // asSemijoin gives the semijoin that a join with a list of keys is, if those are all compared and go no further.
-func asSemijoin(join *algebra.Rel, needed algebra.ColSet) *algebra.Rel {
+func (w *written) asSemijoin(join *algebra.Rel, needed algebra.ColSet) *algebra.Rel {
 	for i, keys := range join.Inputs {
-		if columns := keys.ColumnSet(); join.Op == algebra.Join && isKeys(keys) && !columns.Intersects(needed) && columns.SubsetOf(join.Subs[0].Pinned(columns)) {
+		columns := keys.ColumnSet()
+		if join.Op == algebra.Join && !columns.Intersects(needed) && (isKeys(keys) || w.isCopy(keys) && keys.HasKey(columns)) && columns.SubsetOf(join.Subs[0].Pinned(columns)) {
 			return algebra.New(algebra.SemiJoin, join.Subs, join.Inputs[1-i], keys)
 		}
 	}
 	return join
+}
+
+// isCopy reports whether the plan reads a tree's first fragment in several places.
+func (w *written) isCopy(r *algebra.Rel) bool {
+	for r = r.Representative(); len(r.Inputs) > 0; {
+		r = r.Inputs[0].Representative()
+	}
+	return r.Fragment != nil && w.reads[read{r.Source.Alias, r.Fragment}] > 1
 }
 
 func isKeys(r *algebra.Rel) bool { return r.Representative().Op == algebra.Distinct }

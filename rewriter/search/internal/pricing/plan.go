@@ -10,6 +10,12 @@ import (
 func (p *Pricer) Plan(root *plan.Node, needed algebra.ColSet) *plan.Plan {
 	q := p.query.WithRoot(root.Rel)
 	w := &written{Pricer: New(p.Network, p.Model, q, p.counts, p.projective), refs: map[*plan.Node]*algebra.Rel{}}
+	w.reads = map[read]int{}
+	for r := range root.Rel.All() {
+		if r.Fragment != nil {
+			w.reads[read{r.Source.Alias, r.Fragment}]++
+		}
+	}
 	w.estimate(root, needed)
 	w.charge(root)
 	priced := &plan.Plan{Query: q, Root: root, Unit: p.Model.Unit, Model: p.Model.Name}
@@ -30,6 +36,13 @@ type written struct {
 	// refs has for each node a group of its own, which carries its estimate.
 	refs    map[*plan.Node]*algebra.Rel
 	classes int
+	reads   map[read]int
+}
+
+// read is a fragment of one use of a table.
+type read struct {
+	alias    string
+	fragment *algebra.Fragment
 }
 
 func (w *written) charge(n *plan.Node) {
