@@ -84,7 +84,7 @@ func BenchmarkRewrite(b *testing.B) {
 
 // BenchmarkShards joins and groups two tables that have a fragment at every site, and a third at one.
 func BenchmarkShards(b *testing.B) {
-	for _, sites := range []int{25, 100, 400} {
+	for _, sites := range []int{25, 50, 100, 400} {
 		var names, buyers, sales []string
 		for i := range sites {
 			span := fmt.Sprintf("BETWEEN %d AND %d", i*10_000, i*10_000+9_999)
