@@ -60,18 +60,11 @@ func identify(node *algebra.Rel, ofInput func(*algebra.Rel) rowsID) rowsID {
 	case algebra.Project, algebra.Sort, algebra.Ship:
 		return rowsID(sum)
 	case algebra.Select, algebra.Join:
-		return rowsID(sum + hashOfSet(node.Subs[0]))
+		return rowsID(sum + node.Subs[0].UnorderedHash())
 	case algebra.Distinct:
-		return rowsID(algebra.Mix(algebra.MixText(sequence, op.Name), hashOfSet(node.Columns())))
+		return rowsID(algebra.Mix(algebra.MixText(sequence, op.Name), node.Columns().UnorderedHash()))
 	case algebra.Aggregate, algebra.LeftJoin, algebra.FullJoin, algebra.SemiJoin, algebra.AntiJoin:
-		return rowsID(algebra.Mix(algebra.MixText(sequence, op.Name), hashOfSet(node.Subs[0])))
+		return rowsID(algebra.Mix(algebra.MixText(sequence, op.Name), node.Subs[0].UnorderedHash()))
 	}
 	return 0
-}
-
-func hashOfSet(xs algebra.List) (sum uint64) {
-	for _, x := range xs {
-		sum += x.Hash()
-	}
-	return sum
 }

@@ -41,33 +41,6 @@ func equalityFunctions() []formula.Function {
 	}
 }
 
-// equalClasses gives the sets of columns that the conjuncts make equal.
-func equalClasses(xs list) (classes [][]*algebra.Column) {
-	position := map[*algebra.Column]int{}
-	for _, x := range xs {
-		a, b := x.EquatedColumns()
-		if a == nil || a.Type.Kind != b.Type.Kind || !a.Type.Interchangeable(b.Type) && a.Type.Kind != algebra.KindInt {
-			continue
-		}
-		for _, c := range [...]*algebra.Column{a, b} {
-			if _, seen := position[c]; !seen {
-				position[c], classes = len(classes), append(classes, []*algebra.Column{c})
-			}
-		}
-		into, from := position[a], position[b]
-		if len(classes[into]) < len(classes[from]) {
-			into, from = from, into
-		}
-		if into != from {
-			for _, c := range classes[from] {
-				position[c] = into
-			}
-			classes[into], classes[from] = append(classes[into], classes[from]...), nil
-		}
-	}
-	return slices.DeleteFunc(classes, func(class []*algebra.Column) bool { return len(class) < 2 })
-}
-
 // unlinked chooses by hash, so that the order of the conjuncts does not matter.
 func unlinked(_ env, xs list) list {
 	if len(xs) < 2 {
@@ -84,7 +57,7 @@ func unlinked(_ env, xs list) list {
 	for _, x := range xs {
 		between[tablesOf(x)]++
 	}
-	for _, class := range equalClasses(xs) {
+	for _, class := range xs.EqualColumns() {
 		members := algebra.Refs(class).Defined()
 		within := func(x scalar) bool { a, b := x.EquatedColumns(); return a != nil && members.Has(a) && members.Has(b) }
 		chosen := slices.MinFunc(xs.Filter(within), func(x, y scalar) int {
@@ -126,7 +99,7 @@ func carriedOver(_ env, xs list) (more list) {
 	if len(said) == 0 {
 		return nil
 	}
-	for _, class := range equalClasses(xs) {
+	for _, class := range xs.EqualColumns() {
 		members := algebra.Refs(class).Defined()
 		for _, x := range said {
 			if !members.Has(comparedColumn(x)) || len(more) > maxClass*len(xs) {
@@ -146,7 +119,7 @@ func missingEqualities(_ env, xs list) (more list) {
 		return nil
 	}
 	var stated map[[2]*algebra.Column]bool
-	for _, class := range equalClasses(xs) {
+	for _, class := range xs.EqualColumns() {
 		if len(class) < 3 || len(class) > maxClass {
 			continue
 		}

@@ -124,3 +124,38 @@ func (l List) Substitute(with func(*Column) *Scalar) List {
 	mapped, _ := l.Map(func(x *Scalar) *Scalar { return x.Substitute(with) })
 	return mapped
 }
+
+// UnorderedHash is the same for lists that have the same items in any order.
+func (l List) UnorderedHash() (sum uint64) {
+	for _, x := range l {
+		sum += x.Hash()
+	}
+	return sum
+}
+
+// EqualColumns gives the sets of columns that the conjuncts make equal.
+func (l List) EqualColumns() (classes [][]*Column) {
+	position := map[*Column]int{}
+	for _, x := range l {
+		a, b := x.EquatedColumns()
+		if a == nil || a.Type.Kind != b.Type.Kind || !a.Type.Interchangeable(b.Type) && a.Type.Kind != KindInt {
+			continue
+		}
+		for _, c := range [...]*Column{a, b} {
+			if _, seen := position[c]; !seen {
+				position[c], classes = len(classes), append(classes, []*Column{c})
+			}
+		}
+		into, from := position[a], position[b]
+		if len(classes[into]) < len(classes[from]) {
+			into, from = from, into
+		}
+		if into != from {
+			for _, c := range classes[from] {
+				position[c] = into
+			}
+			classes[into], classes[from] = append(classes[into], classes[from]...), nil
+		}
+	}
+	return slices.DeleteFunc(classes, func(class []*Column) bool { return len(class) < 2 })
+}

@@ -56,6 +56,14 @@ func (r *Rel) Representative() *Rel {
 	return r
 }
 
+// FirstLeaf follows first inputs to the end, through groups too.
+func (r *Rel) FirstLeaf() *Rel {
+	for r = r.Representative(); len(r.Inputs) > 0; {
+		r = r.Inputs[0].Representative()
+	}
+	return r
+}
+
 // Columns gives references to the columns that r exposes. Their order carries no meaning.
 func (r *Rel) Columns() List {
 	p := r.properties()

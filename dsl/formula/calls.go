@@ -109,11 +109,7 @@ func (c *compiler) inline(node ast.Node, helper Helper, args []ast.Node, scope *
 		inner.Define(helper.Decl.Params[i].Text, value)
 	}
 	body := compiler{file: helper.File, source: helper.Decl.Body, calling: append(slices.Clip(c.calling), name), nodes: c.nodes}
-	parsed, known := scope.Library.bodies.Load(helper.Decl)
-	if !known {
-		parsed, _ = scope.Library.bodies.LoadOrStore(helper.Decl, body.parse())
-	}
-	return after(steps, body.compile(parsed.(ast.Node), inner))
+	return after(steps, body.compile(body.parseOnce(scope.Library), inner))
 }
 
 func (c *compiler) extreme(node ast.Node, name string, args []ast.Node, scope *Scope) Expr {

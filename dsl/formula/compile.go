@@ -33,7 +33,7 @@ type compiler struct {
 func Compile(in *dsl.File, source dsl.Expr, scope *Scope) (e Expr, err error) {
 	defer Recover(&err)
 	c := compiler{file: in, source: source, nodes: new(int)}
-	return c.compile(c.parse(), scope), nil
+	return c.compile(c.parseOnce(scope.Library), scope), nil
 }
 
 // CompileAs is [Compile] for an expression that must be of one sort.
@@ -65,6 +65,15 @@ func Recover(err *error) {
 	default:
 		panic(fault)
 	}
+}
+
+// parseOnce shares the tree among all uses of a text: a helper's calls, a formula's operators, and guards that recur.
+func (c *compiler) parseOnce(library *Library) ast.Node {
+	tree, known := library.parsed.Load(c.source.Text)
+	if !known {
+		tree, _ = library.parsed.LoadOrStore(c.source.Text, c.parse())
+	}
+	return tree.(ast.Node)
 }
 
 func (c *compiler) parse() ast.Node {

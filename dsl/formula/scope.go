@@ -24,8 +24,8 @@ type Library struct {
 
 	standard      map[string]Helper
 	standardFiles map[*dsl.File]bool
-	// bodies has the ast.Node of each *dsl.Fn that has been called, since parsing is half of compiling.
-	bodies sync.Map
+	// parsed has the tree of each text that has been compiled.
+	parsed sync.Map
 }
 
 // NewLibrary gives a library of the mathematical functions and some others.

@@ -67,10 +67,7 @@ func (b *Block) Rows(of Set) float64 { return b.s.pricer.Estimator.Rows(&b.graph
 func (b *Block) Name(of Set) string {
 	var names []string
 	for one := range of.Members() {
-		node := b.graph.Group(one.bits()).Ref.Representative()
-		for len(node.Inputs) > 0 {
-			node = node.Inputs[0].Representative()
-		}
+		node := b.graph.Group(one.bits()).Ref.FirstLeaf()
 		if node.Source != nil {
 			names = append(names, node.Source.Alias)
 		} else {

@@ -66,33 +66,19 @@ const mostEqual = 6
 // withImplied adds to the conjuncts the equalities that follow from them. A written plan may leave those out, and another
 // order of its joins needs them.
 func (f *factors) withImplied() algebra.List {
-	classes, stated := map[*algebra.Column]*[]*algebra.Column{}, map[[2]*algebra.Column]bool{}
-	var all []*[]*algebra.Column
+	stated := map[[2]*algebra.Column]bool{}
+	var equalities algebra.List
 	for _, conjunct := range f.conjuncts {
-		a, b := conjunct.EquatedColumns()
-		if a == nil || a.Type != b.Type || !a.Type.Interchangeable(b.Type) {
-			continue
-		}
-		stated[[2]*algebra.Column{a, b}], stated[[2]*algebra.Column{b, a}] = true, true
-		for _, c := range [...]*algebra.Column{a, b} {
-			if classes[c] == nil {
-				classes[c] = &[]*algebra.Column{c}
-				all = append(all, classes[c])
-			}
-		}
-		if into, from := classes[a], classes[b]; into != from {
-			for _, c := range *from {
-				classes[c] = into
-			}
-			*into, *from = append(*into, *from...), nil
+		if a, b := conjunct.EquatedColumns(); a != nil && a.Type == b.Type && a.Type.Interchangeable(b.Type) {
+			stated[[2]*algebra.Column{a, b}], stated[[2]*algebra.Column{b, a}], equalities = true, true, append(equalities, conjunct)
 		}
 	}
 	conjuncts := f.conjuncts
-	for _, class := range all {
-		for i, a := range *class {
-			for _, b := range (*class)[:i] {
+	for _, class := range equalities.EqualColumns() {
+		for i, a := range class {
+			for _, b := range class[:i] {
 				together := func(v Vertex) bool { return v.Columns.Has(a) && v.Columns.Has(b) }
-				if len(*class) <= mostEqual && !stated[[2]*algebra.Column{a, b}] && !slices.ContainsFunc(f.vertices, together) {
+				if len(class) <= mostEqual && !stated[[2]*algebra.Column{a, b}] && !slices.ContainsFunc(f.vertices, together) {
 					conjuncts = append(conjuncts, algebra.NewScalar(algebra.Eq, a.Ref(), b.Ref()))
 				}
 			}
@@ -148,10 +134,7 @@ func (g *Graph) Rank(rows Rows) {
 
 // nameOf hashes the tables under a relation and their aliases.
 func nameOf(r *algebra.Rel) uint64 {
-	for r = r.Representative(); len(r.Inputs) > 0; {
-		r = r.Inputs[0].Representative()
-	}
-	if r.Source == nil {
+	if r = r.FirstLeaf(); r.Source == nil {
 		return 0
 	}
 	return algebra.MixText(algebra.MixText(0, r.Source.Table.Name), r.Source.Alias)

@@ -17,14 +17,7 @@ type identity struct {
 }
 
 func (id identity) hash(columns algebra.List) uint64 {
-	return algebra.Mix(id.signature, sumOfHashes(columns))
-}
-
-func sumOfHashes(xs algebra.List) (sum uint64) {
-	for _, x := range xs {
-		sum += x.Hash()
-	}
-	return sum
+	return algebra.Mix(id.signature, columns.UnorderedHash())
 }
 
 func isOrdered(sub algebra.Subscript) bool {
@@ -41,7 +34,7 @@ func nodeHash(node *algebra.Rel) uint64 {
 		if isOrdered(sub) {
 			hash = algebra.Mix(hash, node.Subs[i].Hash())
 		} else {
-			hash = algebra.Mix(hash, sumOfHashes(node.Subs[i]))
+			hash = algebra.Mix(hash, node.Subs[i].UnorderedHash())
 		}
 	}
 	for _, input := range node.Inputs {
@@ -93,7 +86,7 @@ func (m *Memo) identify(node *algebra.Rel) identity {
 	if !hypergraph.Reorderable(node) {
 		return identity{node, nodeHash(node), 1}
 	}
-	l, r, on := m.Group(node.Inputs[0]), m.Group(node.Inputs[1]), sumOfHashes(node.Subs[0])
+	l, r, on := m.Group(node.Inputs[0]), m.Group(node.Inputs[1]), node.Subs[0].UnorderedHash()
 	if node.Op == algebra.Join {
 		return identity{node, l.signature + r.signature + on, l.relations + r.relations}
 	}

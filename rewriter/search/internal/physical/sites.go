@@ -138,11 +138,7 @@ func (s *Sites) refusals(node *algebra.Rel, refused []bool) []bool {
 func questionHash(node *algebra.Rel) uint64 {
 	hash := uint64(node.Op.ID())
 	for i := range node.Op.Logical().Subscripts {
-		var sum uint64
-		for _, x := range node.Subs[i] {
-			sum += x.Hash()
-		}
-		hash = algebra.Mix(hash, sum)
+		hash = algebra.Mix(hash, node.Subs[i].UnorderedHash())
 	}
 	for _, input := range node.Inputs {
 		if memo.ComparesRows(node.Op) || !input.Outer().IsEmpty() {

@@ -58,9 +58,7 @@ func (w *written) asSemijoin(join *algebra.Rel, needed algebra.ColSet) *algebra.
 
 // isCopy reports whether the plan reads a tree's first fragment in several places.
 func (w *written) isCopy(r *algebra.Rel) bool {
-	for r = r.Representative(); len(r.Inputs) > 0; {
-		r = r.Inputs[0].Representative()
-	}
+	r = r.FirstLeaf()
 	return r.Fragment != nil && w.reads[read{r.Source.Alias, r.Fragment}] > 1
 }
 
