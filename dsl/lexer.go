@@ -23,11 +23,6 @@ const (
 	punctuationToken
 )
 
-var tokenNames = map[string]lexer.TokenType{
-	"EOF": lexer.EOF, "Name": nameToken, "Number": numberToken, "String": stringToken,
-	"Quoted": quotedToken, "Expr": exprToken, "Punctuation": punctuationToken,
-}
-
 // scanner cuts a file into tokens. It knows where an expression begins from the tokens before it.
 type scanner struct {
 	source    diag.Source

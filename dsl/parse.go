@@ -1,36 +1,11 @@
 package dsl
 
 import (
-	"errors"
-	"io"
-	"regexp"
-	"strings"
-	"sync"
-
 	"github.com/alecthomas/participle/v2"
 	"github.com/alecthomas/participle/v2/lexer"
 
 	"github.com/planwright/planwright/dsl/diag"
 )
-
-// definition tells participle the kinds of token. The tokens themselves come from a scanner.
-type definition struct{}
-
-func (definition) Symbols() map[string]lexer.TokenType { return tokenNames }
-
-func (definition) Lex(string, io.Reader) (lexer.Lexer, error) { return nil, errors.ErrUnsupported }
-
-type tokenStream struct{ tokens []lexer.Token }
-
-func (t *tokenStream) Next() (lexer.Token, error) {
-	token := t.tokens[0]
-	t.tokens = t.tokens[1:]
-	return token, nil
-}
-
-var parser = sync.OnceValue(func() *participle.Parser[File] {
-	return participle.MustBuild[File](participle.Lexer(definition{}), participle.UseLookahead(0))
-})
 
 // Parse reads a file. Its error is a *[diag.Error].
 func Parse(source diag.Source) (*File, error) {
@@ -38,15 +13,13 @@ func Parse(source diag.Source) (*File, error) {
 	if err := s.scan(); err != nil {
 		return nil, err
 	}
-	tokens, err := lexer.Upgrade(&tokenStream{s.tokens})
-	if err != nil {
-		return nil, err
+	p, file := parser{tokens: &tokenList{s.tokens}}, &File{Source: source, Comments: s.comments}
+	for p.fault == nil && !p.at(lexer.EOF) {
+		file.Decls = append(file.Decls, p.decl())
 	}
-	file, err := parser().ParseFromLexer(tokens)
-	if err != nil {
-		return nil, explain(source, err)
+	if p.fault != nil {
+		return nil, explain(source, p.fault)
 	}
-	file.Source, file.Comments = source, s.comments
 	return file, nil
 }
 
@@ -56,47 +29,107 @@ var keywords = []string{
 	"cost", "rows", "width", "messages", "selectivity", "estimate",
 }
 
-// explain puts participle's complaint in the language's own words.
-func explain(source diag.Source, err error) *diag.Error {
-	var unexpected *participle.UnexpectedTokenError
-	if !errors.As(err, &unexpected) {
-		var placed participle.Error
-		if errors.As(err, &placed) {
-			return source.Errorf(placed.Position().Offset, "this block is empty or incomplete")
-		}
-		return source.Errorf(0, "%v", err)
+func explain(source diag.Source, fault *participle.UnexpectedTokenError) *diag.Error {
+	token, expected := fault.Unexpected, ""
+	if fault.Expect != "" {
+		expected = "; expected " + fault.Expect
 	}
-	token := unexpected.Unexpected
-	fault := source.Errorf(token.Pos.Offset, "unexpected %q%s", token.Value, expectation(unexpected.Message()))
+	err := source.Errorf(token.Pos.Offset, "unexpected %q%s", token.Value, expected)
 	if token.EOF() {
-		fault.Message = "the file ends too early" + expectation(unexpected.Message())
+		err.Message = "the file ends too early" + expected
 	}
 	if token.Type == nameToken && diag.Closest(token.Value, keywords) != token.Value {
-		return fault.Suggest(token.Value, keywords)
+		return err.Suggest(token.Value, keywords)
 	}
-	return fault
+	return err
 }
 
-func expectation(message string) string {
-	match := regexp.MustCompile(`\(expected \(*("[^"]+"|<?\w+)`).FindStringSubmatch(message)
-	if match == nil {
-		return ""
+// parser descends by hand: every run reads the standard packs, and reflection would take a third of a small one's time.
+// It takes no more tokens after its first fault.
+type parser struct {
+	tokens interface {
+		Peek() *lexer.Token
+		Next() *lexer.Token
 	}
-	want := strings.TrimPrefix(match[1], "<")
-	if want[0] == '"' {
-		return "; expected " + want
+	fault *participle.UnexpectedTokenError
+}
+
+// tokenList ends with the end of the file, which is never taken.
+type tokenList struct{ rest []lexer.Token }
+
+func (t *tokenList) Peek() *lexer.Token { return &t.rest[0] }
+
+func (t *tokenList) Next() *lexer.Token {
+	token := t.Peek()
+	t.rest = t.rest[1:]
+	return token
+}
+
+func (p *parser) place() lexer.Position { return p.tokens.Peek().Pos }
+
+func (p *parser) at(kind lexer.TokenType) bool { return p.fault == nil && p.tokens.Peek().Type == kind }
+
+// oneOf takes one of some keywords or marks if it comes next, and else gives "".
+func (p *parser) oneOf(words ...string) string {
+	for _, word := range words {
+		if p.accept(word) {
+			return word
+		}
 	}
-	switch strings.ToLower(want) {
-	case "expr":
-		return "; expected an expression"
-	case "tree", "input":
-		return "; expected a tree such as select[p](r)"
-	case "brace":
-		return `; expected "}"`
-	case "string":
-		return "; expected a text in double quotes"
-	case "quoted", "example":
-		return "; expected a tree in backquotes"
+	return ""
+}
+
+func (p *parser) accept(word string) bool {
+	found := (p.at(nameToken) || p.at(punctuationToken)) && p.tokens.Peek().Value == word
+	if found {
+		p.tokens.Next()
 	}
-	return "; expected a name"
+	return found
+}
+
+func (p *parser) fail(expected string) {
+	if p.fault == nil {
+		p.fault = &participle.UnexpectedTokenError{Unexpected: *p.tokens.Peek(), Expect: expected}
+	}
+}
+
+func (p *parser) expect(word string) {
+	if !p.accept(word) {
+		p.fail(`"` + word + `"`)
+	}
+}
+
+func (p *parser) take(kind lexer.TokenType, what string) Name {
+	if !p.at(kind) {
+		p.fail(what)
+		return Name{}
+	}
+	token := p.tokens.Next()
+	return Name{token.Pos, token.Value}
+}
+
+func (p *parser) name() Name     { return p.take(nameToken, "a name") }
+func (p *parser) expr() Expr     { return Expr(p.take(exprToken, "an expression")) }
+func (p *parser) quoted() Quoted { return Quoted(p.take(quotedToken, "a tree in backquotes")) }
+func (p *parser) text() *String  { return new(String(p.take(stringToken, "a text in double quotes"))) }
+
+// names reads one or more, with commas between them.
+func (p *parser) names() (names []Name) {
+	for more := true; more; more = p.accept(",") {
+		names = append(names, p.name())
+	}
+	return names
+}
+
+// assigned reads a name and the = after it.
+func (p *parser) assigned() Name {
+	name := p.name()
+	p.expect("=")
+	return name
+}
+
+func (p *parser) brace() Brace {
+	end := Brace{p.place(), "}"}
+	p.expect("}")
+	return end
 }

@@ -11,7 +11,7 @@ import (
 
 // File is a parsed .rules or .cost file.
 type File struct {
-	Decls    []*Decl `parser:"@@*"`
+	Decls    []*Decl
 	Source   diag.Source
 	Comments []Comment
 }
@@ -25,15 +25,15 @@ type Comment struct {
 // Decl is one declaration; one of its pointers is set.
 type Decl struct {
 	Pos      lexer.Position
-	Use      *String   `parser:"  'use' @@"`
-	Fn       *Fn       `parser:"| 'fn' @@"`
-	Pipeline *Pipeline `parser:"| 'pipeline' @@"`
-	Operator *Operator `parser:"| 'operator' @@"`
-	Split    *Split    `parser:"| 'split' @@"`
-	Rule     *Rule     `parser:"| 'rule' @@"`
-	Policy   *Rule     `parser:"| 'policy' @@"`
-	Lint     *Rule     `parser:"| 'lint' @@"`
-	Model    *Model    `parser:"| 'model' @@"`
+	Use      *String
+	Fn       *Fn
+	Pipeline *Pipeline
+	Operator *Operator
+	Split    *Split
+	Rule     *Rule
+	Policy   *Rule
+	Lint     *Rule
+	Model    *Model
 }
 
 // AnyRule gives a rule, a policy or a lint, or nil for another declaration.
@@ -42,99 +42,99 @@ func (d *Decl) AnyRule() *Rule { return cmp.Or(d.Rule, d.Policy, d.Lint) }
 // Name is an identifier.
 type Name struct {
 	Pos  lexer.Position
-	Text string `parser:"@Name"`
+	Text string
 }
 
 // String is a text in double quotes, without them.
 type String struct {
 	Pos  lexer.Position
-	Text string `parser:"@String"`
+	Text string
 }
 
 // Quoted is a tree or an SQL expression in backquotes, without them.
 type Quoted struct {
 	Pos  lexer.Position
-	Text string `parser:"@Quoted"`
+	Text string
 }
 
 // Expr is an expr expression, not yet parsed.
 type Expr struct {
 	Pos  lexer.Position
-	Text string `parser:"@Expr"`
+	Text string
 }
 
 // Fn is a helper function.
 type Fn struct {
-	Name   Name   `parser:"@@"`
-	Params []Name `parser:"'(' (@@ (',' @@)*)? ')'"`
-	Body   Expr   `parser:"'=' @@"`
+	Name   Name
+	Params []Name
+	Body   Expr
 }
 
 // Pipeline says in which order the phases run.
 type Pipeline struct {
-	Steps []*Step `parser:"'{' @@* '}'"`
+	Steps []*Step
 }
 
 // Step is one line of a pipeline.
 type Step struct {
 	Pos    lexer.Position
-	Kind   string `parser:"@('rewrite' | 'search')"`
-	Phases []Name `parser:"@@ (',' @@)*"`
+	Kind   string
+	Phases []Name
 }
 
 // Operator declares a physical operator: one that implements a logical one, or one that means a tree of them.
 type Operator struct {
-	Shape      *Tree    `parser:"@@"`
-	Meaning    *Tree    `parser:"( '=' @@"`
-	Implements Name     `parser:"| 'implements' @@"`
-	Traits     []*Trait `parser:"  @@* )"`
+	Shape      *Tree
+	Meaning    *Tree
+	Implements Name
+	Traits     []*Trait
 }
 
 // Trait says how a physical operator treats one of its inputs.
 type Trait struct {
-	Kind  string `parser:"@('keeps' | 'probes' | 'fetches')"`
-	Input Name   `parser:"@@"`
+	Kind  string
+	Input Name
 }
 
 // Split says how an aggregate is computed in two stages.
 type Split struct {
-	Call     *Tree      `parser:"@@ '{'"`
-	Partials []*Binding `parser:"'partial' @@ (',' @@)*"`
-	Final    *Tree      `parser:"'final' @@ '}'"`
+	Call     *Tree
+	Partials []*Binding
+	Final    *Tree
 }
 
 // Binding gives a tree a name.
 type Binding struct {
-	Name Name  `parser:"@@ '='"`
-	Tree *Tree `parser:"@@"`
+	Name Name
+	Tree *Tree
 }
 
 // Definition gives an expression a name.
 type Definition struct {
-	Name  Name `parser:"@@ '='"`
-	Value Expr `parser:"@@"`
+	Name  Name
+	Value Expr
 }
 
 // Loop takes each item of a list in turn.
 type Loop struct {
-	Name Name `parser:"@@ 'in'"`
-	List Expr `parser:"@@"`
+	Name Name
+	List Expr
 }
 
 // Rule is a pattern, clauses and a replacement. A policy and a lint have no phases, and a lint has a message in the place
 // of a replacement, perhaps with the part that it is about.
 type Rule struct {
-	Name        Name       `parser:"@@"`
-	Phases      []Name     `parser:"('in' @@ (',' @@)*)?"`
-	Within      string     `parser:"('within' @Number 'tables')? '{'"`
-	Pattern     *Tree      `parser:"@@"`
-	Clauses     []*Clause  `parser:"@@*"`
-	Replacement *Tree      `parser:"'=>' ( @@"`
-	Message     *String    `parser:"     | @@"`
-	At          *Expr      `parser:"       ('at' @@)? )"`
-	Laws        []*Law     `parser:"( 'law' @@"`
-	Examples    []*Example `parser:"| 'example' @@ )*"`
-	End         Brace      `parser:"@@"`
+	Name        Name
+	Phases      []Name
+	Within      string
+	Pattern     *Tree
+	Clauses     []*Clause
+	Replacement *Tree
+	Message     *String
+	At          *Expr
+	Laws        []*Law
+	Examples    []*Example
+	End         Brace
 }
 
 // Outcome gives the place of the replacement or the message.
@@ -148,55 +148,55 @@ func (r *Rule) Outcome() lexer.Position {
 // Brace is the end of a block.
 type Brace struct {
 	Pos  lexer.Position
-	Text string `parser:"@'}'"`
+	Text string
 }
 
 // Clause is one line between a pattern and its replacement; one of its pointers is set.
 type Clause struct {
 	Pos  lexer.Position
-	Let  *Definition `parser:"  'let' @@"`
-	If   *Expr       `parser:"| 'if' @@"`
-	For  *Loop       `parser:"| 'for' @@"`
-	With *Binding    `parser:"| 'with' @@"`
+	Let  *Definition
+	If   *Expr
+	For  *Loop
+	With *Binding
 }
 
 // Law names the algebraic law that a rule states.
 type Law struct {
-	Name      Name   `parser:"@@"`
-	Operators []Name `parser:"'(' @@ (',' @@)* ')'"`
+	Name      Name
+	Operators []Name
 }
 
 // Example shows a rule at work.
 type Example struct {
-	Before Quoted `parser:"@@ '=>'"`
-	After  Quoted `parser:"@@"`
+	Before Quoted
+	After  Quoted
 }
 
 // Model is a cost model.
 type Model struct {
-	Name       Name         `parser:"@@"`
-	Parent     *Name        `parser:"('extends' ( @@"`
-	ParentFile *String      `parser:"           | @@ ))?"`
-	Statements []*Statement `parser:"'{' @@*"`
-	End        Brace        `parser:"@@"`
+	Name       Name
+	Parent     *Name
+	ParentFile *String
+	Statements []*Statement
+	End        Brace
 }
 
 // Statement is one entry of a model; one of its pointers is set.
 type Statement struct {
 	Pos      lexer.Position
-	Param    *Definition `parser:"  'param' @@"`
-	Let      *Definition `parser:"| 'let' @@"`
-	Minimize *Expr       `parser:"| 'minimize' @@"`
-	Unit     *String     `parser:"| 'unit' @@"`
-	Formula  *Formula    `parser:"| @@"`
+	Param    *Definition
+	Let      *Definition
+	Minimize *Expr
+	Unit     *String
+	Formula  *Formula
 }
 
 // Formula gives a cost or an estimate for some subjects: one expression, or named parts that add up.
 type Formula struct {
-	Kind     string        `parser:"@('cost' | 'rows' | 'width' | 'messages' | 'selectivity' | 'estimate')"`
-	Subjects []Name        `parser:"@@ (',' @@)*"`
-	Value    *Expr         `parser:"( '=' @@"`
-	Parts    []*Definition `parser:"| '{' @@+ '}' )"`
+	Kind     string
+	Subjects []Name
+	Value    *Expr
+	Parts    []*Definition
 }
 
 // Doc gives the comment lines that stand right above an offset, without their slashes.

@@ -35,74 +35,34 @@ func (t *Tree) Word() string {
 	return t.Heads[0].Text
 }
 
-// Parse reads a tree for participle. Trees are most of a pack, and reading them without reflection halves the start-up.
+// Parse reads a tree, so that a grammar for participle may have one.
 //
 //	Tree  = [Name ":"] (Name | "(" Name {"|" Name} ")" | Number) ["[" [Expr {";" Expr}] "]"] ["(" [Input {"," Input}] ")"]
 //	      | [Name ":"] Quoted
 //	Input = Tree ["..." | "for" Loop {"beside" Loop} ["if" Expr]]
 func (t *Tree) Parse(tokens *lexer.PeekingLexer) error {
-	p := treeParser{tokens: tokens}
+	p := parser{tokens: tokens}
 	if !p.atTree() {
 		return participle.NextMatch
 	}
-	p.tree(t)
-	return p.err
+	if *t = *p.tree(); p.fault != nil {
+		return p.fault
+	}
+	return nil
 }
 
-// treeParser takes no more tokens after its first error.
-type treeParser struct {
-	tokens *lexer.PeekingLexer
-	err    error
-}
-
-func (p *treeParser) at(kind lexer.TokenType) bool {
-	return p.err == nil && p.tokens.Peek().Type == kind
-}
-
-func (p *treeParser) atTree() bool {
+func (p *parser) atTree() bool {
 	return p.at(nameToken) || p.at(numberToken) || p.at(quotedToken) || p.at(punctuationToken) && p.tokens.Peek().Value == "("
 }
 
-// accept takes a keyword or a mark, if it comes next.
-func (p *treeParser) accept(word string) bool {
-	found := (p.at(nameToken) || p.at(punctuationToken)) && p.tokens.Peek().Value == word
-	if found {
-		p.tokens.Next()
-	}
-	return found
-}
-
-func (p *treeParser) fail(expected string) {
-	if p.err == nil {
-		p.err = &participle.UnexpectedTokenError{Unexpected: *p.tokens.Peek(), Expect: expected}
-	}
-}
-
-func (p *treeParser) expect(word string) {
-	if !p.accept(word) {
-		p.fail(`"` + word + `"`)
-	}
-}
-
-func (p *treeParser) take(kind lexer.TokenType, what string) Name {
-	if !p.at(kind) {
-		p.fail(what)
-		return Name{}
-	}
-	token := p.tokens.Next()
-	return Name{token.Pos, token.Value}
-}
-
-func (p *treeParser) expr() Expr { return Expr(p.take(exprToken, "Expr")) }
-
-func (p *treeParser) tree(t *Tree) {
-	t.Pos = p.tokens.Peek().Pos
+func (p *parser) tree() *Tree {
+	t := &Tree{Pos: p.place()}
 	if p.head(t); len(t.Heads) == 1 && t.Heads[0].Pos == t.Pos && p.accept(":") {
 		t.Label, t.Heads = &t.Heads[0], nil
 		p.head(t)
 	}
 	if t.SQL != nil {
-		return
+		return t
 	}
 	if t.Bracketed = p.accept("["); t.Bracketed {
 		for more := p.at(exprToken); more; more = p.accept(";") {
@@ -116,36 +76,33 @@ func (p *treeParser) tree(t *Tree) {
 		}
 		p.expect(")")
 	}
+	return t
 }
 
-func (p *treeParser) head(t *Tree) {
+func (p *parser) head(t *Tree) {
 	switch {
 	case p.at(numberToken):
 		t.Number = p.tokens.Next().Value
 	case p.at(quotedToken):
-		t.SQL = new(Quoted(p.take(quotedToken, "Quoted")))
+		t.SQL = new(p.quoted())
 	case p.accept("("):
 		for more := true; more; more = p.accept("|") {
-			t.Heads = append(t.Heads, p.take(nameToken, "Name"))
+			t.Heads = append(t.Heads, p.name())
 		}
 		p.expect(")")
 	default:
-		t.Heads = []Name{p.take(nameToken, "Tree")}
+		t.Heads = []Name{p.take(nameToken, "a tree such as select[p](r)")}
 	}
 }
 
-func (p *treeParser) input() *Input {
-	input := &Input{Tree: &Tree{}}
-	p.tree(input.Tree)
+func (p *parser) input() *Input {
+	input := &Input{Tree: p.tree()}
 	input.Spread = p.accept("...")
 	for more := !input.Spread && p.accept("for"); more; more = p.accept("beside") {
-		name := p.take(nameToken, "Name")
-		p.expect("in")
-		input.For = append(input.For, &Loop{name, p.expr()})
+		input.For = append(input.For, p.loop())
 	}
 	if input.For != nil && p.accept("if") {
-		condition := p.expr()
-		input.If = &condition
+		input.If = new(p.expr())
 	}
 	return input
 }

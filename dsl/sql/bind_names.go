@@ -1,11 +1,12 @@
 package sql
 
 import (
+	"reflect"
 	"slices"
 	"strings"
 
 	"github.com/sqlc-dev/oliphant/ast"
-	"google.golang.org/protobuf/reflect/protoreflect"
+	"google.golang.org/protobuf/proto"
 )
 
 const unnamed = "?column?"
@@ -94,92 +95,22 @@ func firstOutputName(q *ast.SelectStmt) string {
 
 func lastName(parts []*ast.Node) string { return parts[len(parts)-1].GetString_().GetSval() }
 
-// locate gives the offset at which a node starts, or -1. It walks the whole node, so it is for mistakes only.
-func locate(node protoreflect.ProtoMessage) int32 {
-	first := int32(-1)
-	var visit func(m protoreflect.Message)
-	visit = func(m protoreflect.Message) {
-		for f, value := range m.Range {
-			switch {
-			case f.Name() == "location":
-				if at := int32(value.Int()); at >= 0 && (first < 0 || at < first) {
-					first = at
-				}
-			case f.Message() == nil:
-			case f.IsList():
-				visit(value.List().Get(0).Message())
-			default:
-				visit(value.Message())
-			}
-		}
-	}
-	visit(node.ProtoReflect())
-	return first
-}
-
-// someNode reports whether a test holds for some part of a statement. It walks all of it.
-func someNode(node protoreflect.ProtoMessage, test func(protoreflect.ProtoMessage) bool) bool {
-	if test(node) {
-		return true
-	}
-	for f, value := range node.ProtoReflect().Range {
-		for i := 0; f.Message() != nil && f.IsList() && i < value.List().Len(); i++ {
-			if someNode(value.List().Get(i).Message().Interface(), test) {
-				return true
-			}
-		}
-		if f.Message() != nil && !f.IsList() && someNode(value.Message().Interface(), test) {
-			return true
-		}
-	}
-	return false
-}
-
 func namesTable(q *ast.SelectStmt, name string) bool {
-	return someNode(q, func(node protoreflect.ProtoMessage) bool {
+	return someNode(q, func(node proto.Message) bool {
 		table, isTable := node.(*ast.RangeVar)
 		return isTable && table.Relname == name && table.Schemaname == ""
 	})
 }
 
 func writtenAs(t target, node *ast.Node) bool {
-	return sameSyntax(t.node.ProtoReflect(), node.ProtoReflect())
-}
-
-// sameSyntax reports whether two nodes of one type differ in their places alone.
-func sameSyntax(a, b protoreflect.Message) bool {
-	fieldsMatch := func(a, b protoreflect.Message, deep bool) bool {
-		same := true
-		a.Range(func(f protoreflect.FieldDescriptor, value protoreflect.Value) bool {
-			if name := string(f.Name()); name != "location" && !strings.Contains(name, "list_") {
-				same = b.Has(f) && (!deep || sameValue(f, value, b.Get(f)))
-			}
-			return same
-		})
-		return same
-	}
-	return fieldsMatch(b, a, false) && fieldsMatch(a, b, true)
-}
-
-func sameValue(f protoreflect.FieldDescriptor, a, b protoreflect.Value) bool {
-	switch {
-	case f.Message() == nil:
-		return a.Equal(b)
-	case !f.IsList():
-		return sameSyntax(a.Message(), b.Message())
-	}
-	same := a.List().Len() == b.List().Len()
-	for i := 0; same && i < a.List().Len(); i++ {
-		same = sameSyntax(a.List().Get(i).Message(), b.List().Get(i).Message())
-	}
-	return same
+	return sameSyntax(t.node, node)
 }
 
 // describe names a construct that the binder has no case for.
 func describe(node *ast.Node) string {
 	kind := "this expression"
-	for f := range node.ProtoReflect().Range {
-		kind = string(f.Message().Name())
+	for child := range children(node) {
+		kind = reflect.TypeOf(child).Elem().Name()
 	}
 	switch {
 	case kind == "CurrentOfExpr":

@@ -4,7 +4,7 @@ import (
 	"strings"
 
 	"github.com/sqlc-dev/oliphant/ast"
-	"google.golang.org/protobuf/reflect/protoreflect"
+	"google.golang.org/protobuf/proto"
 
 	"github.com/planwright/planwright/dsl/algebra"
 	"github.com/planwright/planwright/dsl/algebra/logic"
@@ -165,7 +165,7 @@ func (b *binder) frame(def *ast.WindowDef, order algebra.List) (frame string, of
 }
 
 func (b *binder) frameOffset(node *ast.Node, t algebra.Type, computed *algebra.List) string {
-	if someNode(node, func(n protoreflect.ProtoMessage) bool { _, isColumn := n.(*ast.ColumnRef); return isColumn }) {
+	if someNode(node, func(n proto.Message) bool { _, isColumn := n.(*ast.ColumnRef); return isColumn }) {
 		b.refuse(locate(node), "a frame offset that reads a column")
 	}
 	x := b.adopt(b.expr(node, &scope{clause: clause{name: "a window frame"}}), t)

@@ -6,7 +6,7 @@ import (
 	"strings"
 
 	"github.com/sqlc-dev/oliphant/ast"
-	"google.golang.org/protobuf/reflect/protoreflect"
+	"google.golang.org/protobuf/proto"
 
 	"github.com/planwright/planwright/dsl/algebra"
 	"github.com/planwright/planwright/dsl/internal/signature"
@@ -225,7 +225,7 @@ func (w *writing) insert(n *ast.InsertStmt, place placement) relation {
 // insertedRows gives an INSERT's query. One row of VALUES that calls a set-returning function is a select list.
 func (w *writing) insertedRows(n *ast.InsertStmt) *ast.SelectStmt {
 	q := n.SelectStmt.GetSelectStmt()
-	callsSet := func(node protoreflect.ProtoMessage) bool {
+	callsSet := func(node proto.Message) bool {
 		call, isCall := node.(*ast.FuncCall)
 		return isCall && slices.ContainsFunc(w.declared.signatures().Overloads(builtinName(call.Funcname)), func(r *signature.Routine) bool { return r.Class == signature.Set })
 	}

@@ -105,5 +105,5 @@ func parsesAs(prefix, text string, want *ast.Node) bool {
 		}
 		got = items[0].GetResTarget().Val
 	}
-	return sameSyntax(got.ProtoReflect(), want.ProtoReflect())
+	return sameSyntax(got, want)
 }

@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"github.com/sqlc-dev/oliphant/ast"
-	"google.golang.org/protobuf/reflect/protoreflect"
+	"google.golang.org/protobuf/proto"
 
 	"github.com/planwright/planwright/dsl/diag"
 	"github.com/planwright/planwright/dsl/internal/signature"
@@ -119,36 +119,6 @@ func (r *ddlReader) dropDependent(d *dependent) {
 	}
 }
 
-// inspectSyntax visits a tree from the top, and goes below a node if visit says so.
-func inspectSyntax(node protoreflect.ProtoMessage, visit func(protoreflect.ProtoMessage) bool) {
-	m := node.ProtoReflect()
-	if !m.IsValid() || !visit(node) {
-		return
-	}
-	for f, value := range m.Range {
-		switch {
-		case f.Message() == nil:
-		case f.IsList():
-			for i := range value.List().Len() {
-				inspectSyntax(value.List().Get(i).Message().Interface(), visit)
-			}
-		default:
-			inspectSyntax(value.Message().Interface(), visit)
-		}
-	}
-}
-
-// syntaxIn gives the nodes of one kind in a tree.
-func syntaxIn[T protoreflect.ProtoMessage](tree protoreflect.ProtoMessage) (found []T) {
-	inspectSyntax(tree, func(node protoreflect.ProtoMessage) bool {
-		if wanted, is := node.(T); is {
-			found = append(found, wanted)
-		}
-		return true
-	})
-	return found
-}
-
 // columnsRead names, once each, the columns of an expression over one table.
 func columnsRead(expression *ast.Node) (names []string) {
 	for _, ref := range syntaxIn[*ast.ColumnRef](expression) {
@@ -174,7 +144,7 @@ func callsOf(tree *ast.SelectStmt, f *signature.Routine) []*ast.FuncCall {
 	})
 }
 
-func (r *ddlReader) typeNamesIn(tree protoreflect.ProtoMessage, path []string, t *signature.Type) []*ast.TypeName {
+func (r *ddlReader) typeNamesIn(tree proto.Message, path []string, t *signature.Type) []*ast.TypeName {
 	return slices.DeleteFunc(syntaxIn[*ast.TypeName](tree), func(name *ast.TypeName) bool { return r.findType(path, name.Names) != t })
 }
 

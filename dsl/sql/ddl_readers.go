@@ -6,7 +6,7 @@ import (
 	"strings"
 
 	"github.com/sqlc-dev/oliphant/ast"
-	"google.golang.org/protobuf/reflect/protoreflect"
+	"google.golang.org/protobuf/proto"
 )
 
 // A view goes on seeing a table as it was when the view was made. An alias gives the table and its columns their old
@@ -27,8 +27,8 @@ func (u tableUse) seen(columns []string) []string {
 }
 
 // tableUses leaves out the names of WITH queries.
-func tableUses(tree protoreflect.ProtoMessage, block *ast.SelectStmt, with []string) (uses []tableUse) {
-	inspectSyntax(tree, func(node protoreflect.ProtoMessage) bool {
+func tableUses(tree proto.Message, block *ast.SelectStmt, with []string) (uses []tableUse) {
+	inspectSyntax(tree, func(node proto.Message) bool {
 		switch n := node.(type) {
 		case *ast.WithClause, *ast.LockingClause:
 			return false
