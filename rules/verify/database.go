@@ -203,11 +203,14 @@ func cells(columns algebra.List, r row, d sqlgen.Dialect) []string {
 		switch kind := columns[i].Type.Kind; {
 		case value.Null:
 			texts[i] = "NULL"
-		case kind > algebra.KindFloat, kind == algebra.KindNumeric && !d.Has("postgresql_functions"): // SQLite would read 1.00 as a float
+		case kind > algebra.KindFloat, kind == algebra.KindNumeric && !isNative(d): // another may read 1.00 as a float
 			texts[i] = d.Literal(value.Text)
-		case kind == algebra.KindFloat && columns[i].Type.Size == 4 && d == sqlgen.SQLite: // its floats all have eight bytes
-			texts[i] = "pg_real(" + value.Text + ")"
+		case kind == algebra.KindFloat && columns[i].Type.Size == 4 && !isNative(d): // and may keep it in eight bytes
+			texts[i], _ = sqlgen.Options{Dialect: d}.Scalar(algebra.NewConst(columns[i].Type, value)) // with no text, the database refuses the row
 		}
 	}
 	return texts
 }
+
+// isNative reports whether a database computes as PostgreSQL does, with no help.
+func isNative(d sqlgen.Dialect) bool { return d.Has("postgresql_functions") }

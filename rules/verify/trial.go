@@ -76,7 +76,7 @@ func (t *trial) print(tree *algebra.Rel, options sqlgen.Options) (string, error)
 	}
 	options.CollateC = true // rules take text to order by bytes
 	tree = t.given(tree)
-	if options.Dialect == sqlgen.SQLite && (t.addsArithmetic || t.rule.OfExpression()) {
+	if !isNative(options.Dialect) && (t.addsArithmetic || t.rule.OfExpression()) {
 		tree = mapped(tree, rangeChecked, nil)
 	}
 	if t.schema.isOwn {
