@@ -59,7 +59,7 @@ func (o *Optimizer) RewriteStatement(ctx context.Context, s sql.Statement, optio
 	case options.Reprint || options.Through != "" || !options.Dialect.IsSource():
 		r, err = o.reprint(ctx, numbered, steps, options)
 	default:
-		r, written, err = o.edit(ctx, numbered, s.Source)
+		r, written, err = o.edit(ctx, numbered, s)
 	}
 	if err == nil {
 		r.Findings, err = o.lint(ctx, s.Source, numbered, written)
@@ -158,7 +158,8 @@ func tally(fired []*rules.Rule) map[string]int {
 }
 
 // edit also gives the statement as it is written, if it has bound that as lints need it.
-func (o *Optimizer) edit(ctx context.Context, numbered *sql.Numbered, author diag.Source) (r *Rewritten, written *sql.Bound, err error) {
+func (o *Optimizer) edit(ctx context.Context, numbered *sql.Numbered, s sql.Statement) (r *Rewritten, written *sql.Bound, err error) {
+	author := s.Source
 	ctx, cancel := o.timed(ctx)
 	defer cancel()
 	editor := &inplace.Editor{
@@ -175,9 +176,10 @@ func (o *Optimizer) edit(ctx context.Context, numbered *sql.Numbered, author dia
 	}
 	r = &Rewritten{Query: bound.Query, Same: len(changes) == 0, Fired: map[string]int{}, Warnings: append(warnings, obstacles...)}
 	r.Text, _ = numbered.Spell(bound.Source.Text) // the editor has seen to that
-	for _, s := range sql.Split(diag.Source{Text: r.Text}) {
-		r.SQL = r.Text[s.Start:s.End]
+	if r.Text != author.Text {
+		s = sql.Split(diag.Source{Text: r.Text})[0]
 	}
+	r.SQL = r.Text[s.Start:s.End]
 	for _, change := range changes {
 		line, column := author.Position(numbered.Offset(change.Offset))
 		r.Changes = append(r.Changes, Change{change.Rule.Name, line, column, change.Gain})

@@ -71,19 +71,21 @@ func (c *compiler) matchSQL(quoted *dsl.Quoted, subject formula.Expr, isRoot boo
 	}
 	c.add(q.at, "", func(next formula.Of[bool]) formula.Of[bool] {
 		return func(env *formula.Env) bool {
-			take := func(m *sqlmatch.Match) bool { keep(env, m); return next(env) }
+			take := func() func(*sqlmatch.Match) bool { // made late, since most subjects need none
+				return func(m *sqlmatch.Match) bool { keep(env, m); return next(env) }
+			}
 			return slices.ContainsFunc(forms, func(form *sqlmatch.Pattern) bool {
 				if x, isScalar := subject.(formula.Of[scalar]); isScalar {
-					return form.Scalar(env.Root, x(env), isRoot, take)
+					return form.MayMatch(x(env)) && form.Scalar(env.Root, x(env), isRoot, take())
 				}
 				r := subject.(formula.Of[rel])(env)
 				if isRoot && c.isLint && form.Table() != nil && len(holes) == 0 {
 					// Nothing is to take its place, so it may be written or locked too.
 					return r.Source != nil && r.Source.Table == form.Table() && next(env)
 				} else if isRoot {
-					return form.Part(env.Columns, r, take)
+					return form.Part(env.Columns, r, take())
 				}
-				return form.Whole(env.Columns, r, take)
+				return form.Whole(env.Columns, r, take())
 			})
 		}
 	})

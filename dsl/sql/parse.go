@@ -111,7 +111,7 @@ func checkText(src diag.Source) error {
 // checkSpaces refuses the spaces that come with text pasted from a page. PostgreSQL takes them for letters, so that
 // "integer NOT NULL" could be read as a column that may be NULL, of an unknown type.
 func checkSpaces(src diag.Source) error {
-	if !strings.ContainsFunc(src.Text, diag.IsOddSpace) {
+	if utf8.RuneCountInString(src.Text) == len(src.Text) || !strings.ContainsFunc(src.Text, diag.IsOddSpace) {
 		return nil
 	}
 	for l := range lexemes(src.Text, 0) {

@@ -45,8 +45,10 @@ func (e *Editor) tunedRevision(d *draft) *revision {
 	if !t.passesScreen() {
 		return nil
 	}
+	root, done := d.Query.Root, 0
 	for _, shape := range e.shapes() {
-		if root, _ := d.run(d.Query.Root, shape...); len(t.proposals(root)) == 0 || t.reliesOnOrder() {
+		root, _ = d.run(root, shape[done:]...)
+		if done = len(shape); len(t.proposals(root)) == 0 || t.reliesOnOrder() {
 			continue
 		}
 		for _, k := range d.Blocks {

@@ -46,9 +46,6 @@ func (p *Pattern) matcher() *matcher {
 // Scalar offers each match of an expression that some operator holds, until one is taken. If partly, the pattern may be
 // some of the arguments of an AND or an OR.
 func (p *Pattern) Scalar(holder *algebra.Rel, x *algebra.Scalar, partly bool, take func(*Match) bool) bool {
-	if !p.mayMatch(p.Value, x) {
-		return false
-	}
 	m := p.matcher()
 	m.holder = holder
 	m.pattern.flatten(p.Root, false)
@@ -64,13 +61,22 @@ func (p *Pattern) Scalar(holder *algebra.Rel, x *algebra.Scalar, partly bool, ta
 	})
 }
 
-// mayMatch rules out most subjects before anything is allocated.
+// MayMatch rules out most expressions before anything is allocated.
+func (p *Pattern) MayMatch(x *algebra.Scalar) bool { return p.mayMatch(p.Value, x) }
+
 func (p *Pattern) mayMatch(pattern, x *algebra.Scalar) bool {
 	switch {
 	case pattern.Op == algebra.Ref || x.Op == algebra.Ref && IsAggregate(pattern):
 		return true
 	case pattern.Op == algebra.Not && x.Op == algebra.Not:
 		return p.mayMatch(pattern.Args[0], x.Args[0])
+	case pattern.Op == algebra.Const:
+		return x.Op == algebra.Const
+	case pattern.Op.IsComparison() && x.Op.IsComparison():
+		a, b := pattern.Args[0], pattern.Args[1]
+		if !(p.mayMatch(a, x.Args[0]) && p.mayMatch(b, x.Args[1]) || p.mayMatch(a, x.Args[1]) && p.mayMatch(b, x.Args[0])) {
+			return false
+		}
 	}
 	return sameHead(pattern, x) || x.Op.IsComparison() && pattern.Op == x.Op.Mirrored()
 }
