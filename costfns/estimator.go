@@ -45,6 +45,7 @@ type Estimator struct {
 	widths  []float64 // by column ID, plus one; 0 is not yet known
 	shares  map[shareKey]float64
 	unknown *profile
+	matches []match
 	// queries has what each WITH query has become, by its name.
 	queries map[*algebra.Column]*algebra.Query
 

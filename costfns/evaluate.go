@@ -75,6 +75,7 @@ func (e *Estimator) moveTo(node *algebra.Rel, out *Estimate) {
 		all.Rows, all.Width = all.Rows+right.Rows, max(all.Width, right.Width)
 	}
 	e.at.node, e.at.out, e.at.left, e.at.right, e.at.input, e.at.messages = node, out, left, right, all, 0
+	e.at.probed, e.at.reached = nil, [2]float64{}
 }
 
 // Cost prices an operator alone, given the formula for it and the estimate of its output.

@@ -14,6 +14,22 @@ func probed(node *algebra.Rel) *algebra.Rel {
 	return scan
 }
 
+func (e *Estimator) probed() *Estimate {
+	if e.at.probed == nil {
+		scan := e.Of(probed(e.at.node))
+		e.at.probed = scan
+	}
+	return e.at.probed
+}
+
+func (e *Estimator) reached(n int) float64 {
+	if e.at.reached[n] == 0 {
+		share := e.indexSelectivity(e.at.node, n)
+		e.at.reached[n] = share
+	}
+	return e.at.reached[n]
+}
+
 // indexRef gives a method's nth index, or its last if it has fewer.
 func indexRef(node *algebra.Rel, n int) *algebra.Scalar {
 	indexes := node.Subs[len(node.Op.Subscripts)-1]

@@ -52,7 +52,8 @@ type bounds struct {
 
 func (e *Estimator) conjunction(conjuncts algebra.List, inputs []*algebra.Rel) float64 {
 	var ranges []bounds
-	matches, share := make([]match, 0, 8), 1.0
+	matches, share := e.roomForMatches(len(conjuncts)), 1.0
+	defer func() { e.matches = e.matches[:len(e.matches)-len(conjuncts)] }()
 	for _, x := range conjuncts {
 		if m, ok := e.asMatch(x, inputs); ok {
 			matches = append(matches, m)
@@ -83,6 +84,13 @@ func (e *Estimator) conjunction(conjuncts algebra.List, inputs []*algebra.Rel) f
 		}
 	}
 	return e.both(share, e.matchAll(e.withImplied(matches, inputs)))
+}
+
+// roomForMatches takes it from the top of a stack, since a conjunction may be within another.
+func (e *Estimator) roomForMatches(n int) []match {
+	top := len(e.matches)
+	e.matches = slices.Grow(e.matches, n)[:top+n]
+	return e.matches[top : top : top+n]
 }
 
 // operand gives the profile of the one column of the inputs that an expression reads, or nil.

@@ -69,6 +69,9 @@ type position struct {
 	site             *catalog.Site
 	link             catalog.Link
 	messages         float64
+	// A formula asks for these again and again. They are nil and 0 until it first does.
+	probed  *Estimate
+	reached [2]float64
 }
 
 func operatorVariables(kind string, op *algebra.Op) variables {
@@ -163,9 +166,9 @@ var operatorTables = sync.OnceValue(func() map[string]map[string]formula.Expr {
 	}
 	for i, name := range []string{"index", "second_index"} {
 		maps.Copy(tables["index"], map[string]formula.Expr{
-			name + ".rows":        of(func(e *Estimator) float64 { return e.Of(probed(e.at.node)).Rows }),
-			name + ".width":       of(func(e *Estimator) float64 { return e.Of(probed(e.at.node)).Width }),
-			name + ".selectivity": of(func(e *Estimator) float64 { return e.indexSelectivity(e.at.node, i) }),
+			name + ".rows":        of(func(e *Estimator) float64 { return e.probed().Rows }),
+			name + ".width":       of(func(e *Estimator) float64 { return e.probed().Width }),
+			name + ".selectivity": of(func(e *Estimator) float64 { return e.reached(i) }),
 			name + ".clustered": formula.Of[bool](func(env *formula.Env) bool {
 				kind := usedIndex(estimator(env).at.node, i).Kind
 				return kind == algebra.Clustered || kind == algebra.OrderedFile

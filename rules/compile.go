@@ -105,6 +105,7 @@ func (l *loader) compileRule(file *dsl.File, decl *dsl.Decl, standard bool) (rul
 			c.isStructural(file.Source.Text[syntax.Pattern.Pos.Offset:syntax.Laws[0].Name.Pos.Offset], file)
 	}
 	rule.steps, rule.run, rule.physical = c.steps, link(c.steps), c.physical
+	rule.keepsOperands = c.physical != nil && c.physical.Meaning() == nil && !c.isLint && keepsOperands(syntax)
 	rule.bindings, rule.hasSQL = c.bindings, len(c.quotations) > 0
 	for _, q := range c.quotations {
 		rule.quotesQuery = rule.quotesQuery || q.IsQuery || c.site != nil

@@ -115,3 +115,16 @@ func (c *compiler) joinCopies(rule *Rule) (copies []Copy) {
 	}
 	return copies
 }
+
+// keepsOperands reports whether a rule only names a method for its pattern: the same subscripts and inputs, perhaps sorted.
+func keepsOperands(syntax *dsl.Rule) bool {
+	pattern, method := syntax.Pattern, syntax.Replacement
+	return len(pattern.Inputs) > 0 && slices.EqualFunc(pattern.Subscripts, method.Subscripts, func(a, b dsl.Expr) bool { return a.Text == b.Text }) &&
+		slices.EqualFunc(pattern.Inputs, method.Inputs, func(a, b *dsl.Input) bool {
+			input := b.Tree
+			if len(input.Inputs) == 1 && input.Heads[0].Text == algebra.Sort.Name {
+				b = input.Inputs[0]
+			}
+			return isVariable(a.Tree) && !a.Spread && b.For == nil && a.Tree.Word() == b.Tree.Word()
+		})
+}

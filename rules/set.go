@@ -87,7 +87,8 @@ type Rule struct {
 	hasSQL, quotesQuery bool
 	onHolder            bool
 	// physical is a physical operator that the rule builds, if it builds any.
-	physical *algebra.Op
+	physical      *algebra.Op
+	keepsOperands bool
 }
 
 // Law is an algebraic law that a rule states about an operator, and that the search may apply wholesale.
@@ -145,6 +146,9 @@ func (r *Rule) IsStructural() bool { return r.structural }
 
 // Method gives the physical operator that the rule builds, or nil.
 func (r *Rule) Method() *algebra.Op { return r.physical }
+
+// KeepsOperands reports whether [Rule.Method] has just the pattern's subscripts and inputs, those perhaps sorted.
+func (r *Rule) KeepsOperands() bool { return r.keepsOperands }
 
 // Holds reports whether an enabled rule states a law about an operator.
 func (s *Set) Holds(law string, op *algebra.Op) bool {

@@ -7,8 +7,8 @@ const maxFacts = 200
 
 // Facts gives conditions that are true of every row of r. They read r's columns and those of enclosing queries.
 func (r *Rel) Facts() List {
-	p := r.properties()
-	if p.need(hasFacts) {
+	p := r.constraints()
+	if r.derived.need(hasFacts) {
 		p.facts = r.deriveFacts()
 	}
 	return p.facts

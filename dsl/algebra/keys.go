@@ -8,8 +8,8 @@ const maxKeys = 6
 // Keys gives sets of columns on which no two rows of r agree, NULL agreeing with NULL. The empty set says that r has
 // at most one row.
 func (r *Rel) Keys() []ColSet {
-	p := r.properties()
-	if p.need(hasKeys) {
+	p := r.constraints()
+	if r.derived.need(hasKeys) {
 		for _, key := range r.deriveKeys() {
 			if len(p.keys) < maxKeys && key.SubsetOf(r.ColumnSet()) && !containsKey(p.keys, key) {
 				p.keys = append(p.keys, key)

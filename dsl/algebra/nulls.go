@@ -8,8 +8,8 @@ import (
 
 // NotNull gives the columns of r that are never NULL.
 func (r *Rel) NotNull() ColSet {
-	p := r.properties()
-	if p.need(hasNotNull) {
+	p := r.constraints()
+	if r.derived.need(hasNotNull) {
 		p.notNull = r.deriveNotNull().Intersection(r.ColumnSet())
 	}
 	return p.notNull
@@ -60,8 +60,8 @@ func (r *Rel) deriveNotNull() ColSet {
 
 // Padded gives the columns that an outer join somewhere in the tree fills with NULL.
 func (r *Rel) Padded() ColSet {
-	p := r.properties()
-	if p.need(hasPadded) {
+	p := r.constraints()
+	if r.derived.need(hasPadded) {
 		node := r.Representative()
 		for i, input := range node.Inputs {
 			if node.Is(FullJoin) || i == 1 && (node.Is(LeftJoin) || node.Is(ApplyLeft)) {

@@ -26,12 +26,22 @@ type properties struct {
 	columns          List
 	columnSet        ColSet
 	outer            ColSet
-	notNull          ColSet
-	padded           ColSet
 	census           Census
-	keys             []ColSet
-	facts            List
-	indexes          List
+	constraints      *constraints
+}
+
+// constraints are the properties that most nodes of a search are never asked for.
+type constraints struct {
+	notNull, padded ColSet
+	keys            []ColSet
+	facts, indexes  List
+}
+
+func (r *Rel) constraints() *constraints {
+	if r.properties().constraints == nil {
+		r.derived.constraints = &constraints{}
+	}
+	return r.derived.constraints
 }
 
 func (r *Rel) properties() *properties {
@@ -226,8 +236,8 @@ func (r *Rel) orderedTotally(by ColSet) bool { return r.ColumnSet().SubsetOf(by)
 
 // Indexes gives a subscript for each index of a scan's fragment.
 func (r *Rel) Indexes() List {
-	p := r.properties()
-	if p.need(hasIndexes) && r.Fragment != nil {
+	p := r.constraints()
+	if r.derived.need(hasIndexes) && r.Fragment != nil {
 		for _, index := range r.Fragment.Indexes {
 			p.indexes = append(p.indexes, r.Source.IndexRef(index))
 		}

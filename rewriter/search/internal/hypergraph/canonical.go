@@ -124,11 +124,10 @@ func (g *Graph) Rank(rows Rows) {
 		}
 		return -1
 	})
-	spellings := make(map[*algebra.Scalar]uint64, len(g.Edges))
-	for _, e := range g.Edges {
-		spellings[e.Conjunct] = spelling(e.Conjunct)
+	for i := range g.Edges {
+		g.Edges[i].spelling = spelling(g.Edges[i].Conjunct)
 	}
-	slices.SortStableFunc(g.Edges, func(a, b Edge) int { return cmp.Compare(spellings[a.Conjunct], spellings[b.Conjunct]) })
+	slices.SortStableFunc(g.Edges, func(a, b Edge) int { return cmp.Compare(a.spelling, b.spelling) })
 	g.index()
 }
 

@@ -22,6 +22,8 @@ type Vertex struct {
 type Edge struct {
 	Conjunct *algebra.Scalar
 	Ends     []int
+
+	spelling uint64
 }
 
 // Graph is relations and the conditions between them.
@@ -42,31 +44,34 @@ type Graph struct {
 
 // New gives nil if two vertices have a column in common, or some condition ties no two of them together.
 func New(vertices []Vertex, conjuncts algebra.List, products bool) *Graph {
-	g, owners := &Graph{Vertices: vertices, Products: products}, map[int]int{}
+	g := &Graph{Vertices: vertices, Products: products, Edges: make([]Edge, 0, len(conjuncts))}
+	var owners []int // by column, plus one
 	for i, v := range vertices {
 		for id := range v.Columns.IDs() {
-			if _, taken := owners[id]; taken {
+			if owners = append(owners, make([]int, max(id+1-len(owners), 0))...); owners[id] != 0 {
 				return nil
 			}
-			owners[id] = i
+			owners[id] = i + 1
 		}
 	}
-	readers := func(columns algebra.ColSet) (ends []int) {
+	all := make([]int, 0, 2*len(conjuncts))
+	readers := func(columns algebra.ColSet) []int {
+		start := len(all)
 		for id := range columns.IDs() {
-			if v, owned := owners[id]; owned && !slices.Contains(ends, v) {
-				ends = append(ends, v)
+			if id < len(owners) && owners[id] != 0 && !slices.Contains(all[start:], owners[id]-1) {
+				all = append(all, owners[id]-1)
 			}
 		}
-		return ends
+		return slices.Clip(all[start:])
 	}
 	for _, conjunct := range conjuncts {
-		if g.Edges = append(g.Edges, Edge{conjunct, readers(conjunct.Reads())}); len(g.Edges[len(g.Edges)-1].Ends) < 2 {
+		if g.Edges = append(g.Edges, Edge{Conjunct: conjunct, Ends: readers(conjunct.Reads())}); len(g.Edges[len(g.Edges)-1].Ends) < 2 {
 			return nil
 		}
 	}
 	for i := range vertices {
 		if v := &vertices[i]; v.Op != algebra.Join {
-			if v.Needs = readers(v.On.Reads().Minus(v.Columns)); v.Needs == nil {
+			if v.Needs = readers(v.On.Reads().Minus(v.Columns)); len(v.Needs) == 0 {
 				return nil
 			}
 		}
@@ -79,7 +84,7 @@ func (g *Graph) index() {
 	if len(g.Vertices) > MaxVertices {
 		return
 	}
-	g.ends, g.needs, g.adjacent, g.hyperedges = nil, make([]Set, len(g.Vertices)), make([]Set, len(g.Vertices)), nil
+	g.ends, g.needs, g.adjacent, g.hyperedges = make([]Set, 0, len(g.Edges)), make([]Set, len(g.Vertices)), make([]Set, len(g.Vertices)), nil
 	connect := func(s Set) {
 		if s.Len() > 2 {
 			g.hyperedges = append(g.hyperedges, s)

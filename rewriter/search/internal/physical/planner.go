@@ -200,15 +200,44 @@ func (p *Planner) Try(goal *Goal, implementing []*rules.Rule, node *algebra.Rel)
 	if goal.out == nil {
 		goal.out = p.pricer.Estimator.Of(&goal.Group.Ref)
 	}
+	mark := p.env.Borrow()
 	for _, rule := range implementing {
-		mark := p.env.Borrow()
+		var own pricing.Operator
+		if rule.KeepsOperands() && !p.promises(goal, rule.Method(), node, &own) {
+			continue
+		}
 		for _, physical := range p.machine.FireAll(rule, node, p.env.NewInputs(4)) {
 			if m, ok := p.newMethod(goal.Group, rule, node, physical); ok {
+				m.own = own
 				p.offer(goal, &m, nil)
 			}
 		}
-		p.env.Return(mark)
 	}
+	p.env.Return(mark)
+}
+
+// promises prices a method before its rule is asked, which takes longer, and reports whether it may win. Where the rule
+// would decline, the formula need not be defined; then own stays as it is.
+func (p *Planner) promises(goal *Goal, op *algebra.Op, logical *algebra.Rel, own *pricing.Operator) (promising bool) {
+	if op.Fetches() >= 0 || op.Probes() >= 0 {
+		return true
+	}
+	var undefined error
+	promising = true
+	defer formula.Recover(&undefined)
+	node := p.env.NewRel()
+	node.Op, node.Subs, node.Inputs = op, logical.Subs, logical.Inputs
+	*own = p.pricer.Operator(node, goal.out)
+	for site := range goal.Winners {
+		total := pricing.Cost{}
+		for _, input := range node.Inputs {
+			total = total.Beside(p.Best(p.memo.Group(input)).At(site).Cost)
+		}
+		if total.Then(p.pricer.At(own, site)).Less(goal.Winners[site].Cost) {
+			return true
+		}
+	}
+	return false
 }
 
 // Implementing gives the rules that may give methods for an operator.
