@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -83,39 +84,64 @@ func BenchmarkRewrite(b *testing.B) {
 }
 
 // BenchmarkShards joins and groups two tables that have a fragment at every site, and a third at one.
-func BenchmarkShards(b *testing.B) {
-	for _, sites := range []int{25, 50, 100, 400} {
-		var names, buyers, sales []string
-		for i := range sites {
-			span := fmt.Sprintf("BETWEEN %d AND %d", i*10_000, i*10_000+9_999)
-			names = append(names, fmt.Sprintf("s%d: {}", i))
-			buyers = append(buyers, fmt.Sprintf("buyer%d: {where: id %s, at: s%[1]d, rows: 10000}", i, span))
-			sales = append(sales, fmt.Sprintf("sale%d: {where: buyer %s, at: s%[1]d, rows: 100000}", i, span))
-		}
-		cat, err := catalog.Parse(diag.Source{Name: "catalog.yaml", Text: fmt.Sprintf(`
+const shardsQuery = `SELECT kind, sum(price) FROM buyer JOIN sale ON buyer.id = sale.buyer JOIN item ON item.id = sale.item
+	WHERE rank = 3 GROUP BY kind`
+
+// overShards plans for two tables that have a fragment at each of some sites.
+func overShards(tb testing.TB, sites int) *rewriter.Optimizer {
+	tb.Helper()
+	var names, buyers, sales []string
+	for i := range sites {
+		span := fmt.Sprintf("BETWEEN %d AND %d", i*10_000, i*10_000+9_999)
+		names = append(names, fmt.Sprintf("s%d: {}", i))
+		buyers = append(buyers, fmt.Sprintf("buyer%d: {where: id %s, at: s%[1]d, rows: 10000}", i, span))
+		sales = append(sales, fmt.Sprintf("sale%d: {where: buyer %s, at: s%[1]d, rows: 100000}", i, span))
+	}
+	cat, err := catalog.Parse(diag.Source{Name: "catalog.yaml", Text: fmt.Sprintf(`
 sites: {%s}
 tables:
   item: {at: s1, rows: 1000, columns: {id: int, kind: {type: int, distinct: 20}}}
   buyer: {columns: {id: int, rank: {type: int, distinct: 10}}, fragments: {%s}}
   sale: {columns: {buyer: int, item: {type: int, distinct: 1000}, price: int}, fragments: {%s}}`,
-			strings.Join(names, ", "), strings.Join(buyers, ", "), strings.Join(sales, ", "))}, "")
-		if err != nil {
-			b.Fatal(err)
-		}
-		optimizer, err := rewriter.New(rewriter.Config{Catalog: cat, At: "s0"})
-		if err != nil {
-			b.Fatal(err)
-		}
+		strings.Join(names, ", "), strings.Join(buyers, ", "), strings.Join(sales, ", "))}, "")
+	if err != nil {
+		tb.Fatal(err)
+	}
+	optimizer, err := rewriter.New(rewriter.Config{Catalog: cat, At: "s0"})
+	if err != nil {
+		tb.Fatal(err)
+	}
+	return optimizer
+}
+
+func BenchmarkShards(b *testing.B) {
+	for _, sites := range []int{25, 50, 100, 400} {
+		optimizer := overShards(b, sites)
 		b.Run(fmt.Sprint("sites=", sites), func(b *testing.B) {
-			const query = `SELECT kind, sum(price) FROM buyer JOIN sale ON buyer.id = sale.buyer JOIN item ON item.id = sale.item
-				WHERE rank = 3 GROUP BY kind`
 			b.ReportAllocs()
 			for b.Loop() {
-				if _, err := optimizer.Optimize(b.Context(), query); err != nil {
+				if _, err := optimizer.Optimize(b.Context(), shardsQuery); err != nil {
 					b.Fatal(err)
 				}
 			}
 		})
+	}
+}
+
+func TestEachOfManyShardsIsJoinedWhereItLies(t *testing.T) {
+	for _, sites := range []int{20, 40, 140} {
+		p, err := overShards(t, sites).Optimize(t.Context(), shardsQuery)
+		if err != nil {
+			t.Fatal(err)
+		}
+		// Each site but one gets the items, and each but one sends its sums.
+		if want := float64(2*sites - 2); p.Shipped.Messages != want {
+			t.Errorf("%d sites: %g messages, want %g", sites, p.Shipped.Messages, want)
+		}
+		rounded := slices.ContainsFunc(p.Warnings, func(w string) bool { return strings.Contains(w, "not told apart") })
+		if rounded != (sites > 128) {
+			t.Errorf("%d sites: the warnings are %q", sites, p.Warnings)
+		}
 	}
 }
 

@@ -113,6 +113,16 @@ func seeks(_ env, index scalar, p list, r rel) bool {
 }
 
 func bySite(e env, parts rels) rels {
+	var room [512]bool
+	taken := room[:]
+	if !slices.ContainsFunc(parts, func(part rel) (shared bool) {
+		home := e.Host.Home(part) + 1
+		taken = append(taken, make([]bool, max(home+1-len(taken), 0))...)
+		shared, taken[home] = taken[home], home != 1
+		return shared
+	}) {
+		return parts
+	}
 	var groups []rels
 	positions := map[int]int{}
 	for _, part := range parts {

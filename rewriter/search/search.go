@@ -96,6 +96,9 @@ func (s *search) run() (*plan.Plan, error) {
 		}
 		best, p = others[0], &cheapest
 	}
+	if s.planner.Rounded {
+		s.budget.GiveUp("of very many sites, those whose costs lie within 2 %% were not told apart")
+	}
 	if !s.model.Objective.Decomposes() {
 		s.budget.GiveUp("a sum of response time and other terms is minimized for each part of the plan by itself")
 	}

@@ -60,6 +60,9 @@ func (e *enumerator) grow(s, adjacent, excluded, partner Set) {
 			e.emit(partner, s|more)
 		}
 	}
+	if e.hyperedges == nil && e.Adjacent(open)&^(excluded|open) == 0 { // nothing lies beyond
+		return
+	}
 	for more := open & -open; more != 0 && e.tries >= 0; more = (more - open) & open {
 		e.grow(s|more, adjacent|e.Adjacent(more), excluded|open, partner)
 	}

@@ -32,6 +32,8 @@ type Planner struct {
 	*Sites
 	// Work counts the methods that have been priced, once for each site.
 	Work int
+	// Rounded says that some of very many sites were taken for alike, though they differ a little.
+	Rounded bool
 
 	memo      *memo.Memo
 	pricer    *pricing.Pricer
@@ -41,6 +43,7 @@ type Planner struct {
 	unending  unending
 	// unusual has the sites that no other can stand for.
 	unusual   siteSet
+	isUnusual []bool
 	leastHop  pricing.Cost
 	discounts Discounts
 
@@ -50,11 +53,12 @@ type Planner struct {
 	noPlan            Table
 
 	// Room for the work.
-	spare    [][]pricing.Cost
-	shipment pricing.Shipment
-	fetch    pricing.Fetch
-	sources  []int32
-	open     []int
+	spare        [][]pricing.Cost
+	spareWinners [][]Winner
+	shipment     pricing.Shipment
+	fetch        pricing.Fetch
+	sources      []int32
+	open         []int
 }
 
 // group is what is known of the ways to compute one.
@@ -97,7 +101,7 @@ func New(m *memo.Memo, root *algebra.Rel, pricer *pricing.Pricer, machine *rules
 		noPlan: Table{Winners: []Winner{noWinner}, sites: []int32{0}}, sources: make([]int32, len(pricer.Sites)),
 	}
 	for site, unusual := range pricer.Unusual {
-		if unusual || !sites.alike(site, len(pricer.Sites)-1) {
+		if p.isUnusual = append(p.isUnusual, unusual || !sites.alike(site, len(pricer.Sites)-1)); p.isUnusual[site] {
 			p.unusual.Add(site)
 		}
 	}
@@ -153,7 +157,9 @@ func (p *Planner) solve(g *memo.Group) *group {
 	if !s.stays {
 		p.enforceSites(&goal)
 	}
-	s.best = goal.Table
+	if s.best = goal.Table; p.listsFew() && len(goal.Winners) > manySites {
+		s.best, s.homes = p.narrowed(s.best, s.homes)
+	}
 	return s
 }
 

@@ -104,8 +104,60 @@ func (p *Planner) newTable(homes siteSet) Table {
 		t.sites = slices.Insert(t.sites, t.rest, int32(t.rest))
 		n = len(t.sites)
 	}
-	t.Winners = slices.Repeat([]Winner{noWinner}, n)
+	if last := len(p.spareWinners) - 1; n > manySites && last >= 0 {
+		t.Winners, p.spareWinners = p.spareWinners[last][:0], p.spareWinners[:last]
+	}
+	t.Winners = slices.Grow(t.Winners, n)[:n]
+	for i := range t.Winners {
+		t.Winners[i] = noWinner
+	}
 	return t
+}
+
+// A table of more than manySites is narrowed, and one of more than mostSites also where that loses a little.
+const (
+	manySites = 32
+	mostSites = 128
+	// aboutEqual is the most by which a site that is dropped may be cheaper than the rest.
+	aboutEqual = 0.02
+)
+
+// narrowed drops the sites that have the same winner as the rest. Else each fragment's join with something that is gathered
+// from all sites would list them all, and so would everything above it.
+func (p *Planner) narrowed(t Table, homes siteSet) (Table, siteSet) {
+	rest := t.rest
+	if t.sites == nil { // any usual site will do that gains nothing by what it stores
+		rest = -1
+		for i, w := range t.Winners {
+			if !p.isUnusual[i] && (rest < 0 || t.Winners[rest].Cost.Less(w.Cost)) {
+				rest = i
+			}
+		}
+	}
+	if rest < 0 || !t.Winners[rest].Cost.Possible() {
+		return t, homes
+	}
+	cheapest, _ := t.Cheapest()
+	few, others := Table{}, t.Winners[rest]
+	homes = siteSet{}
+	for i, w := range t.Winners {
+		switch site := t.Site(i); {
+		case i == rest:
+			few.rest = len(few.sites)
+		case p.isUnusual[site] || site == cheapest || w.method != others.method || w.from != others.from || w.method != nil && w.method.stored:
+			homes.Add(site)
+		case w.Cost == others.Cost:
+			continue
+		case len(t.Winners) > mostSites && w.Cost.Score() > others.Cost.Score()*(1-aboutEqual):
+			p.Rounded = true
+			continue
+		default:
+			homes.Add(site)
+		}
+		few.Winners, few.sites = append(few.Winners, w), append(few.sites, int32(t.Site(i)))
+	}
+	p.spareWinners = append(p.spareWinners, t.Winners)
+	return few, homes
 }
 
 // listsFew reports whether sites that store nothing and are not unusual can stand for each other.
