@@ -38,6 +38,11 @@ func (c *Catalog) ReadRows(t *algebra.Table, visit func(Row) error) error {
 	return c.readRows(t, r, visit)
 }
 
+// ReadValues is [Catalog.ReadRows] for a reader who does not ask which fragments hold a row.
+func (c *Catalog) ReadValues(t *algebra.Table, visit func([]algebra.Datum) error) error {
+	return c.readRows(t, nil, func(row Row) error { return visit(row.Values) })
+}
+
 // readRows leaves out the fragments if there is no router.
 func (c *Catalog) readRows(t *algebra.Table, router *router, visit func(Row) error) error {
 	path := c.DataFile(t)

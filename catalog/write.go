@@ -14,7 +14,7 @@ import (
 func (c *Catalog) StatisticsFile() string {
 	var entries []string
 	add := func(name string, t *algebra.Table, stored []int, s *algebra.Statistics) {
-		if s.Rows == algebra.Unstated {
+		if s.Rows == algebra.Unstated && s.Sample == nil {
 			return
 		}
 		var columns []string
@@ -23,12 +23,20 @@ func (c *Catalog) StatisticsFile() string {
 				columns = append(columns, "\n    "+jsonString(t.Columns[position].Name)+": {"+figures+"}")
 			}
 		}
-		rows := strconv.FormatFloat(s.Rows, 'f', -1, 64)
-		entries = append(entries, "\n  "+jsonString(name)+`: {"rows": `+rows+`, "columns": {`+strings.Join(columns, ",")+"\n  }}")
+		entry := "\n  " + jsonString(name) + ": {"
+		if s.Rows != algebra.Unstated {
+			entry += `"rows": ` + strconv.FormatFloat(s.Rows, 'f', -1, 64) + ", "
+		}
+		if entry += `"columns": {` + strings.Join(columns, ",") + "\n  }"; len(s.Groups) > 0 {
+			entry += spellGroups(t, s.Groups)
+		}
+		if s.Sample != nil && s == t.Statistics {
+			entry += spellSample(t, s.Sample)
+		}
+		entries = append(entries, entry+"}")
 	}
 	for _, t := range c.Tables {
-		name := sqlgen.PostgreSQL.TableName(nameAtSite(t.Schema, t.Name)...)
-		add(name, t, allColumns(t), t.Statistics)
+		add(nameInFile(t), t, allColumns(t), t.Statistics)
 		for _, f := range t.Fragments {
 			// In the file, a name that a table has too would mean the table.
 			if f.Statistics != t.Statistics && c.tableNamed(f.Name) == nil {
@@ -37,6 +45,10 @@ func (c *Catalog) StatisticsFile() string {
 		}
 	}
 	return "{" + strings.Join(entries, ",") + "\n}\n"
+}
+
+func nameInFile(t *algebra.Table) string {
+	return sqlgen.PostgreSQL.TableName(nameAtSite(t.Schema, t.Name)...)
 }
 
 func spellFigures(t algebra.Type, s algebra.ColumnStatistics) string {

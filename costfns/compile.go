@@ -39,6 +39,9 @@ func compile(chain []layer, library *formula.Library, options Options) (*Model, 
 		Name: top.decl.Model.Name.Text, Doc: top.file.Doc(top.decl.Pos.Offset),
 		costs: map[*algebra.Op]*Formula{}, selectivity: map[string]*Formula{}, estimates: map[string]*Formula{},
 	}
+	for range options.slotsTaken {
+		c.frame.Slot()
+	}
 	operators := slices.DeleteFunc(algebra.Operators(), func(op *algebra.Op) bool { return op.Scalar || op == algebra.Group })
 	subjects := subjectsByKind(operators, options.Operators)
 	for _, l := range slices.Backward(chain) {

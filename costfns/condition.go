@@ -1,6 +1,8 @@
 package costfns
 
 import (
+	"cmp"
+	"slices"
 	"sort"
 
 	"github.com/planwright/planwright/dsl/algebra"
@@ -14,6 +16,10 @@ type condition struct {
 	// value is the constant that a plain column is compared with, or nil.
 	value *algebra.Scalar
 	a, b  float64
+	// rank counts the conjuncts that a stands for.
+	rank float64
+	// listed is the frequency of a joint condition.
+	listed float64
 }
 
 // known reports whether the condition can be tried on the column's values: it reads nothing else.
@@ -23,29 +29,47 @@ func (c *condition) known() bool {
 
 // passing gives the test of the condition on a value of its column.
 func (c *condition) passing() func(algebra.Datum) bool {
-	if x := c.x; x.Op == algebra.In && x.Args[0].Op == algebra.Ref {
-		listed := make(map[string]bool, len(x.Args))
-		for _, item := range x.Args[1:] {
-			listed[item.Value.Text] = item.Op == algebra.Const && !item.Value.Null
-		}
-		return func(d algebra.Datum) bool { return listed[d.Text] }
-	}
-	if c.value != nil && c.x.Op == algebra.Eq {
-		return func(d algebra.Datum) bool { return algebra.CompareData(c.value.Type.Kind, d, c.value.Value) == 0 }
-	}
 	var current algebra.Datum
-	row := func(*algebra.Column) algebra.Datum { return current }
+	test := compileTest(c.x, func(*algebra.Column) algebra.Datum { return current })
 	return func(d algebra.Datum) bool {
 		current = d
-		result, ok := logic.Eval(c.x, row)
-		return ok && result.Number == 1
+		holds, _ := test()
+		return holds
 	}
+}
+
+// compileTest gives a function that says whether a condition is true of the current row, if that is known.
+func compileTest(x *algebra.Scalar, row func(*algebra.Column) algebra.Datum) func() (holds, known bool) {
+	isVariable := func(arg *algebra.Scalar) bool { return arg.Op != algebra.Const || arg.Value.Null }
+	if plain := len(x.Args) > 1 && x.Args[0].Op == algebra.Ref && !slices.ContainsFunc(x.Args[1:], isVariable); plain && x.Op == algebra.In {
+		listed := make(map[string]bool, len(x.Args))
+		for _, item := range x.Args[1:] {
+			listed[item.Value.Text] = true
+		}
+		return func() (bool, bool) { d := row(x.Args[0].Column); return !d.Null && listed[d.Text], true }
+	} else if passes, is := orderings[x.Op]; plain && is {
+		column, value := x.Args[0].Column, x.Args[1]
+		return func() (bool, bool) {
+			d := row(column)
+			return !d.Null && passes[1+cmp.Compare(algebra.CompareData(value.Type.Kind, d, value.Value), 0)], true
+		}
+	}
+	return func() (bool, bool) {
+		result, known := logic.Eval(x, row)
+		return known && result.Number == 1, known
+	}
+}
+
+// orderings says of each comparison whether it holds for a value that is less, equal or greater.
+var orderings = map[*algebra.Op][3]bool{
+	algebra.Lt: {true, false, false}, algebra.Le: {true, true, false}, algebra.Eq: {false, true, false},
+	algebra.Ne: {true, false, true}, algebra.Ge: {false, true, true}, algebra.Gt: {false, false, true},
 }
 
 // frequency is the share of all rows that have a most common value which passes.
 func (c *condition) frequency() (share float64) {
 	if !c.known() || len(c.col.stats.Common) == 0 {
-		return 0
+		return c.listed
 	}
 	passes := c.passing()
 	for _, common := range c.col.stats.Common {
@@ -73,6 +97,34 @@ func (c *condition) sampled() float64 {
 
 // below is the share of the values, NULL aside, that are less than the constant.
 func (c *condition) below() float64 {
+	if share := c.placeOfValue(0); !c.isExtreme(c.col.stats.Max) || share < 0 {
+		return share
+	}
+	return min(c.placeOfValue(0), 1-c.oneValue())
+}
+
+// atMost is the same for those that are not greater.
+func (c *condition) atMost() float64 {
+	if share := c.placeOfValue(1); !c.isExtreme(c.col.stats.Min) || share < 0 {
+		return share
+	}
+	return max(c.placeOfValue(1), c.oneValue())
+}
+
+func (c *condition) isExtreme(end *algebra.Datum) bool {
+	return c.value != nil && end != nil && algebra.CompareData(c.value.Type.Kind, *end, c.value.Value) == 0
+}
+
+// oneValue is the share that an extreme is taken to have where no histogram says.
+func (c *condition) oneValue() float64 {
+	if stats := c.col.stats; len(stats.Histogram) < 2 && stats.Distinct >= 1 {
+		return 1 / stats.Distinct
+	}
+	return 0
+}
+
+// placeOfValue finds the constant in the histogram, before the first bound that compares with it as some sign or more.
+func (c *condition) placeOfValue(sign int) float64 {
 	stats := c.col.stats
 	bounds := stats.Histogram
 	if len(bounds) < 2 && stats.Min != nil && stats.Max != nil {
@@ -82,7 +134,7 @@ func (c *condition) below() float64 {
 		return algebra.Unstated
 	}
 	kind, value := c.value.Type.Kind, c.value.Value
-	next := sort.Search(len(bounds), func(i int) bool { return algebra.CompareData(kind, bounds[i], value) >= 0 })
+	next := sort.Search(len(bounds), func(i int) bool { return algebra.CompareData(kind, bounds[i], value) >= sign })
 	if next == 0 || next == len(bounds) {
 		return float64(next) / float64(len(bounds))
 	}

@@ -59,7 +59,9 @@ func (e *Estimator) deriveCount(r *algebra.Rel, columns algebra.ColSet, rows flo
 			bound *= max(p.distinct, 1)
 		}
 	}
-	if len(node.Inputs) == 0 {
+	if node.Source != nil && len(refs) > 1 {
+		return e.groupCount(node, columns, bound)
+	} else if len(node.Inputs) == 0 {
 		return bound
 	}
 	for _, ref := range refs {

@@ -16,6 +16,7 @@ type Estimate struct {
 	home     home
 	profiles []*profile
 	counts   []valueCount
+	sample   sampleState
 	id       rowsID // set only if the estimator has Counts
 }
 
@@ -46,6 +47,13 @@ type Estimator struct {
 	shares  map[shareKey]float64
 	unknown *profile
 	matches []match
+	trials  trials
+	// hasSamples says that some table so far has one, and described has what they say of the operator at hand.
+	hasSamples bool
+	described  struct {
+		node *algebra.Rel
+		rows *sampledRows
+	}
 	// queries has what each WITH query has become, by its name.
 	queries map[*algebra.Column]*algebra.Query
 
@@ -55,9 +63,17 @@ type Estimator struct {
 // NewEstimator gives an estimator for one query.
 func (m *Model) NewEstimator() *Estimator {
 	e := &Estimator{model: m, ship: m.CostOf(algebra.Ship), shipMessages: m.messages[algebra.Ship], shares: map[shareKey]float64{}, byNode: map[*algebra.Rel]*Estimate{}}
+	e.trials = newTrials()
 	e.env = formula.Env{Slots: make([]formula.Slot, m.slots), Host: e}
 	e.defaultLink = catalog.Link{Latency: e.estimate("latency"), Bandwidth: e.estimate("bandwidth")}
 	return e
+}
+
+// Anew gives an estimator for the same query that has seen no tree, but need not try conditions on the samples again.
+func (e *Estimator) Anew() *Estimator {
+	next := e.model.NewEstimator().Trust(e.trusted)
+	next.trials = e.trials
+	return next
 }
 
 // Of estimates a tree. A group has the rows of its representative, however else it can be computed.
@@ -86,7 +102,9 @@ func (e *Estimator) Of(r *algebra.Rel) *Estimate {
 
 func (e *Estimator) derive(r *algebra.Rel) *Estimate {
 	node, estimate := r.Representative(), &Estimate{}
+	e.hasSamples = e.hasSamples || node.Source != nil && node.Source.Table.Statistics != nil && node.Source.Table.Statistics.Sample != nil
 	e.moveTo(node, nil)
+	e.described.node = nil // the same memory may have held another
 	if rows := e.model.rows[node.Op.ID()]; rows != nil {
 		estimate.Rows = e.evaluate(rows)
 	} else {

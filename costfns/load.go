@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"maps"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -30,11 +31,16 @@ type Options struct {
 	Model string
 	// Source, if it has a name, is a file held in memory, and takes the place of Model.
 	Source diag.Source
-	Params map[string]float64
+	// Estimator, if set, names another model in the same way. Its estimates take the place of the first one's.
+	Estimator string
+	Params    map[string]float64
 	// Operators are the physical operators that the rules declare.
 	Operators []*algebra.Op
 	// Functions may be called by formulas.
 	Functions []formula.Function
+
+	// slotsTaken are those of the estimator, whose formulas run in the middle of the model's.
+	slotsTaken int
 }
 
 // Standard lists the names of the embedded models.
@@ -62,11 +68,49 @@ type loader struct {
 func Load(options Options) (_ *Model, err error) {
 	defer formula.Recover(&err)
 	l := &loader{library: formula.NewLibrary(options.Functions...), files: map[string]*dsl.File{}}
+	chain, err := l.chain(options)
+	if err != nil {
+		return nil, err
+	} else if options.Estimator == "" {
+		return compile(chain, l.library, options)
+	}
+	// Each is compiled by itself, so that neither's names hide the other's.
+	ofEstimator := Options{Model: options.Estimator, Operators: options.Operators, Functions: options.Functions, Params: map[string]float64{}}
+	estimator, err := Load(ofEstimator)
+	if err != nil {
+		return nil, err
+	}
+	ofModel := options
+	ofModel.Params = maps.Clone(options.Params)
+	for _, p := range estimator.Params {
+		if value, set := options.Params[p.Name]; set {
+			if ofEstimator.Params[p.Name] = value; !slices.ContainsFunc(chain, func(at layer) bool { return at.declares(p.Name) }) {
+				delete(ofModel.Params, p.Name)
+			}
+		}
+	}
+	ofModel.slotsTaken = estimator.slots
+	model, err := compile(chain, l.library, ofModel)
+	if err == nil && len(ofEstimator.Params) > 0 {
+		estimator, err = Load(ofEstimator)
+	}
+	if err != nil {
+		return nil, err
+	}
+	model.rows, model.widths, model.selectivity, model.estimates = estimator.rows, estimator.widths, estimator.selectivity, estimator.estimates
+	return model, nil
+}
+
+func (l layer) declares(param string) bool {
+	return slices.ContainsFunc(l.decl.Model.Statements, func(s *dsl.Statement) bool { return s.Param != nil && s.Param.Name.Text == param })
+}
+
+// chain gives a model and those that it extends.
+func (l *loader) chain(options Options) (chain []layer, err error) {
 	file, err := l.open(options)
 	if err != nil {
 		return nil, err
 	}
-	var chain []layer
 	for at, err := lastModel(file); ; at, err = l.parent(at) {
 		if err != nil {
 			return nil, err
@@ -75,7 +119,7 @@ func Load(options Options) (_ *Model, err error) {
 			return nil, at.file.Errorf(at.decl.Model.Name.Pos, "%s extends itself", at.decl.Model.Name.Text)
 		}
 		if chain = append(chain, at); at.file.Source.Name == standardName(base) {
-			return compile(chain, l.library, options)
+			return chain, nil
 		}
 	}
 }

@@ -28,21 +28,17 @@ func (e *Estimator) matchShare(m match) float64 {
 	return e.apply("match", condition{col: m.a, other: m.b})
 }
 
-// matchAll gives the selectivity of several equalities, which are seldom independent.
-func (e *Estimator) matchAll(matches []match) float64 {
-	alreadyKept := 1.0
+// alreadyKept gives the share of the pairs that earlier semijoins on some equalities have left.
+func alreadyKept(matches []match) float64 {
+	kept := 1.0
 	for _, m := range matches {
 		if m.a.reducer == m.b.column && m.a.kept > 0 {
-			alreadyKept *= m.a.kept
+			kept *= m.a.kept
 		} else if m.b.reducer == m.a.column && m.b.kept > 0 {
-			alreadyKept *= m.b.kept
+			kept *= m.b.kept
 		}
 	}
-	share := 1.0
-	for _, m := range independent(e.combined(matches)) {
-		share = e.both(share, e.matchShare(m))
-	}
-	return min(share/alreadyKept, 1)
+	return kept
 }
 
 // withImplied adds the equalities that follow from those between an input's own columns, where they may complete a key.

@@ -37,11 +37,18 @@ func (e *Estimator) apply(kind string, c condition) float64 {
 	return min(e.evaluate(e.model.selectivity[kind]), 1)
 }
 
-func (e *Estimator) both(a, b float64) float64 {
-	if a == 1 || b == 1 {
-		return a * b
+// all gives the selectivity of some conjuncts together, which it takes from the most selective on.
+func (e *Estimator) all(shares []float64) float64 {
+	slices.Sort(shares)
+	share := 1.0
+	for rank, next := range shares {
+		if rank == 0 || next == 1 {
+			share *= next
+		} else {
+			share = e.apply("and", condition{a: share, b: next, rank: float64(rank)})
+		}
 	}
-	return e.apply("and", condition{a: a, b: b})
+	return share
 }
 
 // bounds is the tightest lower and upper bound that some conjuncts put on a column.
@@ -52,7 +59,8 @@ type bounds struct {
 
 func (e *Estimator) conjunction(conjuncts algebra.List, inputs []*algebra.Rel) float64 {
 	var ranges []bounds
-	matches, share := e.roomForMatches(len(conjuncts)), 1.0
+	var pins []pin
+	matches, shares := e.roomForMatches(len(conjuncts)), make([]float64, 0, 8)
 	defer func() { e.matches = e.matches[:len(e.matches)-len(conjuncts)] }()
 	for _, x := range conjuncts {
 		if m, ok := e.asMatch(x, inputs); ok {
@@ -61,8 +69,11 @@ func (e *Estimator) conjunction(conjuncts algebra.List, inputs []*algebra.Rel) f
 		}
 		one := e.share(x, inputs)
 		op, col, value := e.comparison(x, inputs)
-		if value == nil || op == algebra.Eq || op == algebra.Ne {
-			share = e.both(share, one)
+		if op == algebra.Eq && groupsOf(col) != nil && slices.Contains(x.Args, col.column.Ref()) {
+			pins = append(pins, pin{col, value, one})
+			continue
+		} else if value == nil || op == algebra.Eq || op == algebra.Ne {
+			shares = append(shares, one)
 			continue
 		}
 		i := slices.IndexFunc(ranges, func(b bounds) bool { return b.col == col })
@@ -78,12 +89,21 @@ func (e *Estimator) conjunction(conjuncts algebra.List, inputs []*algebra.Rel) f
 	for _, b := range ranges {
 		placed := len(b.col.stats.Histogram) > 1 || b.col.stats.Min != nil && b.col.stats.Max != nil
 		if b.lower == 1 || b.upper == 1 || !placed {
-			share = e.both(share, e.both(b.lower, b.upper))
+			shares = append(shares, b.lower, b.upper)
 		} else {
-			share = e.both(share, e.apply("range", condition{col: b.col, a: b.lower, b: b.upper}))
+			shares = append(shares, e.apply("range", condition{col: b.col, a: b.lower, b: b.upper}))
 		}
 	}
-	return e.both(share, e.matchAll(e.withImplied(matches, inputs)))
+	matches = e.withImplied(matches, inputs)
+	kept := alreadyKept(matches)
+	for _, m := range independent(e.combined(matches)) {
+		if share := e.matchShare(m); share < kept {
+			shares, kept = append(shares, share/kept), 1
+		} else {
+			kept /= share
+		}
+	}
+	return e.all(e.pinned(pins, shares))
 }
 
 // roomForMatches takes it from the top of a stack, since a conjunction may be within another.

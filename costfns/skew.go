@@ -20,3 +20,33 @@ func (p *profile) commonest() float64 {
 	}
 	return share
 }
+
+// commonPairs is how the most common values of two columns meet.
+type commonPairs struct {
+	// pairs is the share of all pairs of rows that agree on a value which is common on both sides. There are count such
+	// values, which take up the shares a and b of the two sides.
+	pairs, count, a, b float64
+}
+
+// commonPairs is zero once either column has been filtered, since its common values may be gone.
+func (e *Estimator) commonPairs(p, q *profile) commonPairs {
+	if len(p.stats.Common) == 0 || len(q.stats.Common) == 0 || p.passed != 0 || q.passed != 0 {
+		return commonPairs{}
+	}
+	key := [2]*algebra.ColumnStatistics{p.stats, q.stats}
+	met, known := e.trials.met[key]
+	if known {
+		return met
+	}
+	fractions := make(map[string]float64, len(q.stats.Common))
+	for _, common := range q.stats.Common {
+		fractions[common.Value.Text] = common.Fraction
+	}
+	for _, common := range p.stats.Common {
+		if other := fractions[common.Value.Text]; other > 0 {
+			met = commonPairs{met.pairs + common.Fraction*other, met.count + 1, met.a + common.Fraction, met.b + other}
+		}
+	}
+	e.trials.met[key] = met
+	return met
+}

@@ -93,6 +93,7 @@ func operatorVariables(kind string, op *algebra.Op) variables {
 		{"output", kind == "cost" || kind == "messages"}, {"cost", kind == "cost"}, {"ship", op == algebra.Ship},
 		{"input", op.Arity != 0}, {"pair", op.Arity >= 2}, {"named", op == algebra.WithScan}, {"stored", op == algebra.Scan || op == algebra.Global},
 		{"limit", op.Logical() == algebra.Limit}, {"project", op.Logical() == algebra.Project},
+		{"sample", kind == "rows" && op.Arity != 0},
 	} {
 		if table.gives {
 			v = append(v, tables[table.name])
@@ -162,7 +163,8 @@ var operatorTables = sync.OnceValue(func() map[string]map[string]formula.Expr {
 			"count":  of(func(e *Estimator) float64 { return constantCount(e.at.node.Subs[0]) }),
 			"offset": of(func(e *Estimator) float64 { return max(constantCount(e.at.node.Subs[1]), 0) }),
 		},
-		"index": {},
+		"index":  {},
+		"sample": sampleVariables(),
 	}
 	for i, name := range []string{"index", "second_index"} {
 		maps.Copy(tables["index"], map[string]formula.Expr{
@@ -186,20 +188,26 @@ func constantCount(count algebra.List) float64 {
 }
 
 // predicateKinds are the subjects of `selectivity`.
-var predicateKinds = []string{"eq", "ne", "lt", "le", "gt", "ge", "range", "match", "in_list", "like", "is_null", "and", "or", "not", "other"}
+var predicateKinds = []string{"eq", "ne", "lt", "le", "gt", "ge", "range", "match", "in_list", "like", "is_null", "and", "or", "not", "joint", "other"}
 
 var predicateVariables = sync.OnceValue(func() variables {
 	of := func(f func(*Estimator, *condition) float64) number {
 		return func(env *formula.Env) float64 { e := estimator(env); return f(e, &e.condition) }
 	}
 	table := map[string]formula.Expr{
-		"a":         of(func(_ *Estimator, c *condition) float64 { return c.a }),
-		"b":         of(func(_ *Estimator, c *condition) float64 { return c.b }),
-		"known":     formula.Of[bool](func(env *formula.Env) bool { return estimator(env).condition.known() }),
-		"frequency": of(func(_ *Estimator, c *condition) float64 { return c.frequency() }),
-		"sampled":   of(func(_ *Estimator, c *condition) float64 { return c.sampled() }),
-		"below":     of(func(_ *Estimator, c *condition) float64 { return c.below() }),
-		"items":     of(func(_ *Estimator, c *condition) float64 { return c.items() }),
+		"a":          of(func(_ *Estimator, c *condition) float64 { return c.a }),
+		"b":          of(func(_ *Estimator, c *condition) float64 { return c.b }),
+		"known":      formula.Of[bool](func(env *formula.Env) bool { return estimator(env).condition.known() }),
+		"frequency":  of(func(_ *Estimator, c *condition) float64 { return c.frequency() }),
+		"sampled":    of(func(_ *Estimator, c *condition) float64 { return c.sampled() }),
+		"below":      of(func(_ *Estimator, c *condition) float64 { return c.below() }),
+		"at_most":    of(func(_ *Estimator, c *condition) float64 { return c.atMost() }),
+		"rank":       of(func(_ *Estimator, c *condition) float64 { return c.rank }),
+		"both.pairs": of(func(e *Estimator, c *condition) float64 { return e.commonPairs(c.col, c.other).pairs }),
+		"both.count": of(func(e *Estimator, c *condition) float64 { return e.commonPairs(c.col, c.other).count }),
+		"both.col":   of(func(e *Estimator, c *condition) float64 { return e.commonPairs(c.col, c.other).a }),
+		"both.other": of(func(e *Estimator, c *condition) float64 { return e.commonPairs(c.col, c.other).b }),
+		"items":      of(func(_ *Estimator, c *condition) float64 { return c.items() }),
 	}
 	for name, side := range map[string]func(*condition) *profile{
 		"col": func(c *condition) *profile { return c.col }, "other": func(c *condition) *profile { return c.other },

@@ -31,7 +31,9 @@ type Config struct {
 	// name, is a file held in memory that takes its place.
 	Model       string
 	ModelSource diag.Source
-	Params      map[string]float64
+	// Estimator, if set, names a model whose estimates take the place of that one's.
+	Estimator string
+	Params    map[string]float64
 
 	// Functions may be called by rules and formulas.
 	Functions []formula.Function

@@ -56,7 +56,7 @@ func New(config Config) (*Optimizer, error) {
 		return nil, err
 	}
 	model := costfns.Options{
-		Model: config.Model, Source: config.ModelSource, Params: config.Params, Operators: o.rules.Operators, Functions: config.Functions,
+		Model: config.Model, Source: config.ModelSource, Estimator: config.Estimator, Params: config.Params, Operators: o.rules.Operators, Functions: config.Functions,
 	}
 	if o.model, err = costfns.Load(model); err != nil {
 		return nil, err

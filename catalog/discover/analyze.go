@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strconv"
 
 	"github.com/planwright/planwright/catalog"
 	"github.com/planwright/planwright/catalog/site"
@@ -18,19 +19,26 @@ type AnalyzeOptions struct {
 	Live bool
 	// Scan reads the rows at a site even where its server has statistics.
 	Scan bool
+	// Progress, if set, is told of each step as it begins.
+	Progress Progress
+}
+
+// Progress hears that something is about to be done to a table, as it has been to some of all.
+type Progress interface {
+	Begin(what string, t *algebra.Table, done, all int)
 }
 
 // Analyze fills in the statistics of a catalog from [catalog.LoadLayout]: from a table's data file, or else from
 // the sites that have a DSN. It leaves alone a table that has neither, and gives an error for each that failed.
 func Analyze(ctx context.Context, c *catalog.Catalog, o AnalyzeOptions) (failures []error) {
-	a := &analyzer{AnalyzeOptions: o, catalog: c, sessions: map[string]session{}}
+	a := newAnalyzer(c, o)
 	defer a.close()
-	for _, t := range c.Tables {
-		if ctx.Err() != nil {
+	for i, t := range c.Tables {
+		if a.report("measuring", t, i, len(c.Tables)); ctx.Err() != nil {
 			return append(failures, context.Cause(ctx))
 		}
 		var err error
-		if c.DataFile(t) != "" && (!o.Live || slices.ContainsFunc(t.Fragments, func(f *algebra.Fragment) bool { return !a.isLive(f) })) {
+		if a.readsFile(t) {
 			err = c.Gather(t)
 		} else if err = a.atSites(ctx, t); err != nil {
 			err = fmt.Errorf("table %s is not measured: %w", t.Name, err)
@@ -54,6 +62,20 @@ type analyzer struct {
 	AnalyzeOptions
 	catalog  *catalog.Catalog
 	sessions map[string]session // by site
+}
+
+func newAnalyzer(c *catalog.Catalog, o AnalyzeOptions) *analyzer {
+	return &analyzer{AnalyzeOptions: o, catalog: c, sessions: map[string]session{}}
+}
+
+func (a *analyzer) report(what string, t *algebra.Table, done, all int) {
+	if a.Progress != nil {
+		a.Progress.Begin(what, t, done, all)
+	}
+}
+
+func (a *analyzer) readsFile(t *algebra.Table) bool {
+	return a.catalog.DataFile(t) != "" && (!a.Live || slices.ContainsFunc(t.Fragments, func(f *algebra.Fragment) bool { return !a.isLive(f) }))
 }
 
 // session is a connection, or why there is none.
@@ -151,7 +173,7 @@ func (a *analyzer) scan(ctx context.Context, fragments ...*algebra.Fragment) fun
 	return func(visit func(catalog.Row) error) error {
 		for _, f := range fragments {
 			s, stored := a.reach(ctx, f), site.TableOf(f)
-			query, err := selectAll(ctx, s.conn, f)
+			query, err := selectColumns(ctx, s.conn, f, f.Columns)
 			if err != nil {
 				return a.abandon(s, err)
 			}
@@ -170,8 +192,8 @@ func (a *analyzer) scan(ctx context.Context, fragments ...*algebra.Fragment) fun
 	}
 }
 
-// selectAll gives the query for a fragment's rows, which reads its columns as a plan would.
-func selectAll(ctx context.Context, conn site.Conn, f *algebra.Fragment) (string, error) {
+// selectColumns gives the query that reads some columns of a fragment as a plan would, and names them c0, c1 and so on.
+func selectColumns(ctx context.Context, conn site.Conn, f *algebra.Fragment, columns []int) (string, error) {
 	options := sqlgen.Options{Dialect: conn.Dialect(), Compact: true}
 	if adapter, ok := conn.(site.Adapter); ok {
 		forms, err := adapter.Forms(ctx, site.TableOf(f))
@@ -180,9 +202,9 @@ func selectAll(ctx context.Context, conn site.Conn, f *algebra.Fragment) (string
 		}
 		options.Form = func(_ *algebra.Fragment, position int) sqlgen.Form { return forms[slices.Index(f.Columns, position)] }
 	}
-	outputs := make([]algebra.Output, len(f.Columns))
-	for i, position := range f.Columns {
-		outputs[i].Column = f.Table.Columns[position]
+	outputs := make([]algebra.Output, len(columns))
+	for i, position := range columns {
+		outputs[i] = algebra.Output{Name: "c" + strconv.Itoa(i), Column: f.Table.Columns[position]}
 	}
 	return options.Print(algebra.NewScan(&algebra.Source{Table: f.Table, Columns: f.Table.Columns}, f), outputs)
 }

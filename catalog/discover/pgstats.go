@@ -77,7 +77,10 @@ func readColumnStats(ctx context.Context, conn site.Conn, name []string, kind by
 			into.Rows, into.Columns[i] = rows, stats.convert(c.Type, rows)
 		}
 	}
-	return err
+	if err != nil || len(found) == 0 {
+		return err
+	}
+	return readExtendedStats(ctx, conn, name, t, into)
 }
 
 // askPGStats gives, by column, the figures that the role may see of the relations c that meet a condition.

@@ -104,6 +104,10 @@ type Statistics struct {
 	Rows float64
 	// Columns has an entry for each column of the table.
 	Columns []ColumnStatistics
+	// Groups describe columns that depend on each other.
+	Groups []ColumnGroup
+	// Sample is nil if there is none. Only that of a whole table is used.
+	Sample *Sample
 }
 
 // Unstated stands for a figure that nobody has given.

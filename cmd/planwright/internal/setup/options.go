@@ -55,6 +55,7 @@ func (o *Options) AddRuleFlags(cmd *cobra.Command) {
 func (o *Options) AddModelFlags(cmd *cobra.Command) {
 	flags := cmd.Flags()
 	flags.StringVar(&o.config.Model, "model", "", "the cost model, a `NAME|FILE` (default standard)")
+	flags.StringVar(&o.config.Estimator, "estimator", "", "take the estimates from another model, a `NAME|FILE`")
 	flags.StringArrayVar(&o.params, "set", nil, "set a parameter of the model, as `PARAM=VALUE`")
 	flags.StringVar(&o.config.At, "at", "", "the `SITE` where answers are wanted, or any (default the catalog's result)")
 	// This fails only for a flag that does not exist. Where no standard model matches, the shell offers files.
