@@ -81,6 +81,15 @@ func TestStandardEstimates(t *testing.T) {
 		"limit[7](r)":                     7,
 		"left_join[a = k AND f = 1](r,s)": 1000,
 
+		// The least value is the most common.
+		"select[down <= 0](votes)":             990,
+		"select[down > 0](votes)":              10,
+		"select[down < 1](votes)":              990,
+		"select[down >= 0](votes)":             1000,
+		"select[a <= 0](r)":                    1000 / 50,
+		"select[a >= 100](r)":                  1000 / 50,
+		"join[r.skewed = o.skewed](r, r AS o)": 600*600 + 400*400/10,
+
 		// Two columns have no more combinations than their table has rows.
 		"join[up = p AND uq = q](uses, pair)":                                             8000,
 		"join[up = p AND uq = q](select[up < 50](uses), select[p < 50](pair))":            4000,

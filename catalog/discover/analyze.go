@@ -194,7 +194,7 @@ func (a *analyzer) scan(ctx context.Context, fragments ...*algebra.Fragment) fun
 
 // selectColumns gives the query that reads some columns of a fragment as a plan would, and names them c0, c1 and so on.
 func selectColumns(ctx context.Context, conn site.Conn, f *algebra.Fragment, columns []int) (string, error) {
-	options := sqlgen.Options{Dialect: conn.Dialect(), Compact: true}
+	options := sqlgen.Options{Dialect: conn.Dialect()}
 	if adapter, ok := conn.(site.Adapter); ok {
 		forms, err := adapter.Forms(ctx, site.TableOf(f))
 		if err != nil {
