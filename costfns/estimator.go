@@ -11,6 +11,8 @@ import (
 // Estimate describes the output of an operator.
 type Estimate struct {
 	Rows, Width float64
+	// Counted says that Rows comes from the estimator's [Counts].
+	Counted bool
 
 	// home has the sites that store all that the tree reads.
 	home     home

@@ -173,38 +173,44 @@ func (o *Optimizer) OptimizeQuery(ctx context.Context, q *algebra.Query) (p *pla
 	start := time.Now()
 	ctx, cancel := o.timed(ctx)
 	defer cancel()
-	q, steps, _, err := o.underPolicies(ctx, q, o.catalog, len(o.steps))
+	q, options, warnings, err := o.localize(ctx, q)
 	if err != nil {
 		return nil, err
 	}
-	root := logical(q.Root)
-	if root != q.Root {
-		root, _ = separate(q.Columns, root)
-	}
-	warnings := unjoined(root)
-	options := o.options
-	var conflict error
-	if options.Locale, conflict = o.known.Locale(root); conflict != nil && o.known.Running {
-		return nil, conflict
-	} else if conflict != nil {
-		warnings = append(warnings, conflict.Error())
-	}
-	options.Engines, options.ReadOnly = o.known.Engines(options.Locale, o.known.MayRun()), o.known.ReadOnly()
-	root, _ = o.rewrite(ctx, q.WithRoot(root), o.catalog, options.Locale, steps, trace.FromContext(ctx))
-	if err := o.catalog.Prepare(q.WithRoot(root)); err != nil { // a rule may have brought in a table
-		return nil, err
-	}
-	p, err = o.space.Optimize(ctx, q.WithRoot(root), options)
+	p, err = o.space.Optimize(ctx, q, options)
 	if errors.Is(err, search.ErrNoSiteCan) && !o.known.Running {
 		// The sites that have no DSN may be given one before the plan is run.
 		options.Engines, warnings = o.known.Engines(options.Locale, false), append(warnings, "as the sites are now, "+err.Error())
-		p, err = o.space.Optimize(ctx, q.WithRoot(root), options)
+		p, err = o.space.Optimize(ctx, q, options)
 	}
 	if err != nil {
 		return nil, err
 	}
 	p.Search.Elapsed, p.Warnings = time.Since(start), append(warnings, p.Warnings...)
 	return p, nil
+}
+
+// localize gives the query that the search starts from, and the options for it.
+func (o *Optimizer) localize(ctx context.Context, q *algebra.Query) (_ *algebra.Query, options search.Options, warnings []string, err error) {
+	q, steps, _, err := o.underPolicies(ctx, q, o.catalog, len(o.steps))
+	if err != nil {
+		return nil, options, nil, err
+	}
+	root := logical(q.Root)
+	if root != q.Root {
+		root, _ = separate(q.Columns, root)
+	}
+	warnings, options = unjoined(root), o.options
+	var conflict error
+	if options.Locale, conflict = o.known.Locale(root); conflict != nil && o.known.Running {
+		return nil, options, nil, conflict
+	} else if conflict != nil {
+		warnings = append(warnings, conflict.Error())
+	}
+	options.Engines, options.ReadOnly = o.known.Engines(options.Locale, o.known.MayRun()), o.known.ReadOnly()
+	root, _ = o.rewrite(ctx, q.WithRoot(root), o.catalog, options.Locale, steps, trace.FromContext(ctx))
+	q = q.WithRoot(root)
+	return q, options, warnings, o.catalog.Prepare(q) // a rule may have brought in a table
 }
 
 func (o *Optimizer) timed(ctx context.Context) (context.Context, context.CancelFunc) {
@@ -217,7 +223,7 @@ func (o *Optimizer) timed(ctx context.Context) (context.Context, context.CancelF
 // Price prices a plan as it is written.
 func (o *Optimizer) Price(q *algebra.Query) (p *plan.Plan, err error) {
 	defer formula.Recover(&err)
-	return o.space.Price(q, o.options.At)
+	return o.space.PriceWith(q, o.options)
 }
 
 // rewrite takes the schema that the query was read against, without its policies.

@@ -100,6 +100,7 @@ func rootCommand() *cobra.Command {
 		checkCommand(),
 		compareCommand(),
 		costCommand(),
+		countCommand(),
 		fmtCommand(),
 		importCommand(),
 		initCommand(),

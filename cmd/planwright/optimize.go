@@ -37,6 +37,9 @@ folders of them, from -e, or from standard input.`,
 	var once sync.Once
 	var runner *run.Runner
 	cmd.RunE = p.run(func(ctx context.Context, o *rewriter.Optimizer, q *algebra.Query) (*plan.Plan, error) {
+		if !askSites {
+			return o.OptimizeQuery(ctx, q)
+		}
 		once.Do(func() {
 			runner = run.New(o)
 			runner.AskSites, runner.Timeout = askSites, p.setup.Timeout()

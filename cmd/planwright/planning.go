@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"io"
+	"slices"
 
 	"github.com/spf13/cobra"
 
@@ -23,6 +24,7 @@ import (
 // planning is the wiring of a command that answers each query with a plan.
 type planning struct {
 	setup   setup.Options
+	counts  setup.Counts
 	inputs  input.Options
 	batch   batch.Options
 	explain explain.Options
@@ -38,6 +40,7 @@ func newPlanning(cmd *cobra.Command, extensions ...string) *planning {
 	p.setup.AddCatalogFlags(cmd)
 	p.setup.AddRuleFlags(cmd)
 	p.setup.AddModelFlags(cmd)
+	p.counts.AddFlag(cmd)
 	p.inputs.AddFlags(cmd)
 	p.batch.AddFlags(cmd)
 	p.format = setup.Format(cmd, report.PlanFormats...)
@@ -55,6 +58,10 @@ func (p *planning) run(find planner) func(*cobra.Command, []string) error {
 		if err != nil {
 			return err
 		}
+		if err := p.counts.Load(cmd); err != nil {
+			return err
+		}
+		defer p.counts.Finish(cmd)
 		p.batch.JSON, p.explain.Always = *p.format == report.JSON, *p.format == report.HTML
 		if err := p.explain.Start(optimizer.Rules()); err != nil {
 			return err
@@ -78,11 +85,16 @@ func (p *planning) run(find planner) func(*cobra.Command, []string) error {
 			if err != nil {
 				return batch.Result{}, err
 			}
-			ctx = p.explain.Context(ctx)
-			found, err := find(ctx, optimizer, query)
+			informed, unmatched, err := p.counts.Apply(ctx, optimizer, query, item.ID)
 			if err != nil {
 				return batch.Result{}, err
 			}
+			ctx = p.explain.Context(ctx)
+			found, err := find(ctx, informed, query)
+			if err != nil {
+				return batch.Result{}, err
+			}
+			found.Warnings = slices.Concat(found.Warnings, unmatched, p.counts.Lacking(found))
 			result := batch.Result{Warnings: found.Warnings}
 			switch *p.format {
 			case report.SQL:

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"io"
 	"math"
+	"slices"
 
 	"github.com/spf13/cobra"
 
@@ -18,6 +19,7 @@ import (
 // running is the wiring of the command that answers each query with its rows.
 type running struct {
 	setup  setup.Options
+	counts setup.Counts
 	inputs input.Options
 	batch  batch.Options
 	answer report.Answer
@@ -46,6 +48,7 @@ A site with no dsn is an embedded SQLite database, filled from the data files. N
 	r.setup.AddRuleFlags(cmd)
 	r.setup.AddModelFlags(cmd)
 	r.setup.AddSearchFlags(cmd)
+	r.counts.AddFlag(cmd)
 	r.inputs.AddFlags(cmd)
 	r.batch.AddFlags(cmd)
 	r.format = setup.Format(cmd, report.AnswerFormats...)
@@ -75,6 +78,10 @@ func (r *running) run(cmd *cobra.Command, args []string) error {
 	if err != nil {
 		return err
 	}
+	if err := r.counts.Load(cmd); err != nil {
+		return err
+	}
+	defer r.counts.Finish(cmd)
 	runner := run.New(optimizer)
 	defer runner.Close()
 	runner.Timeout, runner.Reoptimize, runner.AskSites = r.setup.Timeout(), r.reoptimize, r.askSites
@@ -87,7 +94,11 @@ func (r *running) run(cmd *cobra.Command, args []string) error {
 		if query, err = run.Bind(query, r.params); err != nil {
 			return batch.Result{}, errors.Join(err, errors.New("give one --param VALUE for each parameter, in order"))
 		}
-		result, err := runner.Query(ctx, query)
+		informed, unmatched, err := r.counts.Apply(ctx, optimizer, query, item.ID)
+		if err != nil {
+			return batch.Result{}, err
+		}
+		result, err := runner.QueryBy(ctx, informed, query)
 		if err != nil {
 			// An interrupted batch prints no more results, so say here where the work stood.
 			if ctx.Err() != nil && errors.As(err, new(*run.Error)) {
@@ -95,6 +106,7 @@ func (r *running) run(cmd *cobra.Command, args []string) error {
 			}
 			return batch.Result{}, err
 		}
+		result.Plan.Warnings = slices.Concat(result.Plan.Warnings, unmatched, r.counts.Lacking(result.Plan))
 		return batch.Result{Warnings: result.Plan.Warnings, Stream: func(out, notes io.Writer) error {
 			defer result.Close()
 			return r.answer.Write(ctx, out, notes, item, result)

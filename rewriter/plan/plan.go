@@ -34,6 +34,8 @@ type Node struct {
 	// Site is where the output is: for a ship, where it arrives.
 	Site        string
 	Rows, Bytes float64
+	// Counted says that Rows was given to the optimizer, and is not its own estimate.
+	Counted bool
 	// Cost is that of the operator with its inputs, Own that of the operator alone. Own is the sum of Parts.
 	Cost, Own float64
 	Parts     []Part
@@ -114,4 +116,17 @@ func (p *Plan) Fragments() []string {
 // Plus adds two amounts of traffic.
 func (t Traffic) Plus(u Traffic) Traffic {
 	return Traffic{t.Rows + u.Rows, t.Bytes + u.Bytes, t.Messages + u.Messages}
+}
+
+// Uncounted gives how many of the plan's joins have estimated rows, where others may be [Node.Counted], and how many it has.
+func (p *Plan) Uncounted() (estimated, joins int) {
+	for n := range p.Root.All() {
+		if !n.Rel.Op.Logical().IsJoin() {
+			continue
+		}
+		if joins++; !n.Counted {
+			estimated++
+		}
+	}
+	return estimated, joins
 }

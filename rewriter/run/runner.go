@@ -86,7 +86,12 @@ const maxMisfits = 16
 // written. If a site is down and the query can do without, it is planned anew, and the plan has a warning. So it is, with
 // none, if a site cannot do what the plan has it do.
 func (r *Runner) Query(ctx context.Context, q *algebra.Query) (*Result, error) {
-	p, o, err := r.firstPlan(ctx, q)
+	return r.QueryBy(ctx, r.optimizer, q)
+}
+
+// QueryBy is [Runner.Query] with another optimizer over the same catalog, such as one that has counts.
+func (r *Runner) QueryBy(ctx context.Context, planner *rewriter.Optimizer, q *algebra.Query) (*Result, error) {
+	p, o, err := r.firstPlan(ctx, planner, q)
 	if err != nil {
 		return nil, err
 	}
@@ -107,7 +112,7 @@ func (r *Runner) Query(ctx context.Context, q *algebra.Query) (*Result, error) {
 			return result, err
 		}
 		var noPlan error
-		if p, o, noPlan = r.plan(ctx, r.optimizer.Knowing(r.knowledge()).Without(down...), q); errors.Is(noPlan, search.ErrNoSiteCan) && failure == nil {
+		if p, o, noPlan = r.plan(ctx, planner.Knowing(r.knowledge()).Without(down...), q); errors.Is(noPlan, search.ErrNoSiteCan) && failure == nil {
 			return nil, noPlan
 		} else if noPlan != nil {
 			return nil, fmt.Errorf("%w; %w", err, noPlan)
@@ -115,12 +120,12 @@ func (r *Runner) Query(ctx context.Context, q *algebra.Query) (*Result, error) {
 	}
 }
 
-func (r *Runner) firstPlan(ctx context.Context, q *algebra.Query) (*plan.Plan, *rewriter.Optimizer, error) {
+func (r *Runner) firstPlan(ctx context.Context, o *rewriter.Optimizer, q *algebra.Query) (*plan.Plan, *rewriter.Optimizer, error) {
 	if isWritten(q) {
-		p, err := r.optimizer.Price(q)
-		return p, r.optimizer, err
+		p, err := o.Price(q)
+		return p, o, err
 	}
-	return r.plan(ctx, r.optimizer.Knowing(r.knowledge()), q)
+	return r.plan(ctx, o.Knowing(r.knowledge()), q)
 }
 
 func isWritten(q *algebra.Query) bool {

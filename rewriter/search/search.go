@@ -71,6 +71,7 @@ func (sp *Space) newSearch(ctx context.Context, q *algebra.Query, options Option
 		Laws: sp.laws, Memo: s.memo, Planner: s.planner, Pricer: s.pricer, Machine: s.machine, Budget: s.budget, Limits: joinorder.UsualLimits,
 		At: sp.network.Number(options.At), Products: options.Products, TreeFirst: options.Decide == TreeFirst, Unordered: options.Strategy == Exhaustive,
 	}
+	s.loader.EstimatesAll = options.Counts != nil && options.Counts.Observe != nil
 	if options.Chooser != nil {
 		s.loader.Choose = s.follow
 	}

@@ -12,13 +12,19 @@ import (
 
 // Price prices a plan as it is written. Where it leaves a copy open, the one at the site `at`, or else the first, is read.
 func (sp *Space) Price(q *algebra.Query, at string) (*plan.Plan, error) {
+	return sp.PriceWith(q, Options{At: at})
+}
+
+// PriceWith is [Space.Price] under the At and the Counts of some options.
+func (sp *Space) PriceWith(q *algebra.Query, options Options) (*plan.Plan, error) {
+	at := options.At
 	w := written{Network: sp.network, possible: map[*algebra.Rel][]int{}}
 	root, err := w.localize(q.Root)
 	if err != nil {
 		return nil, err
 	}
 	end := sp.network.Number(at)
-	p := pricing.New(sp.network, sp.model, q, nil, sp.laws.Projective).Plan(w.place(root, w.choose(root, end)), root.ColumnSet())
+	p := pricing.New(sp.network, sp.model, q, options.Counts, sp.laws.Projective).Plan(w.place(root, w.choose(root, end)), root.ColumnSet())
 	p.Search, p.Locale = plan.Search{Strategy: "as written", Complete: true}, algebra.NewLocale("", "", "")
 	if p.Warnings = w.warnings; end != pricing.NoSite && p.Root.Site != at {
 		p.Warnings = append(p.Warnings, fmt.Sprintf("the plan ends at %s, and the result is wanted at %s", p.Root.Site, at))

@@ -174,13 +174,10 @@ func (j *Job) runSweep(cmd *cobra.Command, contest *compare.Contest, items []inp
 
 // each works through the items under a progress bar, unless records go to the screen as they come.
 func (j *Job) each(cmd *cobra.Command, items []input.Item, work batch.Work) error {
-	var bar progress
-	if !j.batch.JSON || report.StyleFor(cmd.OutOrStdout()).Width == 0 {
-		bar = startProgress(cmd, len(items))
-	}
-	defer bar.clear()
+	bar := batch.StartProgress(cmd, len(items), j.batch.JSON)
+	defer bar.Clear()
 	return j.batch.Run(cmd, slices.Values(items), func(ctx context.Context, item input.Item) (batch.Result, error) {
-		defer bar.advance()
+		defer bar.Advance()
 		return work(ctx, item)
 	})
 }

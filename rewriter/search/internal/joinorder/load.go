@@ -30,6 +30,8 @@ type Loader struct {
 	TreeFirst bool
 	// Unordered enumerates nothing: the joins stay in the order of their conditions, for rules to work on.
 	Unordered bool
+	// EstimatesAll has every set that can be joined estimated, also those that bounds or a strategy would pass over.
+	EstimatesAll bool
 	// Choose, if set, takes the enumerator's place, and gives the group of a block.
 	Choose func(*Block) *memo.Group
 

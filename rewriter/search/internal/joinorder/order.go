@@ -1,6 +1,8 @@
 package joinorder
 
 import (
+	"cmp"
+	"maps"
 	"slices"
 	"strings"
 
@@ -49,6 +51,9 @@ func (l *Loader) order(graph *hypergraph.Graph, output algebra.ColSet, at positi
 		l.shipFreely(true)
 		defer l.shipFreely(false)
 	}
+	if l.EstimatesAll {
+		b.estimateAll()
+	}
 	g := b.search(first, sizes)
 	if g == nil { // it takes a product to bring together the tables that some conjunct reads, or no site can run any order
 		return l.Memo.Insert(first.tree, output)
@@ -58,6 +63,15 @@ func (l *Loader) order(graph *hypergraph.Graph, output algebra.ColSet, at positi
 		l.keepBestTree(g, site)
 	}
 	return g
+}
+
+// estimateAll takes the smaller sets first.
+func (b *Block) estimateAll() {
+	b.list(b.loader.Limits.Tries)
+	for _, s := range slices.SortedFunc(maps.Keys(b.splits), func(x, y set) int { return cmp.Or(x.Len()-y.Len(), cmp.Compare(x, y)) }) {
+		b.loader.Pricer.Estimator.Rows(&b.Group(s).Ref)
+	}
+	b.splits = nil
 }
 
 // counter visits all splits, and does nothing.

@@ -36,7 +36,7 @@ func (w *written) estimate(n *plan.Node, needed algebra.ColSet) *algebra.Rel {
 	}
 	w.refs[n] = w.group(basis, r.Columns().Within(needed))
 	out := w.Estimator.Of(w.refs[n])
-	n.Rows, n.Bytes = out.Rows, out.Bytes()
+	n.Rows, n.Bytes, n.Counted = out.Rows, out.Bytes(), out.Counted
 	return w.refs[n]
 }
 
