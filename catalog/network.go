@@ -1,6 +1,7 @@
 package catalog
 
 import (
+	"maps"
 	"slices"
 	"strings"
 )
@@ -81,14 +82,15 @@ func (l *loader) siteNames(n *node) []string {
 }
 
 func (l *loader) readNetwork(n *node) {
-	l.allow(n, "latency", "bandwidth", "via", "links")
+	l.allow(n, "latency", "bandwidth", "custom", "via", "links")
 	l.Network.Default = l.readLink(n)
 	if via := n.get("via"); via != nil {
 		l.Network.Via = l.siteName(via)
 	}
+	l.Network.custom = map[[2]string]map[string]float64{{}: l.readLinkCustom(n)}
 	l.Network.links = map[[2]string]Link{}
 	for _, entry := range each(n.get("links")) {
-		l.allow(entry, "between", "latency", "bandwidth")
+		l.allow(entry, "between", "latency", "bandwidth", "custom")
 		link, ends := l.readLink(entry), l.siteNames(entry.get("between"))
 		if len(ends) != 2 {
 			l.fail(entry, "a link needs two sites, as in `between: [a, b]`")
@@ -98,6 +100,8 @@ func (l *loader) readNetwork(n *node) {
 			l.fail(entry, "the link between %s and %s is given twice", ends[0], ends[1])
 		}
 		l.Network.links[[2]string(ends)], l.Network.links[[2]string{ends[1], ends[0]}] = link, link
+		figures := l.readLinkCustom(entry)
+		l.Network.custom[[2]string(ends)], l.Network.custom[[2]string{ends[1], ends[0]}] = figures, figures
 	}
 }
 
@@ -106,4 +110,10 @@ func (l *loader) readLink(n *node) Link {
 	l.number(n.get("latency"), seconds, &link.Latency)
 	l.number(n.get("bandwidth"), byteRate, &link.Bandwidth)
 	return link
+}
+
+func (l *loader) readLinkCustom(n *node) map[string]float64 {
+	figures := maps.Clone(l.Network.custom[[2]string{}])
+	l.custom(n.get("custom"), &figures)
+	return figures
 }

@@ -88,6 +88,8 @@ type Network struct {
 	// Default is the line between sites that have none of their own.
 	Default Link
 	links   map[[2]string]Link
+	// custom has the user's own figures of each link, and under no names those of the default.
+	custom map[[2]string]map[string]float64
 }
 
 // Link gives the direct line from one site to another, whether or not [Network.Via] lets shipments take it.
@@ -96,4 +98,12 @@ func (c *Catalog) Link(from, to string) Link {
 		return link
 	}
 	return c.Network.Default
+}
+
+// LinkCustom gives a user's own figures of the line from one site to another. The caller must not change them.
+func (c *Catalog) LinkCustom(from, to string) map[string]float64 {
+	if figures, ok := c.Network.custom[[2]string{from, to}]; ok {
+		return figures
+	}
+	return c.Network.custom[[2]string{}]
 }

@@ -37,7 +37,8 @@ func compile(chain []layer, library *formula.Library, options Options) (*Model, 
 	c := &compiler{library: library, lets: map[string]statement{}, params: map[string]float64{}}
 	c.model = &Model{
 		Name: top.decl.Model.Name.Text, Doc: top.file.Doc(top.decl.Pos.Offset),
-		costs: map[*algebra.Op]*Formula{}, selectivity: map[string]*Formula{}, estimates: map[string]*Formula{},
+		costs: map[*algebra.Op]*Formula{}, startups: map[*algebra.Op]*Formula{}, shares: map[*algebra.Op]*Formula{},
+		selectivity: map[string]*Formula{}, estimates: map[string]*Formula{},
 	}
 	for range options.slotsTaken {
 		c.frame.Slot()
@@ -79,17 +80,26 @@ func subjectsByKind(logical, physical []*algebra.Op) map[string][]string {
 		methods = append(methods, op.Name)
 	}
 	senders := []string{algebra.Ship.Name}
+	var local, limits []string
 	for _, op := range slices.Concat(logical, physical) {
+		if op != algebra.Ship && op != algebra.Sorted {
+			local = append(local, op.Name)
+		}
+		if isLimit(op) {
+			limits = append(limits, op.Name)
+		}
 		if op.IsJoin() {
 			senders = append(senders, op.Name)
 		}
 	}
 	estimated := slices.DeleteFunc(slices.Clone(names), func(name string) bool { return name == "ship" || name == "sort" })
 	return map[string][]string{
-		"cost": slices.Concat(names, methods), "rows": estimated, "width": estimated, "messages": senders,
+		"cost": slices.Concat(names, methods), "startup": local, "share": limits, "rows": estimated, "width": estimated, "messages": senders,
 		"selectivity": predicateKinds, "estimate": slices.Sorted(maps.Keys(estimateVariables())),
 	}
 }
+
+func isLimit(op *algebra.Op) bool { return op.Logical() == algebra.Limit && op.Meaning() == nil }
 
 // gather takes in one model, over those that it extends.
 func (c *compiler) gather(l layer, subjects map[string][]string, overrides map[string]float64) {
@@ -150,6 +160,7 @@ func (c *compiler) compileFormulas(logical, physical []*algebra.Op) {
 		m.rows[op.ID()], m.widths[op.ID()] = c.operatorFormula("rows", op), c.operatorFormula("width", op)
 	}
 	for _, op := range slices.Concat(logical, physical) {
+		m.startups[op], m.shares[op] = c.operatorFormula("startup", op), c.operatorFormula("share", op)
 		if m.costs[op] = c.operatorFormula("cost", op); op == algebra.Ship || op.IsJoin() {
 			m.messages[op] = c.operatorFormula("messages", op)
 		}
@@ -186,11 +197,10 @@ func (c *compiler) compileStatement(title string, s statement, vars variables) *
 		parts = []*dsl.Definition{{Value: *s.Formula.Value}}
 	}
 	for _, definition := range parts {
-		known := &names{compiler: c, variables: vars}
+		known := &names{compiler: c, variables: vars, formula: f}
 		value, err := formula.CompileAs[float64](s.file, definition.Value, &formula.Scope{Library: c.library, Frame: &c.frame, Names: known})
 		c.fault(err)
 		f.parts = append(f.parts, part{definition.Name.Text, value, s.file, definition.Value, known.read})
-		f.ReadsSite = f.ReadsSite || slices.ContainsFunc(known.read, func(in input) bool { return strings.HasPrefix(in.name, "site.") })
 	}
 	return f
 }
@@ -227,6 +237,7 @@ func (c *compiler) compileObjective() {
 type names struct {
 	compiler   *compiler
 	variables  variables
+	formula    *Formula // nil where there are no variables
 	read       []input
 	expanding  []string
 	expansions int
@@ -248,12 +259,34 @@ func (n *names) Resolve(name string) (formula.Expr, error) {
 	} else if value, isParam := c.params[name]; isParam {
 		e = formula.Constant(value)
 	} else if n.variables != nil {
-		e = n.variables.find(name)
+		if e = n.variables.find(name); e != nil {
+			n.note(name)
+		}
 	}
 	if number, ok := e.(formula.Of[float64]); ok {
 		n.read = append(n.read, input{name, number})
 	}
 	return e, nil
+}
+
+// note records what a variable makes the formula depend on.
+func (n *names) note(variable string) {
+	f := n.formula
+	switch owner, field, _ := strings.Cut(variable, "."); {
+	case owner == "site":
+		f.ReadsSite = true
+	case owner == "sender":
+		f.ReadsSender = true
+	case owner == "link" && strings.HasPrefix(field, "custom."):
+		f.ReadsLinkCustom = true
+	case field == "cost":
+		f.ReadsInputs = true
+	case field == "startup":
+		f.ReadsInputs, f.ReadsStartup = true, true
+	}
+	if isSiteName(variable) {
+		n.compiler.model.siteNames.reads++
+	}
 }
 
 // maxExpansions stops `let`s that double at each step.

@@ -39,6 +39,8 @@ type Estimator struct {
 
 	// What formulas read.
 	at        position
+	shipment  Shipment
+	spent     Spent
 	condition condition
 	given     [3]float64
 	givenType string

@@ -78,11 +78,39 @@ func (e *Estimator) moveTo(node *algebra.Rel, out *Estimate) {
 	e.at.probed, e.at.reached = nil, [2]float64{}
 }
 
-// Cost prices an operator alone, given the formula for it and the estimate of its output.
+// Cost prices an operator alone, given the formula for it and the estimate of its output. Its inputs are taken to be free.
 func (e *Estimator) Cost(f *Formula, node *algebra.Rel, out *Estimate, site *catalog.Site) float64 {
 	e.moveTo(node, out)
-	e.at.site = site
+	e.at.site, e.at.spent = site, &nothingSpent
 	return e.evaluate(f)
+}
+
+// Span is what some rows cost: all of them, and the first.
+type Span struct{ Cost, Startup float64 }
+
+// Spent is what an operator's inputs cost: together, and the first and the last by themselves.
+type Spent struct {
+	Input, Left, Right Span
+	own                float64
+}
+
+var nothingSpent Spent
+
+// CostOver is [Estimator.Cost] over inputs that cost something.
+func (e *Estimator) CostOver(f *Formula, node *algebra.Rel, out *Estimate, site *catalog.Site, inputs Spent) float64 {
+	e.moveTo(node, out)
+	e.spent, e.at.site, e.at.spent = inputs, site, &e.spent
+	e.spent.own = e.evaluate(f)
+	return e.spent.own
+}
+
+// Startup gives the cost to the first row, with the inputs, of the operator that [Estimator.CostOver] has just priced.
+func (e *Estimator) Startup(f *Formula) float64 { return e.evaluate(f) }
+
+// Share gives the share of its input's rows that a limit reads.
+func (e *Estimator) Share(f *Formula, node *algebra.Rel, out *Estimate) float64 {
+	e.moveTo(node, out)
+	return min(e.evaluate(f), 1)
 }
 
 // FetchMessages gives the messages that a method sends each way to fetch the matches of its left input.
@@ -99,7 +127,9 @@ func (e *Estimator) FetchMessages(node *algebra.Rel, out *Estimate) float64 {
 type Shipment struct {
 	Rows, Width float64
 	Link        catalog.Link
-	To          *catalog.Site
+	// Custom has the user's own figures of the link.
+	Custom   map[string]float64
+	From, To *catalog.Site
 	// Messages is how many are sent, if the model is not to say.
 	Messages float64
 }
@@ -114,7 +144,7 @@ func (e *Estimator) ShipCost(s Shipment) (cost, messages float64) {
 	if s.Link.Bandwidth == algebra.Unstated {
 		s.Link.Bandwidth = e.defaultLink.Bandwidth
 	}
-	e.at.node, e.at.out, e.at.site, e.at.link = &shipNode, &e.at.input, s.To, s.Link
+	e.shipment, e.at.node, e.at.out, e.at.site, e.at.shipment = s, &shipNode, &e.at.input, s.To, &e.shipment
 	e.at.input.Rows, e.at.input.Width = s.Rows, s.Width
 	if e.at.messages = s.Messages; s.Messages == 0 {
 		e.at.messages = e.evaluate(e.shipMessages)
@@ -122,7 +152,7 @@ func (e *Estimator) ShipCost(s Shipment) (cost, messages float64) {
 	return e.evaluate(e.ship), e.at.messages
 }
 
-// Terms splits the cost that [Estimator.Cost] or [Estimator.ShipCost] has just given by a formula.
+// Terms splits the value that a formula has just given.
 func (e *Estimator) Terms(f *Formula) []Term {
 	terms := make([]Term, len(f.parts))
 	for i := range f.parts {

@@ -15,12 +15,15 @@ type Model struct {
 	Objective Objective
 
 	costs       map[*algebra.Op]*Formula
+	startups    map[*algebra.Op]*Formula
+	shares      map[*algebra.Op]*Formula
 	messages    map[*algebra.Op]*Formula
 	rows        []*Formula // by operator ID
 	widths      []*Formula // nil where the columns' widths add up
 	selectivity map[string]*Formula
 	estimates   map[string]*Formula
 	slots       int
+	siteNames   siteNames
 }
 
 // Param is a model's parameter and the value that it has.
@@ -42,8 +45,12 @@ type Objective struct {
 type Formula struct {
 	title string // as in "cost hash_join"
 	parts []part
-	// ReadsSite is false if the value is the same at every site.
-	ReadsSite bool
+	// ReadsSite is false if the value is the same at every site, and ReadsSender if it is wherever a shipment starts.
+	ReadsSite, ReadsSender bool
+	// ReadsLinkCustom says that it reads a user's own figure of a link.
+	ReadsLinkCustom bool
+	// ReadsInputs says that it reads what the inputs cost, and ReadsStartup that it reads what their first rows do.
+	ReadsInputs, ReadsStartup bool
 }
 
 type part struct {
@@ -61,21 +68,48 @@ type input struct {
 
 // CostOf gives the formula that prices an operator.
 func (m *Model) CostOf(op *algebra.Op) *Formula {
-	if f := m.ownCost(op); f != nil {
+	if f := formulaFor(m.costs, op); f != nil {
 		return f
 	}
 	return m.costs[op.Logical()]
 }
 
 // Prices reports whether the model has a formula for an operator. One that is defined by a tree may have none.
-func (m *Model) Prices(op *algebra.Op) bool { return m.ownCost(op) != nil }
+func (m *Model) Prices(op *algebra.Op) bool { return formulaFor(m.costs, op) != nil }
 
-func (m *Model) ownCost(op *algebra.Op) *Formula {
-	if f, known := m.costs[op]; known {
+// StartupOf gives the formula for the cost to an operator's first row, or nil if that is its full cost.
+func (m *Model) StartupOf(op *algebra.Op) *Formula { return formulaFor(m.startups, op) }
+
+// ShareOf gives the formula for the share of its input that an operator reads, or nil if it reads all.
+func (m *Model) ShareOf(op *algebra.Op) *Formula { return formulaFor(m.shares, op) }
+
+// Pipelines reports whether some way to run a logical operator gives its first row sooner if an input does.
+func (m *Model) Pipelines(logical *algebra.Op) bool {
+	for op, f := range m.startups {
+		if f != nil && f.ReadsStartup && op.Logical() == logical {
+			return true
+		}
+	}
+	return false
+}
+
+// ReadsInputs reports whether some operator's cost depends on what its inputs cost, and on what their first rows do.
+func (m *Model) ReadsInputs() (costs, startups bool) {
+	for _, f := range m.costs {
+		costs, startups = costs || f != nil && f.ReadsInputs, startups || f != nil && f.ReadsStartup
+	}
+	return costs, startups
+}
+
+// MessagesOf gives the formula for the messages of a shipment or a fetching join, or nil.
+func (m *Model) MessagesOf(op *algebra.Op) *Formula { return m.messages[op] }
+
+func formulaFor(formulas map[*algebra.Op]*Formula, op *algebra.Op) *Formula {
+	if f, known := formulas[op]; known {
 		return f
 	}
 	// A plan from another optimizer has that one's operators, declared alike.
-	for own, f := range m.costs {
+	for own, f := range formulas {
 		if own.Name == op.Name && own.Logical() == op.Logical() && len(own.Subscripts) == len(op.Subscripts) {
 			return f
 		}

@@ -26,7 +26,7 @@ func (v variables) find(name string) formula.Expr {
 		if e := table[name]; e != nil {
 			return e
 		}
-		if isCustom && (table[owner+".speed"] != nil || table[owner+".kept"] != nil) {
+		if isCustom && (table[owner+".speed"] != nil || table[owner+".kept"] != nil || table[owner+".latency"] != nil) {
 			return custom(owner, key)
 		}
 	}
@@ -40,13 +40,17 @@ func (v variables) names() (all []string) {
 	return all
 }
 
-// custom reads a user's own figure of a site or a column.
+// custom reads a user's own figure of a site, a link or a column.
 func custom(owner, key string) number {
 	return func(env *formula.Env) float64 {
 		var figures map[string]float64
 		switch e := estimator(env); owner {
 		case "site":
 			figures = e.at.site.Custom
+		case "sender":
+			figures = e.at.shipment.From.Custom
+		case "link":
+			figures = e.at.shipment.Custom
 		case "col":
 			figures = e.condition.col.stats.Custom
 		case "key":
@@ -67,8 +71,9 @@ type position struct {
 	out, left, right *Estimate
 	input            Estimate // all inputs together
 	site             *catalog.Site
-	link             catalog.Link
+	shipment         *Shipment
 	messages         float64
+	spent            *Spent
 	// A formula asks for these again and again. They are nil and 0 until it first does.
 	probed  *Estimate
 	reached [2]float64
@@ -86,11 +91,14 @@ func operatorVariables(kind string, op *algebra.Op) variables {
 			v[1][sub.Name] = formula.Of[algebra.List](func(env *formula.Env) algebra.List { return estimator(env).at.node.Subs[i] })
 		}
 	}
+	priced := kind == "cost" || kind == "startup"
 	for _, table := range []struct {
 		name  string
 		gives bool
 	}{
-		{"output", kind == "cost" || kind == "messages"}, {"cost", kind == "cost"}, {"ship", op == algebra.Ship},
+		{"output", priced || kind == "messages" || kind == "share"}, {"cost", priced}, {"startup", kind == "startup"},
+		{"ship", op == algebra.Ship}, {"sender", priced && op == algebra.Ship},
+		{"spent", priced && op.Arity != 0 && op != algebra.Ship}, {"pair spent", priced && op.Arity != 0 && op.Arity != 1},
 		{"input", op.Arity != 0}, {"pair", op.Arity >= 2}, {"named", op == algebra.WithScan}, {"stored", op == algebra.Scan || op == algebra.Global},
 		{"limit", op.Logical() == algebra.Limit}, {"project", op.Logical() == algebra.Project},
 		{"sample", kind == "rows" && op.Arity != 0},
@@ -129,10 +137,26 @@ var operatorTables = sync.OnceValue(func() map[string]map[string]formula.Expr {
 		"cost": {
 			"messages":   number(func(env *formula.Env) float64 { return estimator(env).at.messages }),
 			"site.speed": number(func(env *formula.Env) float64 { return estimator(env).at.site.Speed }),
+			"site.name":  formula.Of[string](func(env *formula.Env) string { return estimator(env).at.site.Name }),
+		},
+		"startup": {"cost": of(func(e *Estimator) float64 { return e.at.spent.own })},
+		"spent": {
+			"input.cost":    of(func(e *Estimator) float64 { return e.at.spent.Input.Cost }),
+			"input.startup": of(func(e *Estimator) float64 { return e.at.spent.Input.Startup }),
+		},
+		"pair spent": {
+			"left.cost":     of(func(e *Estimator) float64 { return e.at.spent.Left.Cost }),
+			"left.startup":  of(func(e *Estimator) float64 { return e.at.spent.Left.Startup }),
+			"right.cost":    of(func(e *Estimator) float64 { return e.at.spent.Right.Cost }),
+			"right.startup": of(func(e *Estimator) float64 { return e.at.spent.Right.Startup }),
+		},
+		"sender": {
+			"sender.speed": of(func(e *Estimator) float64 { return e.at.shipment.From.Speed }),
+			"sender.name":  formula.Of[string](func(env *formula.Env) string { return estimator(env).at.shipment.From.Name }),
 		},
 		"ship": {
-			"link.latency":   number(func(env *formula.Env) float64 { return estimator(env).at.link.Latency }),
-			"link.bandwidth": number(func(env *formula.Env) float64 { return estimator(env).at.link.Bandwidth }),
+			"link.latency":   number(func(env *formula.Env) float64 { return estimator(env).at.shipment.Link.Latency }),
+			"link.bandwidth": number(func(env *formula.Env) float64 { return estimator(env).at.shipment.Link.Bandwidth }),
 		},
 		"input": {
 			"key.kept":    of(func(e *Estimator) float64 { return cmp.Or(e.key(e.at.node).kept, 1) }),

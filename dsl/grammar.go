@@ -183,7 +183,7 @@ func (p *parser) statement() *Statement {
 	case p.accept("unit"):
 		return &Statement{Pos: at, Unit: p.text()}
 	}
-	kind := p.oneOf("cost", "rows", "width", "messages", "selectivity", "estimate")
+	kind := p.oneOf("cost", "startup", "share", "rows", "width", "messages", "selectivity", "estimate")
 	if kind == "" {
 		return nil
 	}

@@ -23,10 +23,11 @@ func Parse(source diag.Source) (*File, error) {
 	return file, nil
 }
 
+// keywords are those to suggest. "share" is not, since it is as close to SQL's "where" as to a slip of its own.
 var keywords = []string{
 	"use", "fn", "pipeline", "operator", "split", "rule", "policy", "lint", "model", "rewrite", "search", "implements", "keeps", "probes",
 	"fetches", "partial", "final", "let", "for", "with", "law", "example", "extends", "param", "minimize", "unit",
-	"cost", "rows", "width", "messages", "selectivity", "estimate",
+	"cost", "startup", "rows", "width", "messages", "selectivity", "estimate",
 }
 
 func explain(source diag.Source, fault *participle.UnexpectedTokenError) *diag.Error {

@@ -68,8 +68,12 @@ func (c *compiler) noteTexts(function string, scope *Scope, nodes ...ast.Node) {
 	}
 }
 
-// noteComparison is for a text that is compared with a call.
+// noteComparison is for a text that is compared with a call or a name.
 func (c *compiler) noteComparison(call, other ast.Node, scope *Scope) {
+	text, isText := other.(*ast.StringNode)
+	if names, listens := scope.Names.(Comparisons); listens && isText && dotted(call) != "" {
+		names.Compared(dotted(call), text.Value, func(format string, args ...any) *diag.Error { return c.errorf(other, format, args...) })
+	}
 	name := ""
 	switch call := call.(type) {
 	case *ast.BuiltinNode:

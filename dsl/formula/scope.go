@@ -85,6 +85,12 @@ type Names interface {
 	Known() []string
 }
 
+// Comparisons is implemented by [Names] that want to know which texts a name is compared with.
+type Comparisons interface {
+	// Compared is called once for each use of a name that does nothing but test it for equality with a written text.
+	Compared(name, text string, at Blame)
+}
+
 // Variable is a name that has a value.
 type Variable struct {
 	Value Expr

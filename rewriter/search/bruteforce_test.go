@@ -20,6 +20,14 @@ type world struct {
 	latency [3][3]float64
 	// The model's prices: of a byte, of a row that is hashed or probes, and of a pair that is compared.
 	perByte, perBuild, perProbe, perPair float64
+
+	// The rest is zero in a plain world. A link has a toll for each byte, a sender is paid for packing each, and one site
+	// takes longer to hash and has a fee for receiving.
+	toll         [3][3]float64
+	packing, fee float64
+	odd          int
+	// A nested loop pays for its right input this many times more. The query asks for limit rows.
+	rescans, limit float64
 }
 
 // tie equates a column of two tables, which has this many values in both.
@@ -50,11 +58,31 @@ func randomWorld(random *rand.Rand, tables int) world {
 	return w
 }
 
+func (w world) withAllFacts(random *rand.Rand) world {
+	w.packing, w.fee, w.odd = w.perByte*4*random.Float64(), 3*random.Float64(), random.IntN(3)
+	w.rescans, w.limit = random.Float64()/2, float64(1+random.IntN(1<<random.IntN(12)))
+	for a := range 3 {
+		for b := range a {
+			w.toll[a][b] = w.perByte * float64(random.IntN(3))
+			w.toll[b][a] = w.toll[a][b]
+		}
+	}
+	if random.IntN(2) == 0 { // then only those facts tell the links apart
+		w.latency = [3][3]float64{{0, 1, 1}, {1, 0, 1}, {1, 1, 0}}
+	}
+	return w
+}
+
 func (w world) problem() problem {
 	var yaml strings.Builder
 	fmt.Fprintf(&yaml, "result: s0\nsites: {s0: {speed: %g}, s1: {speed: %g}, s2: {speed: %g}}\n", w.speed[0], w.speed[1], w.speed[2])
-	fmt.Fprintf(&yaml, "network: {links: [{between: [s0, s1], latency: %v}, {between: [s0, s2], latency: %v}, {between: [s1, s2], latency: %v}]}\ntables:\n",
-		w.latency[0][1], w.latency[0][2], w.latency[1][2])
+	yaml.WriteString("network:\n  latency: 1\n  custom: {toll: 0}\n  links:\n")
+	for a := range 3 {
+		for b := range a {
+			fmt.Fprintf(&yaml, "    - {between: [s%d, s%d], latency: %v, custom: {toll: %v}}\n", a, b, w.latency[a][b], w.toll[a][b])
+		}
+	}
+	yaml.WriteString("tables:\n")
 	var from, where []string
 	for i, rows := range w.rows {
 		columns, sites := "v: integer", []string{}
@@ -70,10 +98,28 @@ func (w world) problem() problem {
 	for j, e := range w.edges {
 		where = append(where, fmt.Sprintf("t%d.k%d = t%d.k%[2]d", e.a, j, e.b))
 	}
-	return problem{yaml.String(), fmt.Sprintf("SELECT t0.v FROM %s WHERE %s", strings.Join(from, ", "), strings.Join(where, " AND "))}
+	query := fmt.Sprintf("SELECT t0.v FROM %s WHERE %s", strings.Join(from, ", "), strings.Join(where, " AND "))
+	if w.limit > 0 {
+		query += fmt.Sprint(" LIMIT ", w.limit)
+	}
+	return problem{yaml.String(), query}
 }
 
 func (w world) model() string {
+	if w.limit > 0 {
+		return fmt.Sprintf(`model random extends free {
+			let extra = site.name == "s%d" ? %v : 0
+			let build = right.rows * %v * (1 + extra) / site.speed
+			cost ship = link.latency + bytes * (%v + link.custom.toll + %v / sender.speed) + 100 * extra
+			cost scan = rows / site.speed
+			cost hash_join = build + left.rows * %v / site.speed
+			cost nested_loop_join = left.rows * right.rows * %v / site.speed + %v * right.cost
+			startup scan = cost / 100
+			startup hash_join = left.startup + right.cost + build
+			startup nested_loop_join = left.startup + right.cost
+			share limit = count / input.rows
+		}`, w.odd, w.fee, w.perBuild, w.perByte, w.packing, w.perProbe, w.perPair, w.rescans)
+	}
 	return fmt.Sprintf(`model random extends free {
 		cost ship = link.latency + bytes * %v
 		cost scan = rows / site.speed
@@ -101,28 +147,38 @@ func (w world) size(set int) (rows, bytes float64) {
 	return rows, rows * width
 }
 
-// move gives the cost of taking a set's rows from one site to another, directly or by way of the third.
-func (w world) move(set, from, to int) float64 {
-	if from == to {
-		return 0
+func (w world) extra(site int) float64 {
+	if site == w.odd {
+		return w.fee
 	}
-	_, bytes := w.size(set)
-	by := 3 - from - to
-	return min(w.latency[from][to]+bytes*w.perByte, w.latency[from][by]+w.latency[by][to]+2*bytes*w.perByte)
+	return 0
 }
 
-// outcome is where a plan ends, and what it costs.
+// outcome is where a plan ends, and what all its rows and the first of them cost.
 type outcome struct {
-	site int
-	cost float64
+	site          int
+	cost, startup float64
+}
+
+// move takes some bytes to a site, directly or by way of the third.
+func (w world) move(o outcome, bytes float64, to int) outcome {
+	if o.site == to {
+		return o
+	}
+	hop := func(from, to int) float64 {
+		return w.latency[from][to] + bytes*(w.perByte+w.toll[from][to]+w.packing/w.speed[from]) + 100*w.extra(to)
+	}
+	by := 3 - o.site - to
+	cost := o.cost + min(hop(o.site, to), hop(o.site, by)+hop(by, to))
+	return outcome{to, cost, cost}
 }
 
 // plans lists every tree for a set without a product, with every choice of copies and sites. None is dropped on the way.
 func (w world) plans(set int) (all []outcome) {
 	for i, rows := range w.rows {
 		for _, site := range w.copies[i] {
-			if set == 1<<i {
-				all = append(all, outcome{site, rows / w.speed[site]})
+			if cost := rows / w.speed[site]; set == 1<<i {
+				all = append(all, outcome{site, cost, cost / 100})
 			}
 		}
 	}
@@ -134,13 +190,20 @@ func (w world) plans(set int) (all []outcome) {
 		if !tied {
 			continue
 		}
-		l, _ := w.size(left)
-		r, _ := w.size(right)
-		work, rights := min(r*w.perBuild+l*w.perProbe, l*r*w.perPair), w.plans(right)
+		l, leftBytes := w.size(left)
+		r, rightBytes := w.size(right)
+		rights := w.plans(right)
 		for _, x := range w.plans(left) {
 			for _, y := range rights {
 				for site, speed := range w.speed {
-					all = append(all, outcome{site, x.cost + y.cost + w.move(left, x.site, site) + w.move(right, y.site, site) + work/speed})
+					x, y, build := w.move(x, leftBytes, site), w.move(y, rightBytes, site), r*w.perBuild*(1+w.extra(site))/speed
+					hashed := outcome{site, x.cost + y.cost + build + l*w.perProbe/speed, x.startup + y.cost + build}
+					looped := outcome{site, x.cost + y.cost*(1+w.rescans) + l*r*w.perPair/speed, x.startup + y.cost}
+					if w.limit > 0 {
+						all = append(all, hashed, looped)
+					} else {
+						all = append(all, outcome{site: site, cost: min(hashed.cost, looped.cost)})
+					}
 				}
 			}
 		}
@@ -148,15 +211,30 @@ func (w world) plans(set int) (all []outcome) {
 	return all
 }
 
+// cheapest gives the least that the answer costs at the first site. A limit may run at any.
+func (w world) cheapest() float64 {
+	all, least := 1<<len(w.rows)-1, math.Inf(1)
+	rows, bytes := w.size(all)
+	share := 1.0
+	if w.limit > 0 {
+		share = min(w.limit/rows, 1)
+	}
+	for _, plan := range w.plans(all) {
+		plan.cost = plan.startup + share*(plan.cost-plan.startup) // a shipment below the limit would only send more
+		least = min(least, w.move(plan, share*bytes, 0).cost)
+	}
+	return least
+}
+
 func TestAutoFindsWhatBruteForceFinds(t *testing.T) {
 	set, _ := load(t, "free", "semijoin", "use_merge_join")
 	random := rand.New(rand.NewPCG(4, 1))
-	for n := range 80 {
+	for n := range 200 {
 		w := randomWorld(random, 2+n%4)
-		all, want, p := 1<<len(w.rows)-1, math.Inf(1), w.problem()
-		for _, plan := range w.plans(all) {
-			want = min(want, plan.cost+w.move(all, plan.site, 0))
+		if n >= 80 {
+			w = randomWorld(random, 2+n%3).withAllFacts(random)
 		}
+		want, p := w.cheapest(), w.problem()
 		model, err := costfns.Load(costfns.Options{Source: diag.Source{Name: "random.cost", Text: w.model()}, Operators: set.Operators})
 		if err != nil {
 			t.Fatal(err)

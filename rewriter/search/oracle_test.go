@@ -70,8 +70,8 @@ func randomProblem(random *rand.Rand, tables int, fragments bool) problem {
 	return problem{yaml.String(), query}
 }
 
-// solve plans a problem from its text, after tune has had its say about the search.
-func (p problem) solve(t *testing.T, set *rules.Set, model *costfns.Model, strategy string, tune func(*search)) *plan.Plan {
+// search plans a problem from its text, after tune has had its say about the search.
+func (p problem) search(t *testing.T, set *rules.Set, model *costfns.Model, strategy string, tune func(*search)) *plan.Plan {
 	t.Helper()
 	cat, err := catalog.Parse(diag.Source{Name: "catalog.yaml", Text: p.catalog}, "")
 	if err != nil {
@@ -91,6 +91,13 @@ func (p problem) solve(t *testing.T, set *rules.Set, model *costfns.Model, strat
 	if err != nil {
 		t.Fatal(err)
 	}
+	return found
+}
+
+// solve is a search that has to be complete.
+func (p problem) solve(t *testing.T, set *rules.Set, model *costfns.Model, strategy string, tune func(*search)) *plan.Plan {
+	t.Helper()
+	found := p.search(t, set, model, strategy, tune)
 	if !found.Search.Complete {
 		t.Fatalf("%s: %v\n%s\n%s", strategy, found.Warnings, p.catalog, p.query)
 	}

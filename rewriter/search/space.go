@@ -3,7 +3,6 @@ package search
 import (
 	"github.com/planwright/planwright/catalog"
 	"github.com/planwright/planwright/costfns"
-	"github.com/planwright/planwright/dsl/algebra"
 	"github.com/planwright/planwright/rewriter/search/internal/joinorder"
 	"github.com/planwright/planwright/rewriter/search/internal/pricing"
 	"github.com/planwright/planwright/rules"
@@ -24,7 +23,7 @@ type Space struct {
 // NewSpace prepares for searches.
 func NewSpace(cat *catalog.Catalog, set *rules.Set, model *costfns.Model) *Space {
 	sp := &Space{
-		catalog: cat, rules: set, model: model, network: pricing.NewNetwork(cat, model.CostOf(algebra.Ship).ReadsSite),
+		catalog: cat, rules: set, model: model, network: pricing.NewNetwork(cat, model),
 		laws: joinorder.NewLaws(set), implement: set.Index(set.Pipeline.Implement),
 	}
 	for _, phase := range set.Pipeline.Explore {

@@ -41,6 +41,8 @@ var (
 			"let":         "A shorthand for formulas.",
 			"unit":        "What costs are counted in.",
 			"cost":        "The cost of an operator, without its inputs.",
+			"startup":     "The cost to an operator's first row, with its inputs.",
+			"share":       "The share of its input's rows that a limit reads.",
 			"rows":        "A logical operator's output rows.",
 			"width":       "The bytes of an output row.",
 			"messages":    "How many messages a shipment takes.",
@@ -78,6 +80,8 @@ var (
 	variableDocs = map[string]string{
 		"input": "All inputs together.", "left": "The left input.", "right": "The right input.",
 		"stored": "What is stored.", "site": "The operator's site.", "link": "The link that is crossed.",
+		"sender": "The site that sends.", "name": "Its name in the catalog.",
+		"cost": "What all its rows cost.", "startup": "What its first row costs.",
 		"index": "The index that is probed.", "second_index": "The second index that is probed.",
 		"col": "The column that the condition reads.", "other": "The condition's second column.",
 

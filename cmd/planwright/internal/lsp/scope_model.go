@@ -51,7 +51,7 @@ func (c *cursor) settings() (symbols []symbol) {
 	return symbols
 }
 
-var formulaKinds = []string{"cost", "rows", "width", "messages", "selectivity", "estimate"}
+var formulaKinds = []string{"cost", "startup", "share", "rows", "width", "messages", "selectivity", "estimate"}
 
 func (c *cursor) inModel() []symbol {
 	if c.beginsStatement() && c.depth("{", "}") == 1 {

@@ -101,7 +101,7 @@ func (s *section) add(p *plan.Plan, t *trace.Trace, labels *notation.Labels, n *
 		v.Label = "ship " + n.Inputs[0].Site + " → " + n.Site
 	}
 	if p.Cost > 0 && !n.Shared {
-		v.Share = min(100*n.Own/p.Cost, 100)
+		v.Share = min(100*max(n.Own, 0)/p.Cost, 100)
 	}
 	s.Operators = append(s.Operators, v)
 	for _, input := range n.Operands() {

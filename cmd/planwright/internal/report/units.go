@@ -46,6 +46,9 @@ func size(bytes float64) string { return scaled(bytes, byteUnits) }
 
 // Cost gives a cost in a model's unit as a person would say it.
 func Cost(cost float64, unit string) string {
+	if cost < 0 { // what a limit saves
+		return "-" + Cost(-cost, unit)
+	}
 	switch unit {
 	case "s", "seconds":
 		return scaled(cost, timeUnits)

@@ -83,7 +83,7 @@ func (o *Options) AddAlternativesFlag(cmd *cobra.Command) {
 // Timeout gives the value of --timeout.
 func (o *Options) Timeout() time.Duration { return o.config.Timeout }
 
-// Optimizer reads the catalog, the rules and the model, and reports the warnings about the rules.
+// Optimizer reads the catalog, the rules and the model, and reports the warnings about them.
 func (o *Options) Optimizer() (*rewriter.Optimizer, error) {
 	config, err := o.Config()
 	if err != nil {
@@ -92,6 +92,11 @@ func (o *Options) Optimizer() (*rewriter.Optimizer, error) {
 	optimizer, err := rewriter.New(config)
 	if err != nil {
 		return nil, err
+	}
+	if config.Catalog != nil {
+		if err := o.warn(optimizer.Model().UnknownSites(config.Catalog), "model"); err != nil {
+			return nil, err
+		}
 	}
 	return optimizer, o.warn(optimizer.Rules().Warnings, "rules")
 }

@@ -59,6 +59,8 @@ var UsualLimits = Limits{Tries: 1_000_000, Pricing: 600_000, Small: 6, Scattered
 type position struct {
 	// beside says that it is one of several inputs of something, and condensed that something aggregates or cuts its rows.
 	beside, condensed bool
+	// cut says that a limit may stop reading before its last row.
+	cut bool
 }
 
 // Load gives the group of a query.
@@ -87,12 +89,17 @@ func (l *Loader) load(r *algebra.Rel, needed algebra.ColSet, at position) *memo.
 			}
 		}
 	}
-	below := position{at.beside || len(r.Inputs) > 1, at.condensed || r.Op != algebra.Project && r.Op != algebra.Sort}
+	below := position{at.beside || len(r.Inputs) > 1, at.condensed || r.Op != algebra.Project && r.Op != algebra.Sort, l.cuts(r, at)}
 	return l.Memo.InsertOver(r, needed, func(input *algebra.Rel, needed algebra.ColSet) *memo.Group {
 		g := l.load(input, needed, below)
 		g.Vertex = g.Vertex || r.Op.IsJoin()
 		return g
 	})
+}
+
+// cuts reports whether an operator's inputs are under a row goal. A sort passes one on, since its input may have the order.
+func (l *Loader) cuts(r *algebra.Rel, at position) bool {
+	return l.Pricer.MayStopEarly(r) || at.cut && (r.Op == algebra.Sort || r.Op == algebra.Project || l.Pricer.Model.Pipelines(r.Op.Logical()))
 }
 
 // movable reports whether the laws apply to a join: each conjunct reads both inputs and nothing else.
@@ -133,7 +140,7 @@ func (f *factors) add(r *algebra.Rel, needed algebra.ColSet) {
 
 // loadComponents orders each by itself, and then their products. It gives nil if it finds no order.
 func (l *Loader) loadComponents(parts []*hypergraph.Graph, output algebra.ColSet, at position) *memo.Group {
-	beside := position{true, at.condensed}
+	beside := position{true, at.condensed, at.cut}
 	for _, part := range parts {
 		for i, v := range part.Vertices {
 			part.Vertices[i].Rel = &l.load(v.Rel, v.Columns, beside).Ref

@@ -97,8 +97,11 @@ func (b *Block) search(first *joinTree, sizes sizes) *memo.Group {
 		return nil
 	}
 	switch wanting := l.wantingAllSplits(n); {
-	case wanting != nil && b.list(l.Limits.Kept):
+	case (wanting != nil || b.at.cut) && b.list(l.Limits.Kept): // under a row goal, a dearer order may be the best
 		b.admitAll(b.All(), true)
+	case b.at.cut:
+		l.Budget.GiveUp("a limit chose among only the cheapest orders of a join of %d tables, which has more than %d splits", n, l.Limits.Kept)
+		l.Pruned = true
 	case wanting != nil:
 		l.Budget.GiveUp("%s saw only the cheapest orders of a join of %d tables, which has more than %d splits; `within 6 tables` after a rule's phase says that this is meant",
 			strings.Join(wanting, " and "), n, l.Limits.Kept)

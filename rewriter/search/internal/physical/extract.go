@@ -35,7 +35,7 @@ const (
 // gives nil if that has too many operators to write out.
 func (p *Planner) Extract(g *memo.Group, order algebra.List, site, last int) *Extraction {
 	x := &Extraction{Choices: map[*plan.Node]Choice{}, planner: p, room: baseOperators + operatorsPerNode*int(g.Ref.Census().Nodes)}
-	if x.Root = x.ordered(g, order, site, true); x.room < 0 {
+	if x.Root = x.ordered(g, order, 0, site, true); x.room < 0 {
 		return nil
 	}
 	if last != site {
@@ -46,22 +46,22 @@ func (p *Planner) Extract(g *memo.Group, order algebra.List, site, last int) *Ex
 	return x
 }
 
-// group builds the plan for a group. If exact, it has the group's columns and no others.
-func (x *Extraction) group(g *memo.Group, order algebra.List, site int, exact bool) *plan.Node {
+// group builds the plan for a group, of whose rows a share goes unread. If exact, it has the group's columns and no others.
+func (x *Extraction) group(g *memo.Group, order algebra.List, unread float64, site int, exact bool) *plan.Node {
 	var n *plan.Node
 	x.room--
-	switch w := x.planner.BestInOrder(g, order).At(site); {
+	switch w := x.planner.bestFor(g, order, unread).At(site); {
 	case x.room < 0:
 		return x.node(&g.Ref, site)
 	case w.method == nil && w.from != nowhere:
 		x.Transfers = append(x.Transfers, Transfer{&g.Ref, int(w.from), site, false})
-		return x.ship(x.group(g, nil, int(w.from), true), site)
+		return x.ship(x.group(g, nil, 0, int(w.from), true), site)
 	case w.method == nil:
-		return x.over(algebra.Sort, order, x.group(g, nil, site, exact))
+		return x.over(algebra.Sort, order, x.group(g, nil, w.early.passOn(0, unread), site, exact))
 	case w.method.rule == nil:
-		n = x.group(x.planner.memo.Group(w.method.node.Inputs[0]), order, site, false)
+		n = x.group(x.planner.memo.Group(w.method.node.Inputs[0]), order, w.early.passOn(0, unread), site, false)
 	default:
-		n = x.operator(w.method.node, site, x.inputs(w, order, site))
+		n = x.operator(w.method.node, site, x.inputs(g, w, order, unread, site))
 		if x.Choices[n] = w.method.choice(); w.method.node.Op.Fetches() >= 0 {
 			x.Transfers = append(x.Transfers, Transfer{w.method.node.Inputs[1], int(w.from), site, true})
 		}
@@ -75,15 +75,15 @@ func (x *Extraction) group(g *memo.Group, order algebra.List, site int, exact bo
 }
 
 // ordered is [Extraction.group] for a consumer whose result depends on the order, which the plan then has to state.
-func (x *Extraction) ordered(g *memo.Group, order algebra.List, site int, exact bool) *plan.Node {
-	n := x.group(g, order, site, exact)
+func (x *Extraction) ordered(g *memo.Group, order algebra.List, unread float64, site int, exact bool) *plan.Node {
+	n := x.group(g, order, unread, site, exact)
 	if len(order) == 0 || n.Rel.Order().Equal(order) {
 		return n
 	}
 	return x.over(algebra.Sorted, order, n)
 }
 
-func (x *Extraction) inputs(w *Winner, order algebra.List, site int) []*plan.Node {
+func (x *Extraction) inputs(of *memo.Group, w *Winner, order algebra.List, unread float64, site int) []*plan.Node {
 	node := w.method.node
 	inputs := make([]*plan.Node, len(node.Inputs))
 	for i, input := range node.Inputs {
@@ -91,14 +91,18 @@ func (x *Extraction) inputs(w *Winner, order algebra.List, site int) []*plan.Nod
 		if fetched {
 			at = int(w.from)
 		}
+		below := 0.0
+		if !fetched {
+			below = x.planner.unreadBelow(node, of, w.early.passOn(i, unread))
+		}
 		if i == node.Op.Probes() {
 			if inputs[i] = x.probed(input, at); fetched && !inputs[i].Rel.ColumnSet().Equal(input.ColumnSet()) {
 				inputs[i] = x.over(algebra.Project, input.Columns(), inputs[i])
 			}
 		} else if g, inputOrder := x.planner.inputGoal(node, i, order); node.Is(algebra.Limit) || node.Op.Meaning() != nil {
-			inputs[i] = x.ordered(g, inputOrder, at, node.Op.Meaning() != nil)
+			inputs[i] = x.ordered(g, inputOrder, below, at, node.Op.Meaning() != nil)
 		} else {
-			inputs[i] = x.group(g, inputOrder, at, fetched || memo.ComparesRows(node.Op) || node.Is(algebra.UnionAll))
+			inputs[i] = x.group(g, inputOrder, below, at, fetched || memo.ComparesRows(node.Op) || node.Is(algebra.UnionAll))
 		}
 	}
 	// An input that has more columns than were asked of it must not bring one that the other input has.

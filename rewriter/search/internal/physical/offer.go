@@ -16,11 +16,15 @@ func (p *Planner) offerAll(goal *Goal, methods []method) {
 
 // offer prices a method at each of a goal's sites. Where it is the cheapest so far, the winner is `lasting`.
 func (p *Planner) offer(goal *Goal, m, lasting *method) {
+	if p.pricer.NeedsInputs(m.node) {
+		p.offerOverInputs(goal, m, lasting)
+		return
+	}
 	total := p.borrow(len(goal.Winners))
 	if p.Work += len(total); p.price(goal, m, total) {
 		for i, c := range total {
 			if c.Less(goal.Winners[i].Cost) {
-				goal.Winners[i], goal.Improved = Winner{Cost: c, method: lasting, from: nowhere, Tag: goal.Tag}, true
+				goal.Winners[i], goal.Improved = Winner{Outcome: pricing.Outcome{Cost: c}, method: lasting, from: nowhere, Tag: goal.Tag}, true
 				if m.node.Op.Fetches() >= 0 {
 					goal.Winners[i].from = p.sources[i]
 				}

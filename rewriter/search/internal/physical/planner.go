@@ -69,6 +69,7 @@ type group struct {
 	homes   siteSet
 	best    Table
 	ordered []*orderedTable
+	cut     []*cutTable
 	// users has the groups whose methods read it.
 	users []*group
 	// assumed says that best was given, and not derived from the methods.
@@ -92,6 +93,8 @@ type Goal struct {
 
 	out   *costfns.Estimate
 	order algebra.List
+	// unread is the share of the rows that the consumer does not read.
+	unread float64
 }
 
 // New gives a planner for the memo of a tree.
@@ -140,7 +143,7 @@ func (p *Planner) solve(g *memo.Group) *group {
 		return s
 	}
 	// A group that is reached again while it is being priced has no plan yet, which breaks the cycle.
-	s.round, s.best, s.ordered, s.assumed = p.round, p.noPlan, nil, false
+	s.round, s.best, s.ordered, s.cut, s.assumed = p.round, p.noPlan, nil, nil, false
 	if s.generation != p.generation {
 		s.generation, s.methods, s.stays = p.generation, p.methodsOf(g, s), !p.shippable(&g.Ref)
 	}
@@ -157,7 +160,7 @@ func (p *Planner) solve(g *memo.Group) *group {
 	if !s.stays {
 		p.enforceSites(&goal)
 	}
-	if s.best = goal.Table; p.listsFew() && len(goal.Winners) > manySites {
+	if s.best = goal.Table; p.listsFew() && len(goal.Winners) > manySites && !p.pricer.FirstRows { // a dearer site may start sooner
 		s.best, s.homes = p.narrowed(s.best, s.homes)
 	}
 	return s
@@ -179,12 +182,9 @@ func (p *Planner) BestInOrder(g *memo.Group, order algebra.List) *Table {
 	goal := Goal{Table: known.Table, Group: g, out: p.pricer.Estimator.Of(&g.Ref), order: known.order}
 	mark := p.env.Borrow()
 	defer p.env.Return(mark)
-	sort := p.env.NewRel()
-	sort.Op, sort.Subs[0], sort.Inputs = algebra.Sort, known.order, append(p.env.NewInputs(1), &g.Ref)
-	own, able := p.pricer.Operator(sort, goal.out), ability{refused: p.refusals(sort, nil)}
-	for i := range goal.Winners {
-		goal.Winners[i].Cost = s.best.Winners[i].Cost.Then(p.pricer.At(&own, goal.Site(i)))
-	}
+	sort := p.sortOf(&goal)
+	able := ability{refused: p.refusals(sort, nil)}
+	p.offerSort(&goal, sort, &s.best, 0)
 	if !s.assumed && g.Site == "" {
 		p.offerAll(&goal, s.methods)
 	}
@@ -194,6 +194,31 @@ func (p *Planner) BestInOrder(g *memo.Group, order algebra.List) *Table {
 		}
 	}
 	return &known.Table
+}
+
+// sortOf gives the enforcer of a goal's order, in scratch memory.
+func (p *Planner) sortOf(goal *Goal) *algebra.Rel {
+	sort := p.env.NewRel()
+	sort.Op, sort.Subs[0], sort.Inputs = algebra.Sort, goal.order, append(p.env.NewInputs(1), &goal.Group.Ref)
+	return sort
+}
+
+// offerSort offers a goal the sorted winners of another table of its group.
+func (p *Planner) offerSort(goal *Goal, sort *algebra.Rel, unsorted *Table, early inputSet) {
+	own, needsInputs := p.pricer.Operator(sort, goal.out), p.pricer.NeedsInputs(sort)
+	for i := range goal.Winners {
+		input, sorted := unsorted.Winners[i].Outcome, pricing.Outcome{}
+		if !input.Cost.Possible() {
+			continue
+		} else if needsInputs {
+			sorted.Cost, sorted.Rest = p.pricer.Over(&own, sort, goal.out, goal.Site(i), []pricing.Outcome{input})
+		} else {
+			sorted.Cost = p.pricer.At(&own, goal.Site(i))
+		}
+		if sorted.Cost = input.Cost.Then(sorted.Cost); goal.prefers(sorted, i) {
+			goal.Winners[i] = Winner{Outcome: sorted, from: nowhere, Tag: -1, early: early}
+		}
+	}
 }
 
 // NewGoal gives a goal for all sites, to which the caller offers expressions that are in no group.
@@ -264,7 +289,7 @@ func (p *Planner) Assume(goal *Goal) {
 		}
 	}
 	s := p.groups.At(goal.Group)
-	s.round, s.best, s.ordered, s.assumed, s.homes = p.round, goal.Table, nil, true, siteSet{}
+	s.round, s.best, s.ordered, s.cut, s.assumed, s.homes = p.round, goal.Table, nil, nil, true, siteSet{}
 	for site := 0; p.listsFew() && site < len(goal.Winners); site++ {
 		s.homes.Add(site)
 	}

@@ -32,7 +32,7 @@ func (p *Planner) enforceSites(goal *Goal) {
 		for _, i := range p.open {
 			if to := goal.Site(i); p.pricer.Adjacent(from, to) && p.mayReceive(&goal.Group.Ref, to, false) {
 				if c := least.Then(p.shipment.Hop(from, to)); c.Less(winners[i].Cost) {
-					winners[i] = Winner{Cost: c, from: int32(from), Tag: -1}
+					winners[i] = Winner{Outcome: pricing.Outcome{Cost: c}, from: int32(from), Tag: -1}
 				}
 			}
 		}

@@ -9,13 +9,15 @@ import (
 
 // Winner is the cheapest way found to have a group's rows at one site.
 type Winner struct {
-	Cost pricing.Cost
+	pricing.Outcome
 	// method is nil if an enforcer comes last: a ship from the site `from`, or else a sort.
 	method *method
 	// from is also where a method fetches its right input.
 	from int32
 	// Tag is that of the [Goal] when a method won, or -1.
 	Tag int32
+	// early has the inputs that are the best for a row goal, and not the cheapest.
+	early inputSet
 }
 
 const (
@@ -24,7 +26,7 @@ const (
 	limit = -2
 )
 
-var noWinner = Winner{Cost: pricing.Impossible, from: nowhere, Tag: -1}
+var noWinner = Winner{Outcome: pricing.Outcome{Cost: pricing.Impossible}, from: nowhere, Tag: -1}
 
 // Table has a winner for each site. Where there are many, it lists those that store some of the rows or are unusual,
 // and one more that stands for the rest.
@@ -80,7 +82,7 @@ func (t *Table) Dearest() (most pricing.Cost) {
 
 // Limit says that no plan is of use at a site unless it costs less than some sum.
 func (t *Table) Limit(site int, sum float64) {
-	t.Winners[site] = Winner{Cost: pricing.Cost{Sum: sum, Work: pricing.Unreached.Work}, from: limit, Tag: -1}
+	t.Winners[site] = Winner{Outcome: pricing.Outcome{Cost: pricing.Cost{Sum: sum, Work: pricing.Unreached.Work}}, from: limit, Tag: -1}
 }
 
 // blank gives a table of the same sites, with no winners.

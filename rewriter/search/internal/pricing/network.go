@@ -5,6 +5,8 @@ import (
 	"slices"
 
 	"github.com/planwright/planwright/catalog"
+	"github.com/planwright/planwright/costfns"
+	"github.com/planwright/planwright/dsl/algebra"
 )
 
 // NoSite stands for none.
@@ -26,23 +28,27 @@ type Network struct {
 	// hopKind has a position in hops for each pair of sites.
 	hops    []hopKind
 	hopKind [][]int32
+	// figures has each different set of a user's own figures of links, that of the default first.
+	figures []map[string]float64
 }
 
-// hopKind is a link and, where that counts, the first site of the kind at its end.
+// hopKind is a link and, where they count, its position in figures and the first site of the kind at each end.
 type hopKind struct {
-	link catalog.Link
-	to   int
+	link              catalog.Link
+	figures, from, to int
 }
 
-// NewNetwork is told whether the cost of a shipment depends on the site that receives it.
-func NewNetwork(cat *catalog.Catalog, receiverCounts bool) *Network {
+// NewNetwork tells apart what a model can.
+func NewNetwork(cat *catalog.Catalog, model *costfns.Model) *Network {
 	n := &Network{Sites: cat.Sites, Numbers: map[string]int{}, Via: NoSite}
+	named := make([]bool, len(cat.Sites))
 	for i, site := range cat.Sites {
 		if n.Numbers[site.Name] = i; site.Name == cat.Network.Via {
 			n.Via, n.Uneven = i, true
 		}
+		named[i] = model.Names(site.Name)
 		kind := slices.IndexFunc(n.kinds, func(first int) bool {
-			return cat.Sites[first].Speed == site.Speed && maps.Equal(cat.Sites[first].Custom, site.Custom)
+			return !named[i] && !named[first] && cat.Sites[first].Speed == site.Speed && maps.Equal(cat.Sites[first].Custom, site.Custom)
 		})
 		if kind < 0 {
 			kind, n.kinds = len(n.kinds), append(n.kinds, i)
@@ -52,6 +58,17 @@ func NewNetwork(cat *catalog.Catalog, receiverCounts bool) *Network {
 	for i, kind := range n.kind {
 		n.Unusual = append(n.Unusual, i == n.Via || kind != n.kind[len(n.kind)-1])
 	}
+	n.sortHops(cat, model)
+	return n
+}
+
+func (n *Network) sortHops(cat *catalog.Catalog, model *costfns.Model) {
+	ship, positions := model.CostOf(algebra.Ship), map[hopKind]int32{}
+	figuresCount := ship.ReadsLinkCustom || model.MessagesOf(algebra.Ship).ReadsLinkCustom
+	// Where senders differ, the site that has the rows most cheaply need not be the best to send them.
+	n.Uneven = n.Uneven || ship.ReadsSender && !n.Alike()
+	n.figures = []map[string]float64{cat.LinkCustom("", "")}
+	last, position := hopKind{from: NoSite}, int32(0)
 	for from, site := range n.Sites {
 		n.hopKind = append(n.hopKind, make([]int32, len(n.Sites)))
 		for to, other := range n.Sites {
@@ -59,18 +76,35 @@ func NewNetwork(cat *catalog.Catalog, receiverCounts bool) *Network {
 				continue
 			}
 			hop := hopKind{link: cat.Link(site.Name, other.Name)}
-			if receiverCounts {
+			if figuresCount {
+				hop.figures = n.figuresLike(cat.LinkCustom(site.Name, other.Name))
+			}
+			if ship.ReadsSender {
+				hop.from = n.kinds[n.kind[from]]
+			}
+			if ship.ReadsSite {
 				hop.to = n.kinds[n.kind[to]]
 			}
-			if hop.link != cat.Network.Default {
+			if hop.link != cat.Network.Default || hop.figures != 0 {
 				n.Unusual[from], n.Unusual[to], n.Uneven = true, true, true
 			}
-			if n.hopKind[from][to] = int32(slices.Index(n.hops, hop)); n.hopKind[from][to] < 0 {
-				n.hopKind[from][to], n.hops = int32(len(n.hops)), append(n.hops, hop)
+			if hop != last {
+				if _, known := positions[hop]; !known {
+					positions[hop], n.hops = int32(len(n.hops)), append(n.hops, hop)
+				}
+				last, position = hop, positions[hop]
 			}
+			n.hopKind[from][to] = position
 		}
 	}
-	return n
+}
+
+func (n *Network) figuresLike(figures map[string]float64) int {
+	i := slices.IndexFunc(n.figures, func(known map[string]float64) bool { return maps.Equal(known, figures) })
+	if i < 0 {
+		i, n.figures = len(n.figures), append(n.figures, figures)
+	}
+	return i
 }
 
 // Number gives that of a site, or NoSite.

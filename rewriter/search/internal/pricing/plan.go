@@ -17,10 +17,9 @@ func (p *Pricer) Plan(root *plan.Node, needed algebra.ColSet) *plan.Plan {
 		}
 	}
 	w.estimate(root, needed)
-	w.charge(root)
-	priced := &plan.Plan{Query: q, Root: root, Unit: p.Model.Unit, Model: p.Model.Name}
-	unshared := p.total(root, false, &plan.Traffic{})
 	markShared(root)
+	unshared := w.charge(root).Cost
+	priced := &plan.Plan{Query: q, Root: root, Unit: p.Model.Unit, Model: p.Model.Name}
 	priced.Cost = p.total(root, false, &priced.Shipped).Score()
 	priced.Saved = max(unshared.Score()-priced.Cost, 0)
 	if weight := p.Model.Objective.Busiest; weight > 0 {
@@ -45,26 +44,34 @@ type read struct {
 	fragment *algebra.Fragment
 }
 
-func (w *written) charge(n *plan.Node) {
+// charge gives each node its own cost. The outcome is as if nothing were shared.
+func (w *written) charge(n *plan.Node) (whole Outcome) {
 	node, out, site := n.Rel.Folded(), w.Estimator.Of(w.refs[n]), w.Numbers[n.Site]
 	operands := n.Operands()
 	if len(operands) > 0 {
 		node = &algebra.Rel{Op: node.Op, Subs: node.Subs, Inputs: make([]*algebra.Rel, len(operands))}
 	}
+	inputs := make([]Outcome, len(operands))
 	for i, input := range operands {
 		// What a method reaches through an index is not paid for by itself.
 		if node.Inputs[i] = w.refs[input]; i != node.Op.Probes() {
-			w.charge(input)
+			inputs[i] = w.charge(input)
+		}
+		if whole.Cost = whole.Cost.Beside(inputs[i].Cost); i == node.Op.Fetches() {
+			inputs[i] = Outcome{}
+		} else if w.FirstRows && w.MayStopEarly(node) { // what is shared is not paid for here, so it cannot be saved
+			inputs[i].Rest = min(inputs[i].Rest, w.total(input, false, &plan.Traffic{}).Score())
 		}
 	}
 	switch node.Op {
 	case algebra.Sorted:
+		whole.Rest = inputs[0].Rest
 	case algebra.Ship:
 		var s Shipment
 		w.Ship(&s, out)
 		s.charge(n, w.Numbers[n.Inputs[0].Site], site)
 	default:
-		n.Own = w.evaluate(node, w.Model.CostOf(node.Op), out, site, n)
+		n.Own, whole.Rest = w.step(node, out, site, inputs, n)
 	}
 	if i := node.Op.Fetches(); i >= 0 && operands[i].Site != n.Site {
 		var f Fetch
@@ -72,6 +79,10 @@ func (w *written) charge(n *plan.Node) {
 		f.Keys.charge(n, site, w.Numbers[operands[i].Site])
 		f.Matches.charge(n, w.Numbers[operands[i].Site], site)
 	}
+	if whole.Cost = whole.Cost.Then(w.weigh(n.Own, 0, n.Sent)); n.Shared {
+		whole.Rest = 0
+	}
+	return whole
 }
 
 func (p *Pricer) total(n *plan.Node, shared bool, shipped *plan.Traffic) (c Cost) {

@@ -16,16 +16,24 @@ type Pricer struct {
 	Penalties map[Resource]float64
 	// FreeShipping takes no account of the network.
 	FreeShipping bool
+	// FirstRows says that the cost to a first row can make a difference to this query.
+	FirstRows bool
 
-	query      *algebra.Query
-	counts     *costfns.Counts
-	projective bool
+	// readsInputs says that some operator's cost depends on that of its inputs.
+	readsInputs bool
+	query       *algebra.Query
+	counts      *costfns.Counts
+	projective  bool
 }
 
 // New gives a pricer for a query's plans. Counts may be nil; projective says that unread columns are dropped.
 func New(network *Network, model *costfns.Model, q *algebra.Query, counts *costfns.Counts, projective bool) *Pricer {
 	p := &Pricer{Network: network, Model: model, Estimator: model.NewEstimator().Trust(counts), query: q, counts: counts, projective: projective}
 	p.Estimator.Learn(q.Root)
+	p.readsInputs, p.FirstRows = model.ReadsInputs()
+	for r := range q.Root.All() {
+		p.FirstRows = p.FirstRows || p.MayStopEarly(r)
+	}
 	return p
 }
 
@@ -49,7 +57,8 @@ type Operator struct {
 // Priced reports whether [Pricer.Operator] has filled it in.
 func (o *Operator) Priced() bool { return o.rows > 0 }
 
-// Operator prices a physical operator over groups, whose output is out.
+// Operator prices a physical operator over groups, whose output is out. Where the price depends on what the inputs
+// cost, it is taken as zero, which bounds it; [Pricer.Over] has the true one.
 func (p *Pricer) Operator(node *algebra.Rel, out *costfns.Estimate) Operator {
 	o, formula := Operator{rows: out.Rows + 1}, p.Model.CostOf(node.Op)
 	for i, input := range node.Inputs {
@@ -57,9 +66,12 @@ func (p *Pricer) Operator(node *algebra.Rel, out *costfns.Estimate) Operator {
 			o.rows += p.Estimator.Of(input).Rows
 		}
 	}
-	if o.price = p.evaluate(node, formula, out, 0, nil); formula.ReadsSite || node.Op.Meaning() != nil {
+	if p.readsInputs && (formula.ReadsInputs || node.Op.Meaning() != nil) {
+		return o
+	}
+	if o.price = p.evaluate(node, formula, out, 0); formula.ReadsSite || node.Op.Meaning() != nil {
 		for _, site := range p.kinds[1:] {
-			o.others = append(o.others, p.evaluate(node, formula, out, site, nil))
+			o.others = append(o.others, p.evaluate(node, formula, out, site))
 		}
 	}
 	return o
@@ -71,30 +83,24 @@ func (p *Pricer) At(o *Operator, site int) Cost {
 	if o.others != nil && p.kind[site] > 0 {
 		price = o.others[p.kind[site]-1]
 	}
-	c := p.weigh(price, o.rows, plan.Traffic{})
+	return p.local(price, o.rows, site)
+}
+
+func (p *Pricer) local(price, rows float64, site int) Cost {
+	c := p.weigh(price, rows, plan.Traffic{})
 	if p.Penalties != nil {
 		c.Sum += price * p.penalty(site, site)
 	}
 	return c
 }
 
-// evaluate gives what the formula says of an operator, and adds the terms to a node if one is given. An operator that is
-// defined by a tree, and has no formula of its own, costs what that tree does.
-func (p *Pricer) evaluate(node *algebra.Rel, formula *costfns.Formula, out *costfns.Estimate, site int, into *plan.Node) (sum float64) {
-	if node.Op.Meaning() == nil || p.Model.Prices(node.Op) {
-		sum = p.Estimator.Cost(formula, node, out, p.Sites[site])
-		p.addParts(into, formula)
-		return sum
+// evaluate gives what the formula says of an operator, whatever its inputs cost.
+func (p *Pricer) evaluate(node *algebra.Rel, formula *costfns.Formula, out *costfns.Estimate, site int) float64 {
+	if node.Op.Meaning() == nil {
+		return p.Estimator.Cost(formula, node, out, p.Sites[site])
 	}
-	for i, part := range p.Unfolded(node).Parts() {
-		if i > 0 {
-			out = p.Estimator.Of(part)
-		} else {
-			part = algebra.New(part.Op.Logical(), part.Subs, part.Inputs...)
-		}
-		sum += p.evaluate(part, p.Model.CostOf(part.Op), out, site, into)
-	}
-	return sum
+	price, _ := p.step(node, out, site, make([]Outcome, len(node.Inputs)), nil)
+	return price
 }
 
 // Unfolded gives the tree that defines an operator, over its inputs.

@@ -31,8 +31,10 @@ func (p *Pricer) load(s *Shipment, rows, width, messages float64) {
 func (s *Shipment) hop(kind int32) *hop {
 	h, p := &s.hops[kind], s.pricer
 	if !h.known {
+		over := &p.hops[kind]
 		h.price, h.messages = p.Estimator.ShipCost(costfns.Shipment{
-			Rows: s.rows, Width: s.width, Link: p.hops[kind].link, To: p.Sites[p.hops[kind].to], Messages: s.messages,
+			Rows: s.rows, Width: s.width, Messages: s.messages,
+			Link: over.link, Custom: p.figures[over.figures], From: p.Sites[over.from], To: p.Sites[over.to],
 		})
 		if h.known = true; !p.FreeShipping {
 			// Where the model does not care, rows are better sent together than in a message each.

@@ -1,0 +1,53 @@
+package costfns
+
+import (
+	"slices"
+
+	"github.com/planwright/planwright/catalog"
+	"github.com/planwright/planwright/dsl/diag"
+	"github.com/planwright/planwright/dsl/formula"
+)
+
+// siteNames is how a model's formulas use the names of sites.
+type siteNames struct {
+	// reads counts all uses, and compared has those that only test a name for equality with a text.
+	reads    int
+	compared []mention
+}
+
+type mention struct {
+	site  string
+	blame formula.Blame
+}
+
+func isSiteName(variable string) bool { return variable == "site.name" || variable == "sender.name" }
+
+func (n *names) Compared(variable, text string, at formula.Blame) {
+	if uses := &n.compiler.model.siteNames; isSiteName(variable) {
+		uses.compared = append(uses.compared, mention{text, at})
+	}
+}
+
+// Names reports whether a formula may tell a site from all others by its name.
+func (m *Model) Names(site string) bool {
+	uses := &m.siteNames
+	return uses.reads != len(uses.compared) || slices.ContainsFunc(uses.compared, func(c mention) bool { return c.site == site })
+}
+
+// UnknownSites gives a warning for each place where a formula asks for a site that a catalog lacks.
+func (m *Model) UnknownSites(cat *catalog.Catalog) (warnings diag.List) {
+	var known []string
+	for _, site := range cat.Sites {
+		known = append(known, site.Name)
+	}
+	for _, c := range m.siteNames.compared {
+		if slices.Contains(known, c.site) {
+			continue
+		}
+		warning := c.blame("the catalog has no site %q", c.site).Suggest(c.site, known)
+		if warning.Warning = true; !slices.ContainsFunc(warnings, func(w *diag.Error) bool { return *w == *warning }) {
+			warnings = append(warnings, warning)
+		}
+	}
+	return warnings
+}
