@@ -86,7 +86,8 @@ func (p *Planner) offerOverInputs(goal *Goal, m, lasting *method) {
 	defer p.release(total)
 	p.Work += len(total)
 	// Unless rows go unread, what the method costs over the cheapest inputs is a bound.
-	if goal.unread == 0 && !(p.pricer.FirstRows && p.pricer.MayStopEarly(m.node)) && !p.price(goal, m, total) {
+	saves := p.pricer.FirstRows && (m.node.Op.Meaning() != nil || p.pricer.MayStopEarly(m.node))
+	if goal.unread == 0 && !saves && !p.price(goal, m, total) {
 		return
 	}
 	p.offerOver(goal, m, lasting, 0, total)
