@@ -60,10 +60,12 @@ func (e *Estimator) passing(source *algebra.Source, x *algebra.Scalar) []bool {
 		return row[at]
 	})
 	passes = make([]bool, len(sample.Rows))
-	for i, known := 0, true; i < len(passes); i++ {
+	for i := range passes {
 		row = sample.Rows[i]
-		if passes[i], known = test(); !known {
+		holds, known := test()
+		if passes[i] = holds; !known {
 			passes = nil
+			break
 		}
 	}
 	e.trials.passing[x.Hash()] = passes
