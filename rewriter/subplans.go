@@ -92,6 +92,3 @@ func counting(q *algebra.Query) *algebra.Query {
 	root := algebra.New(algebra.Aggregate, algebra.Subs{nil, {algebra.Define(column, count)}}, q.Root)
 	return &algebra.Query{Root: root, Output: []algebra.Output{{Name: "count", Column: column}}, Columns: q.Columns}
 }
-
-// Relations counts the uses of tables in the subplan.
-func (s Subplan) Relations() int { return len(s.Query.Root.Scans()) }

@@ -18,6 +18,7 @@ every model. Its regret is its cost over that of the cheapest plan found for the
 		Example: `  planwright compare queries/ --model standard,bytes,wan.cost
   planwright compare queries/ --strategy auto,greedy,annealing --summary
   planwright compare queries/ --without semijoin --with mine.rules
+  planwright compare queries/ --counts counts.jsonl --with-counts learned.jsonl
   planwright compare query.sql --model wan.cost --sweep delay=0.001..100
   planwright compare queries/ --model standard,wan.cost --measure --format html > models.html`,
 		RunE: job.Run,

@@ -8,9 +8,11 @@ import (
 	"math"
 	"slices"
 
+	"github.com/planwright/planwright/dsl/algebra"
 	"github.com/planwright/planwright/dsl/diag"
 	"github.com/planwright/planwright/dsl/notation"
 	"github.com/planwright/planwright/rewriter"
+	"github.com/planwright/planwright/rewriter/counts"
 	"github.com/planwright/planwright/rewriter/plan"
 	"github.com/planwright/planwright/rewriter/run"
 )
@@ -21,6 +23,8 @@ type Contender struct {
 	// Model names its cost model in the results; "" is Name. Contenders that give one name must price plans alike.
 	Model  string
 	Config rewriter.Config
+	// Counts, if set, take the place of its model's estimates when it plans.
+	Counts *counts.File
 }
 
 // Options says what a contest does beside planning.
@@ -29,6 +33,8 @@ type Options struct {
 	Runs int
 	// Values are those of $1, $2 and so on.
 	Values []string
+	// Truth, if set, has true counts. Plans are then priced with them, and each entry gets a [Diagnosis].
+	Truth *counts.File
 }
 
 // Yardstick is something that plans are judged by: a model, or a measurement.
@@ -45,12 +51,17 @@ type Contest struct {
 	Yardsticks []Yardstick
 	// Warnings are about the contenders' rules.
 	Warnings []string
+	// Estimators are set if there are true counts to judge them by.
+	Estimators []Estimator
 
 	options    Options
 	optimizers []*rewriter.Optimizer
 	// judges has, for each model, the optimizers that have it. They differ in the operators that they know.
 	judges [][]*rewriter.Optimizer
 	runner *run.Runner
+	// With true counts, each contender has an estimator, and an optimizer that searches as well as any.
+	estimatorOf  []int
+	unrestricted []*rewriter.Optimizer
 }
 
 // New loads each contender's rules and model.
@@ -76,6 +87,11 @@ func New(contenders []Contender, options Options) (*Contest, error) {
 		}
 		m := slices.Index(c.Yardsticks, model)
 		c.optimizers, c.judges[m] = append(c.optimizers, o), append(c.judges[m], o)
+		if options.Truth != nil {
+			if err := c.enrol(contender, m, o); err != nil {
+				return nil, err
+			}
+		}
 	}
 	if options.Runs > 0 {
 		c.runner = run.New(c.optimizers[0])
@@ -104,11 +120,14 @@ func (c *Contest) Close() error {
 type Outcome struct {
 	// Entries has one for each contender.
 	Entries []Entry
-	// Plans are the distinct plans: those that were chosen, and then the alternatives that a Config asked for.
+	// Plans are the distinct plans: those that were chosen, the alternatives that a Config asked for, and then those that
+	// a [Diagnosis] is measured against.
 	Plans    []*Candidate
 	Warnings []string
 	// Failures say which contender found no plan, and which plan could not be priced or run.
 	Failures []error
+	// Misses has, for each of the contest's estimators, those of the counted subplans.
+	Misses [][]Miss
 }
 
 // Entry is one contender's answer to a query.
@@ -116,6 +135,8 @@ type Entry struct {
 	// Plan is nil if it found none.
 	Plan   *Candidate
 	Search plan.Search
+	// Diagnosis is nil without true counts.
+	Diagnosis *Diagnosis
 }
 
 // Candidate is a plan that is compared with others.
@@ -157,7 +178,16 @@ func letters(i int) string {
 
 // Compare has each contender plan a query, and judges the plans by each yardstick. It fails only if there is no plan at all.
 func (c *Contest) Compare(ctx context.Context, query diag.Source) (*Outcome, error) {
-	out := &Outcome{Entries: make([]Entry, len(c.Contenders))}
+	return c.CompareNamed(ctx, query.Name, query)
+}
+
+// CompareNamed is [Contest.Compare] for a query that files of counts know by an id.
+func (c *Contest) CompareNamed(ctx context.Context, id string, query diag.Source) (*Outcome, error) {
+	t, err := c.newTrial(ctx, id, query)
+	if err != nil {
+		return nil, err
+	}
+	out := t.out
 	var pool candidates
 	var plans, alternatives []*plan.Plan
 	admit := func(p *plan.Plan) *Candidate {
@@ -167,33 +197,39 @@ func (c *Contest) Compare(ctx context.Context, query diag.Source) (*Outcome, err
 		}
 		return candidate
 	}
-	for i, o := range c.optimizers {
+	for i, o := range t.optimizers {
 		p, err := c.optimize(ctx, o, query)
 		if err != nil {
 			out.Failures = append(out.Failures, fmt.Errorf("%s has no plan: %w", c.Contenders[i].Name, err))
 			continue
 		}
-		out.Entries[i], alternatives = Entry{admit(p), p.Search}, append(alternatives, p.Alternatives...)
-		for _, warning := range p.Warnings {
-			out.Warnings = appendNew(out.Warnings, warning)
-		}
+		out.Entries[i], alternatives = Entry{Plan: admit(p), Search: p.Search}, append(alternatives, p.Alternatives...)
+		t.warn(p.Warnings...)
+		t.warnOfEstimates(c.Contenders[i].Counts, out.Entries[i].Plan, p)
 	}
 	if len(pool) == 0 {
 		return nil, errors.Unwrap(out.Failures[0])
 	}
-	for _, p := range alternatives {
+	for _, p := range append(alternatives, t.references(ctx)...) {
 		admit(p)
 	}
 	out.Plans = pool
-	c.judge(ctx, out, plans)
+	if t.judge(ctx, plans); c.options.Truth != nil {
+		t.diagnose(ctx)
+	}
 	return out, ctx.Err()
 }
 
-func (c *Contest) optimize(ctx context.Context, o *rewriter.Optimizer, query diag.Source) (*plan.Plan, error) {
+func (c *Contest) read(o *rewriter.Optimizer, query diag.Source) (*algebra.Query, error) {
 	q, err := o.Read(query)
 	if err == nil && (c.runner != nil || len(c.options.Values) > 0) {
-		q, err = run.Bind(q, c.options.Values)
+		return run.Bind(q, c.options.Values)
 	}
+	return q, err
+}
+
+func (c *Contest) optimize(ctx context.Context, o *rewriter.Optimizer, query diag.Source) (*plan.Plan, error) {
+	q, err := c.read(o, query)
 	if err = cmp.Or(err, ctx.Err()); err != nil {
 		return nil, err
 	}
@@ -201,18 +237,20 @@ func (c *Contest) optimize(ctx context.Context, o *rewriter.Optimizer, query dia
 }
 
 // judge fills in the costs and regrets of an outcome's candidates, which are the given plans.
-func (c *Contest) judge(ctx context.Context, out *Outcome, plans []*plan.Plan) {
+func (t *trial) judge(ctx context.Context, plans []*plan.Plan) {
+	c, out := t.Contest, t.out
 	var answers []int64
 	for i, candidate := range out.Plans {
 		candidate.Costs = slices.Repeat([]float64{math.NaN()}, len(c.Yardsticks))
 		priced := make([]*plan.Plan, len(c.judges))
-		for m, judges := range c.judges {
+		for m, judges := range t.judges {
 			var err error
 			if priced[m], err = price(candidate, judges...); err != nil {
 				out.Failures = append(out.Failures, fmt.Errorf("plan %s has no price under %s: %w", candidate.Name, c.Yardsticks[m].Name, err))
 				continue
 			}
 			candidate.Costs[m] = priced[m].Cost
+			t.warnOfEstimates(c.options.Truth, candidate, priced[m])
 		}
 		if c.runner == nil {
 			continue
@@ -223,7 +261,10 @@ func (c *Contest) judge(ctx context.Context, out *Outcome, plans []*plan.Plan) {
 			continue
 		}
 		copy(candidate.Costs[len(c.judges):], []float64{result.Elapsed.Seconds(), result.Shipped.Bytes})
-		for _, p := range priced {
+		for m, p := range priced {
+			if c.options.Truth != nil {
+				p, _ = price(candidate, c.judges[m]...) // for the model's own estimates; a failure has been told
+			}
 			candidate.RowErrors = append(candidate.RowErrors, c.rowErrors(p, result.Measures))
 		}
 		answers = appendNew(answers, result.Measures[len(result.Measures)-1].Rows)

@@ -15,6 +15,8 @@ type Summary struct {
 	Standings []Standing
 	// Accuracies has one for each model, if plans were run.
 	Accuracies []Accuracy
+	// Misses has, for each of the contest's estimators, a spread for each number of joins.
+	Misses [][]MissSpread
 }
 
 // Standing is how one contender did.
@@ -25,6 +27,8 @@ type Standing struct {
 	Planning, Slowest time.Duration
 	// Scores has one for each yardstick.
 	Scores []Score
+	// Losses has one for each model, if there are true counts.
+	Losses []MeanLoss
 }
 
 // Score is how a contender's plans did by one yardstick.
@@ -63,6 +67,9 @@ func (c *Contest) Summarize(outcomes []*Outcome) Summary {
 	for i := range c.Contenders {
 		s.Standings = append(s.Standings, c.standing(outcomes, i))
 	}
+	for e := range c.Estimators {
+		s.Misses = append(s.Misses, missSpreads(outcomes, e))
+	}
 	if c.runner != nil {
 		for m := range c.judges {
 			s.Accuracies = append(s.Accuracies, c.accuracy(outcomes, m))
@@ -97,6 +104,9 @@ func (c *Contest) standing(outcomes []*Outcome, contender int) (s Standing) {
 	}
 	for y := range c.Yardsticks {
 		s.Scores = append(s.Scores, score(outcomes, contender, y))
+		if c.options.Truth != nil && y < len(c.judges) {
+			s.Losses = append(s.Losses, meanLoss(outcomes, contender, y))
+		}
 	}
 	return s
 }

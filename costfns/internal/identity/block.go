@@ -38,8 +38,20 @@ type conjunct struct {
 	at *part
 }
 
+// effect gives the operator that a node amounts to. By keys, a reducer often has the rows of a plain join, whose count it can use.
+func effect(node *algebra.Rel) *algebra.Op {
+	switch op := node.Op.Logical(); {
+	case op == algebra.Distinct && node.Inputs[0].HasKey(node.ColumnSet()):
+		return algebra.Project
+	case op == algebra.SemiJoin && node.Inputs[1].HasKey(node.Subs[0].Pinned(node.Inputs[1].ColumnSet())):
+		return algebra.Join
+	default:
+		return op
+	}
+}
+
 func isInBlock(node *algebra.Rel) bool {
-	switch node.Op.Logical() {
+	switch effect(node) {
 	case algebra.Project, algebra.Sort, algebra.Ship, algebra.Select, algebra.Join, algebra.LeftJoin, algebra.SemiJoin, algebra.AntiJoin:
 		return true
 	}
@@ -86,7 +98,7 @@ func (b *block) add(r *algebra.Rel) *part {
 	if !isInBlock(node) {
 		return b.addLeaf(r, nil)
 	}
-	p, op := &part{node: node, columns: r.ColumnSet()}, node.Op.Logical()
+	p, op := &part{node: node, columns: r.ColumnSet()}, effect(node)
 	for i, input := range node.Inputs {
 		if i == 0 || op == algebra.Join {
 			p.inputs = append(p.inputs, b.add(input))

@@ -24,6 +24,7 @@ const maxRuns = 1000
 // Job is one use of the command.
 type Job struct {
 	setup   setup.Options
+	truth   setup.Counts
 	inputs  input.Options
 	batch   batch.Options
 	lineup  lineup
@@ -42,6 +43,7 @@ func (j *Job) AddFlags(cmd *cobra.Command) {
 	j.setup.AddModelFlags(cmd)
 	j.setup.AddSearchFlags(cmd)
 	j.setup.AddAlternativesFlag(cmd)
+	j.truth.AddFlag(cmd)
 	j.inputs.AddFlags(cmd)
 	j.batch.AddFlags(cmd)
 	j.lineup.addFlags(cmd)
@@ -49,6 +51,7 @@ func (j *Job) AddFlags(cmd *cobra.Command) {
 	flags := cmd.Flags()
 	flags.Lookup("alternatives").Usage = "also judge each contender's `N` cheapest plans that differ in what is shipped where"
 	flags.Lookup("timeout").Usage = "give each search this `TIME`, and as much to each run, such as 30s"
+	flags.Lookup("counts").Usage = "judge by the true counts in `FILE`, and split each loss into search, estimates and formulas"
 	flags.StringVar(&j.sweep, "sweep", "", "find where the best plan changes over `PARAM=LOW..HIGH`")
 	flags.BoolVar(&j.measure, "measure", false, "run the plans, and judge the models by measured time, bytes and rows")
 	flags.IntVar(&j.options.Runs, "runs", 3, "with --measure, take the median of `N` runs")
@@ -59,7 +62,7 @@ func (j *Job) AddFlags(cmd *cobra.Command) {
 // settle checks the flags against each other.
 func (j *Job) settle(cmd *cobra.Command) error {
 	given := cmd.Flags().Changed
-	for _, other := range []string{"measure", "summary", "alternatives"} {
+	for _, other := range []string{"measure", "summary", "alternatives", "counts", "with-counts"} {
 		if given("sweep") && given(other) {
 			return fmt.Errorf("--sweep does not go with --%s", other)
 		}
@@ -97,9 +100,13 @@ func (j *Job) Run(cmd *cobra.Command, args []string) error {
 	if err != nil {
 		return err
 	}
+	if err := j.truth.Load(cmd); err != nil {
+		return err
+	}
+	j.options.Truth = j.truth.File
 	sweeps := cmd.Flags().Changed("sweep")
-	if len(contenders) == 1 && !sweeps && !j.measure && config.Alternatives < 2 {
-		return errors.New("there is nothing to compare\nname several of --model or --strategy, or give --with, --without, --sweep or --measure")
+	if len(contenders) == 1 && !sweeps && !j.measure && config.Alternatives < 2 && j.options.Truth == nil {
+		return errors.New("there is nothing to compare\nname several of --model or --strategy, or give --with, --without, --counts, --sweep or --measure")
 	}
 	contest, err := compare.New(contenders, j.options)
 	if err != nil {
@@ -121,7 +128,7 @@ func (j *Job) Run(cmd *cobra.Command, args []string) error {
 func (j *Job) runContest(cmd *cobra.Command, contest *compare.Contest, items []input.Item) error {
 	r, flawed := &report.Comparison{Contest: contest, Brief: j.summary}, 0
 	err := j.each(cmd, items, func(ctx context.Context, item input.Item) (batch.Result, error) {
-		outcome, err := contest.Compare(ctx, item.Source)
+		outcome, err := contest.CompareNamed(ctx, item.ID, item.Source)
 		if err != nil {
 			return batch.Result{}, err
 		}
@@ -133,6 +140,13 @@ func (j *Job) runContest(cmd *cobra.Command, contest *compare.Contest, items []i
 			return r.Add(out, *j.format, item, outcome)
 		}}, nil
 	})
+	ids := make([]string, len(items))
+	for i, item := range items {
+		ids[i] = item.ID
+	}
+	for _, file := range append(j.lineup.files, j.options.Truth) {
+		setup.ReportUnused(cmd, file, ids)
+	}
 	tally := &batch.Failure{Total: len(items)}
 	if err != nil && (!errors.As(err, &tally) || tally.Failed == tally.Total) {
 		return err

@@ -11,8 +11,10 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
+	"github.com/planwright/planwright/cmd/planwright/internal/setup"
 	"github.com/planwright/planwright/rewriter"
 	"github.com/planwright/planwright/rewriter/compare"
+	"github.com/planwright/planwright/rewriter/counts"
 	"github.com/planwright/planwright/rewriter/search"
 )
 
@@ -25,6 +27,9 @@ const (
 type lineup struct {
 	models, strategies []string
 	with, without      []string
+	withCounts         []string
+	// files has those of withCounts, once they are read.
+	files []*counts.File
 }
 
 // addFlags lets --model and --strategy, which the command has already, take several values.
@@ -35,6 +40,7 @@ func (l *lineup) addFlags(cmd *cobra.Command) {
 	lists.VisitAll(func(list *pflag.Flag) { *cmd.Flags().Lookup(list.Name) = *list })
 	cmd.Flags().StringArrayVar(&l.with, "with", nil, "compare the rules with a set that also has the pack in `FILE`")
 	cmd.Flags().StringArrayVar(&l.without, "without", nil, "compare the rules with a set that lacks those that match `GLOB,...`")
+	cmd.Flags().StringArrayVar(&l.withCounts, "with-counts", nil, "compare the model's estimates with an outside estimator's in `FILE`")
 }
 
 // ruleSet is a change to the rules that all contenders start from.
@@ -57,7 +63,7 @@ func (l *lineup) ruleSets() []ruleSet {
 // contenders gives each combination, named after what sets it apart.
 func (l *lineup) contenders(base rewriter.Config) (all []compare.Contender, err error) {
 	models, strategies, sets := distinctOr(l.models, defaultModel), distinctOr(l.strategies, search.Auto), l.ruleSets()
-	if n := len(models) * len(strategies) * len(sets); n > maxContenders {
+	if n := len(models) * len(strategies) * len(sets) * (1 + len(distinct(l.withCounts))); n > maxContenders {
 		return nil, fmt.Errorf("that makes %d contenders, and at most %d can be compared", n, maxContenders)
 	}
 	params, err := shareParams(base, models)
@@ -83,6 +89,23 @@ func (l *lineup) contenders(base rewriter.Config) (all []compare.Contender, err 
 				}
 				all = append(all, compare.Contender{Name: cmp.Or(strings.Join(name, " / "), model), Model: model, Config: config})
 			}
+		}
+	}
+	return l.withFiles(all)
+}
+
+// withFiles adds, for each outside estimator, the same contenders planning with its counts.
+func (l *lineup) withFiles(own []compare.Contender) ([]compare.Contender, error) {
+	all := slices.Clone(own)
+	for _, path := range distinct(l.withCounts) {
+		file, err := setup.LoadCounts(path)
+		if err != nil {
+			return nil, err
+		}
+		l.files = append(l.files, file)
+		for _, contender := range own {
+			contender.Name, contender.Counts = contender.Name+" with "+shortName(path, l.withCounts), file
+			all = append(all, contender)
 		}
 	}
 	return all, nil

@@ -48,6 +48,8 @@ func (c *Comparison) Finish(out io.Writer, format string) error {
 		return c.outcomeRows().writeCSV(out)
 	case c.Brief:
 		return writeSheets(out, c.summarySheets(summary)...)
+	case summary.Misses != nil:
+		return writeSheets(out, append([]*sheet{c.plansSheet(), c.lossSheet(), c.missSheet()}, c.summarySheets(summary)...)...)
 	}
 	return writeSheets(out, append([]*sheet{c.plansSheet()}, c.summarySheets(summary)...)...)
 }
@@ -112,6 +114,13 @@ func shipments(p *compare.Candidate, all []*compare.Candidate) string {
 }
 
 func (c *Comparison) summarySheets(summary compare.Summary) []*sheet {
+	if summary.Misses == nil {
+		return c.standingSheets(summary)
+	}
+	return append(c.standingSheets(summary), c.meanLossSheet(summary), c.spreadSheet(summary))
+}
+
+func (c *Comparison) standingSheets(summary compare.Summary) []*sheet {
 	first := c.Contest.Contenders[0].Name
 	planning := &sheet{Title: fmt.Sprintf("Planning: the plans differ for %d of %s", summary.Differing, queries(summary.Queries))}
 	planning.words("contender")

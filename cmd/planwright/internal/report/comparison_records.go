@@ -34,6 +34,7 @@ type entryRecord struct {
 	Name   string       `json:"name"`
 	Plan   string       `json:"plan,omitempty"`
 	Search searchRecord `json:"search,omitzero"`
+	*diagnosisRecord
 }
 
 type candidateRecord struct {
@@ -47,7 +48,7 @@ type candidateRecord struct {
 func (c *Comparison) outcomeRecord(item input.Item, o *compare.Outcome) outcomeRecord {
 	r := outcomeRecord{ID: ID(item), Differs: o.Differs(), Warnings: o.Warnings}
 	for i, e := range o.Entries {
-		entry := entryRecord{Name: c.Contest.Contenders[i].Name}
+		entry := entryRecord{Name: c.Contest.Contenders[i].Name, diagnosisRecord: c.diagnosisRecord(e.Diagnosis)}
 		if e.Plan != nil {
 			entry.Plan, entry.Search = e.Plan.Name, searchRecord{e.Search.Strategy, e.Search.Complete, inMilliseconds(e.Search.Elapsed)}
 		}
@@ -73,6 +74,7 @@ type summaryRecord struct {
 		Units      map[string]string `json:"units"`
 		Contenders []standingRecord  `json:"contenders"`
 		Models     []accuracyRecord  `json:"models,omitempty"`
+		Misses     []spreadRecord    `json:"misses,omitempty"`
 	} `json:"summary"`
 }
 
@@ -84,6 +86,7 @@ type standingRecord struct {
 	Planning  float64                `json:"ms"`
 	Slowest   float64                `json:"slowest_ms"`
 	Regret    map[string]scoreRecord `json:"regret"`
+	Loss      map[string]lossRecord  `json:"loss,omitempty"`
 }
 
 type scoreRecord struct {
@@ -113,8 +116,10 @@ func (c *Comparison) summaryRecord(summary compare.Summary) (record summaryRecor
 		}
 		r.Contenders = append(r.Contenders, standingRecord{
 			c.Contest.Contenders[i].Name, s.Planned, s.Differing, s.Complete, inMilliseconds(s.Planning), inMilliseconds(s.Slowest), regret,
+			c.meanLossRecords(s.Losses),
 		})
 	}
+	r.Misses = c.spreadRecords(summary)
 	for m, a := range summary.Accuracies {
 		r.Models = append(r.Models, accuracyRecord{
 			Name: c.Contest.Yardsticks[m].Name, Plans: a.Plans,
@@ -137,11 +142,17 @@ func (c *Comparison) outcomeRows() *sheet {
 	for _, y := range c.Contest.Yardsticks {
 		s.numbers("cost: "+y.Name, "regret: "+y.Name)
 	}
-	add := func(p *compare.Candidate, row ...string) {
+	c.lossColumns(s)
+	add := func(p *compare.Candidate, d *compare.Diagnosis, row ...string) {
 		if p != nil {
 			row = append(row, p.Name, movesInWords(p.Moves, p.Site))
 			for y := range p.Costs {
 				row = append(row, figureCells(p.Costs[y], p.Regrets[y])...)
+			}
+		}
+		if d != nil {
+			for _, l := range d.Losses {
+				row = append(row, factorCells(l)...)
 			}
 		}
 		s.add(append(row, make([]string, len(s.Head)-len(row))...)...)
@@ -152,11 +163,11 @@ func (c *Comparison) outcomeRows() *sheet {
 			if e.Plan != nil {
 				row = append(row, strconv.FormatBool(e.Search.Complete), figure(inMilliseconds(e.Search.Elapsed)).String())
 			}
-			add(e.Plan, row...)
+			add(e.Plan, e.Diagnosis, row...)
 		}
 		for _, p := range o.Plans {
 			if len(c.choosers(o, p)) == 0 {
-				add(p, c.items[q].ID, "", "", "")
+				add(p, nil, c.items[q].ID, "", "", "")
 			}
 		}
 	}
@@ -175,6 +186,7 @@ func (c *Comparison) summaryRows(summary compare.Summary) *sheet {
 		s.numbers("correlation: time", "correlation: time in a query", "correlation: bytes", "correlation: bytes in a query",
 			"q-error: median", "q-error: p90", "q-error: worst")
 	}
+	c.lossColumns(s)
 	for i, standing := range summary.Standings {
 		contender := c.Contest.Contenders[i]
 		row := []float64{float64(standing.Planned), float64(standing.Differing), float64(standing.Complete), inMilliseconds(standing.Planning)}
@@ -184,6 +196,9 @@ func (c *Comparison) summaryRows(summary compare.Summary) *sheet {
 		if summary.Accuracies != nil {
 			a := summary.Accuracies[slices.IndexFunc(c.Contest.Yardsticks, func(y compare.Yardstick) bool { return y.Name == contender.Model })]
 			row = append(row, a.Time.Overall, a.Time.Within, a.Bytes.Overall, a.Bytes.Within, a.Rows.Median, a.Rows.High, a.Rows.Worst)
+		}
+		for _, l := range standing.Losses {
+			row = append(row, l.Mean.Search, l.Mean.Estimates, l.Mean.Formulas)
 		}
 		s.add(append([]string{contender.Name}, figureCells(row...)...)...)
 	}

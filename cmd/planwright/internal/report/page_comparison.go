@@ -50,7 +50,7 @@ func (p comparisonPage) write(out io.Writer) error {
 }
 
 func (c *Comparison) page(summary compare.Summary) comparisonPage {
-	sheets := c.summarySheets(summary)
+	sheets := c.standingSheets(summary)
 	planning, regret := comparisonPart{Sheet: sheets[0]}, comparisonPart{Sheet: sheets[1]}
 	planning.Plots = []*plot{c.profile("Planning time", axis{Name: "time", unit: "s"}, func(e compare.Entry) float64 { return e.Search.Elapsed.Seconds() })}
 	for y, yardstick := range c.Contest.Yardsticks {
@@ -64,8 +64,18 @@ func (c *Comparison) page(summary compare.Summary) comparisonPage {
 		}
 		page.Parts = append(page.Parts, accuracy)
 	}
+	if summary.Misses != nil {
+		spread := comparisonPart{Sheet: c.spreadSheet(summary)}
+		for e, spreads := range summary.Misses {
+			spread.Plots = append(spread.Plots, c.missPlot(e, spreads))
+		}
+		page.Parts = append([]comparisonPart{{Sheet: c.meanLossSheet(summary)}, spread}, page.Parts...)
+	}
 	if c.Brief {
 		return page
+	}
+	if summary.Misses != nil {
+		page.Parts = append(page.Parts, comparisonPart{Sheet: c.lossSheet()}, comparisonPart{Sheet: c.missSheet()})
 	}
 	plans := comparisonPart{Sheet: c.plansSheet()}
 	for i, o := range c.outcomes {

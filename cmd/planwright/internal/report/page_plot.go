@@ -36,7 +36,9 @@ type axis struct {
 	Name, unit  string
 	logarithmic bool
 	// whole keeps ticks to whole numbers.
-	whole     bool
+	whole bool
+	// ratio keeps it logarithmic, with 1 in the middle.
+	ratio     bool
 	low, high float64
 	Ticks     []tick
 }
@@ -86,10 +88,18 @@ func (a *axis) span(values []float64, start, end float64) {
 		values = []float64{0}
 	}
 	a.low, a.high = slices.Min(values), slices.Max(values)
+	if a.ratio {
+		a.high = max(a.high, 1/a.low, 10)
+		a.low = 1 / a.high
+	}
 	var marked []float64
 	if a.logarithmic = a.low > 0 && a.high/a.low >= farApart && !a.whole; a.logarithmic {
 		first, last := math.Ceil(math.Log10(a.low)-1e-9), math.Log10(a.high)+1e-9
-		for power := first; power <= last; power += math.Ceil((last - first + 1e-9) / ticks) {
+		step := math.Ceil((last - first + 1e-9) / ticks)
+		if a.ratio {
+			first = step * math.Ceil(first/step)
+		}
+		for power := first; power <= last; power += step {
 			marked = append(marked, math.Pow(10, power))
 		}
 	} else {
@@ -100,7 +110,8 @@ func (a *axis) span(values []float64, start, end float64) {
 		if a.whole {
 			step = max(step, 1)
 		}
-		for n := math.Ceil(a.low / step); n*step <= a.high*(1+1e-9); n++ {
+		// By way of an integer, so that no tick reads -0.
+		for n := float64(int(math.Ceil(a.low / step))); n*step <= a.high*(1+1e-9); n++ {
 			marked = append(marked, n*step)
 		}
 	}

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"slices"
 	"sync"
 
@@ -20,9 +21,10 @@ type Counts struct {
 	// File is nil until it is loaded.
 	File *counts.File
 
-	path string
-	// asked has the names of the queries so far.
-	asked sync.Map
+	path  string
+	mutex sync.Mutex
+	// ids are those of the queries so far.
+	ids []string
 }
 
 // AddFlag declares --counts.
@@ -56,7 +58,9 @@ func (c *Counts) Apply(ctx context.Context, o *rewriter.Optimizer, q *algebra.Qu
 	if c.File == nil {
 		return o, nil, nil
 	}
-	c.asked.Store(counts.QueryName(id), true)
+	c.mutex.Lock()
+	c.ids = append(c.ids, id)
+	c.mutex.Unlock()
 	return o.WithCounts(ctx, q, c.File, id)
 }
 
@@ -69,18 +73,21 @@ func (c *Counts) Lacking(p *plan.Plan) []string {
 }
 
 // Finish tells of the records that only their query's name could have matched, and that no query had.
-func (c *Counts) Finish(cmd *cobra.Command) {
-	if c.File != nil {
-		Unasked(cmd, c.File, func(name string) bool { _, asked := c.asked.Load(name); return asked })
-	}
-}
+func (c *Counts) Finish(cmd *cobra.Command) { ReportUnused(cmd, c.File, c.ids) }
 
-// Unasked is [Counts.Finish] for any file.
-func Unasked(cmd *cobra.Command, file *counts.File, asked func(name string) bool) {
-	unused := slices.DeleteFunc(slices.Clone(file.Records), func(r counts.Record) bool { return r.Key != 0 || asked(r.Query) })
-	if len(unused) > 0 {
+// ReportUnused is [Counts.Finish] for any file, or nil, and the ids of the queries.
+func ReportUnused(cmd *cobra.Command, file *counts.File, ids []string) {
+	if file == nil {
+		return
+	}
+	asked := map[string]bool{}
+	for _, id := range ids {
+		asked[counts.QueryName(id)] = true
+	}
+	unused := slices.DeleteFunc(slices.Clone(file.Records), func(r counts.Record) bool { return r.Key != 0 || asked[r.Query] })
+	if len(unused) > 0 && len(ids) > 0 {
 		note := file.Errorf(unused[0], "no query is named %q; unused records: %d", unused[0].Query, len(unused))
 		note.Warning = true
-		cmd.PrintErrln(note)
+		cmd.PrintErrln(note.Suggest(unused[0].Query, slices.Sorted(maps.Keys(asked))))
 	}
 }
