@@ -22,7 +22,6 @@ type Pricer struct {
 	// readsInputs says that some operator's cost depends on that of its inputs.
 	readsInputs bool
 	query       *algebra.Query
-	counts      *costfns.Counts
 	projective  bool
 }
 
