@@ -1,6 +1,7 @@
 package subplan_test
 
 import (
+	"errors"
 	"fmt"
 	"strings"
 	"testing"
@@ -110,5 +111,16 @@ func TestEveryConnectedSetIsListed(t *testing.T) {
 	}
 	if named != 45 {
 		t.Errorf("%d sets are listed", named)
+	}
+}
+
+func TestAJoinTooLargeToSearchIsTooLargeToList(t *testing.T) {
+	o, _ := bikes(t)
+	text := "SELECT hub.name FROM rider hub"
+	for i := range 21 {
+		text += fmt.Sprintf(" JOIN rider r%[1]d ON r%[1]d.plan_id < hub.id + %[1]d", i)
+	}
+	if _, err := o.Subplans(t.Context(), must(o.Read(diag.Source{Text: text})), 1000); !errors.Is(err, rewriter.ErrTooManySubplans) {
+		t.Errorf("the listing ends with %v", err)
 	}
 }

@@ -40,6 +40,9 @@ func (l *Loader) order(graph *hypergraph.Graph, output algebra.ColSet, at positi
 		return l.Memo.Insert(first.tree, output)
 	}
 	b, tries := l.newBlock(graph, output, at), l.Limits.Tries
+	if l.EstimatesAll {
+		b.estimateAll()
+	}
 	if n > l.Limits.Large {
 		tries = l.Limits.LargeTries
 	}
@@ -50,9 +53,6 @@ func (l *Loader) order(graph *hypergraph.Graph, output algebra.ColSet, at positi
 	if l.TreeFirst {
 		l.shipFreely(true)
 		defer l.shipFreely(false)
-	}
-	if l.EstimatesAll {
-		b.estimateAll()
 	}
 	g := b.search(first, sizes)
 	if g == nil { // it takes a product to bring together the tables that some conjunct reads, or no site can run any order
