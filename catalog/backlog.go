@@ -25,7 +25,7 @@ type backlog struct {
 // Prepare completes the statistics that planning a query needs, in a catalog from [LoadOnDemand]. It gives the
 // mistakes in the data files that it reads. An optimizer calls it for each query.
 func (c *Catalog) Prepare(q *algebra.Query) error {
-	if c.backlog == nil {
+	if c.backlog == nil && c.samples == nil {
 		return nil
 	}
 	var tables []*algebra.Table
@@ -34,11 +34,17 @@ func (c *Catalog) Prepare(q *algebra.Query) error {
 			tables = append(tables, r.Source.Table)
 		}
 	}
+	if mistakes := c.readSamples(tables); mistakes != nil || c.backlog == nil {
+		return mistakes.Err()
+	}
 	return c.complete(tables).Err()
 }
 
 // prepareStatistics completes every table, unless that may wait and would read a data file.
 func (l *loader) prepareStatistics(parentsFirst []*algebra.Table) {
+	if !l.onDemand {
+		l.list, l.samples = append(l.list, l.readSamples(l.Tables)...), nil
+	}
 	l.backlog = &backlog{order: parentsFirst, waiting: map[*algebra.Table]bool{}, faults: map[*algebra.Table]*diag.Error{}}
 	for _, t := range l.Tables {
 		l.backlog.waiting[t] = true

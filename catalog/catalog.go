@@ -31,7 +31,8 @@ type Catalog struct {
 	searchPath   []string
 	system       sync.Map // of the system catalogs that have been named, by schema and name
 	isBare       bool
-	backlog      *backlog // nil if all statistics were complete from the start
+	samples      *unreadSamples // nil if there are none, or all were read at the start
+	backlog      *backlog       // nil if all statistics were complete from the start
 }
 
 var _ sql.Schema = (*Catalog)(nil)

@@ -1,9 +1,12 @@
 package catalog
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
 	"io"
+	"iter"
+	"slices"
 	"strings"
 
 	"github.com/go-json-experiment/json/jsontext"
@@ -17,7 +20,7 @@ var errTooManyValues = fmt.Errorf("the file has more than the limit of %d values
 
 // readJSON gives the value in a file, or nil after noting why there is none.
 func (f *findings) readJSON(src diag.Source) *node {
-	r := jsonReader{decoder: jsontext.NewDecoder(strings.NewReader(src.Text)), source: &src}
+	r := jsonReader{decoder: jsontext.NewDecoder(bytes.NewBufferString(src.Text)), source: &src}
 	root, err := r.value()
 	at := &node{source: &src, offset: r.next()}
 	var syntax *jsontext.SyntacticError
@@ -55,11 +58,15 @@ type jsonReader struct {
 	source  *diag.Source
 	spare   []node // allocated in bulk, since histograms have many values
 	values  int
+	// start is where in the source the decoder began.
+	start int
 }
+
+func (r *jsonReader) at() int { return r.start + int(r.decoder.InputOffset()) }
 
 // next gives the offset of the next token.
 func (r *jsonReader) next() int {
-	offset, text := int(r.decoder.InputOffset()), r.source.Text
+	offset, text := r.at(), r.source.Text
 	for offset < len(text) && (text[offset] <= ' ' || text[offset] == ',' || text[offset] == ':') {
 		offset++
 	}
@@ -91,14 +98,18 @@ func (r *jsonReader) value() (*node, error) {
 		n.kind = mapNode
 		return n, r.members(n, '}')
 	default:
-		n.kind, n.text = scalarNode, r.source.Text[n.offset:r.decoder.InputOffset()]
+		n.kind, n.text = scalarNode, r.source.Text[n.offset:r.at()]
 	}
 	return n, nil
 }
 
 func (r *jsonReader) members(n *node, closer jsontext.Kind) error {
 	for r.decoder.PeekKind() != closer {
-		member, err := r.value()
+		read := r.value
+		if last := len(n.keys) - 1; last == len(n.items) && r.decoder.PeekKind() == '[' && (n.keys[last].text == "rows" || n.keys[last].text == "fan_outs") {
+			read = r.unread
+		}
+		member, err := read()
 		if err != nil {
 			return err
 		}
@@ -112,4 +123,32 @@ func (r *jsonReader) members(n *node, closer jsontext.Kind) error {
 	}
 	_, err := r.decoder.ReadToken()
 	return err
+}
+
+// unread passes over a list that belongs to a sample, and keeps its text. Samples are most of a file, and a query needs few.
+func (r *jsonReader) unread() (*node, error) {
+	n := &node{kind: listNode, source: r.source, offset: r.next()}
+	err := r.decoder.SkipValue()
+	n.text = r.source.Text[n.offset:max(r.at(), n.offset)]
+	return n, err
+}
+
+// eachUnread gives the items of such a list. Each is good only until the next.
+func eachUnread(list *node) iter.Seq[*node] {
+	return func(yield func(*node) bool) {
+		if list == nil || list.kind != listNode {
+			slices.Values(each(list))(yield)
+			return
+		}
+		r := jsonReader{decoder: jsontext.NewDecoder(bytes.NewBufferString(list.text)), source: list.source, start: list.offset}
+		room := make([]node, 256)
+		for _, err := r.decoder.ReadToken(); err == nil && r.decoder.PeekKind() != ']'; { // the syntax has been checked
+			var item *node
+			r.spare, r.values = room, 0
+			if item, err = r.value(); err != nil || !yield(item) {
+				return
+			}
+			clear(room[:min(r.values, len(room))])
+		}
+	}
 }

@@ -4,8 +4,10 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 
 	"github.com/planwright/planwright/dsl/algebra"
+	"github.com/planwright/planwright/dsl/diag"
 )
 
 // positions reads a list of a table's columns. It gives nil if one is wrong.
@@ -36,13 +38,53 @@ func (l *loader) readRow(t *algebra.Table, columns []int, row *node) ([]algebra.
 	return values, ok
 }
 
+// unreadSamples has the entries of a statistics file whose samples no query has needed yet.
+type unreadSamples struct {
+	mutex sync.Mutex
+	// rows has the entries whose rows are unread, and references those whose references are.
+	rows, references map[*algebra.Table]*node
+	// reader notes the mistakes, and keeps them for later queries.
+	reader *loader
+}
+
+// readSamples reads those of some tables, and the rows that they refer to.
+func (c *Catalog) readSamples(tables []*algebra.Table) diag.List {
+	u := c.samples
+	if u == nil {
+		return nil
+	}
+	u.mutex.Lock()
+	defer u.mutex.Unlock()
+	for _, t := range tables {
+		if entry := u.references[t]; entry != nil && u.sampleOf(t) != nil {
+			delete(u.references, t)
+			u.reader.readReferences(t, entry.get("references"), u.sampleOf)
+		}
+	}
+	return slices.Clip(u.reader.list)
+}
+
+func (u *unreadSamples) sampleOf(t *algebra.Table) *algebra.Sample {
+	if entry := u.rows[t]; entry != nil {
+		delete(u.rows, t)
+		u.reader.readSample(t, entry)
+	}
+	return t.Statistics.Sample
+}
+
+func (l *loader) noteSample(t *algebra.Table, entry *node) {
+	if l.allow(entry, "columns", "drawn", "rows", "references"); l.samples == nil {
+		l.samples = &unreadSamples{rows: map[*algebra.Table]*node{}, references: map[*algebra.Table]*node{}, reader: &loader{Catalog: l.Catalog}}
+	}
+	l.samples.rows[t], l.samples.references[t] = entry, entry
+}
+
 func (l *loader) readSample(t *algebra.Table, entry *node) {
-	l.allow(entry, "columns", "drawn", "rows", "references")
 	s := &algebra.Sample{Columns: l.positions(t, entry, "columns")}
 	if s.Columns == nil {
 		return
 	}
-	for _, row := range each(entry.get("rows")) {
+	for row := range eachUnread(entry.get("rows")) {
 		values, ok := l.readRow(t, s.Columns, row)
 		if !ok {
 			return
@@ -57,8 +99,7 @@ func (l *loader) readSample(t *algebra.Table, entry *node) {
 	}
 }
 
-// readReferences comes once all samples are read.
-func (l *loader) readReferences(t *algebra.Table, entries *node) {
+func (l *loader) readReferences(t *algebra.Table, entries *node, sampleOf func(*algebra.Table) *algebra.Sample) {
 	for _, entry := range each(entries) {
 		l.allow(entry, "column", "table", "key", "fan_outs")
 		if entry.get("column") == nil || entry.get("table") == nil || entry.get("key") == nil {
@@ -66,13 +107,13 @@ func (l *loader) readReferences(t *algebra.Table, entries *node) {
 			continue
 		}
 		target := l.tableNamed(entry.get("table").text)
-		if target == nil || target.Statistics.Sample == nil { // its entry has been taken out
+		if target == nil || sampleOf(target) == nil { // its entry has been taken out
 			continue
 		}
 		r := &algebra.Reference{Column: l.column(t, entry.get("column")), Target: target, Key: l.column(target, entry.get("key"))}
-		r.FanOuts = make([]float64, len(each(entry.get("fan_outs"))))
-		for i, count := range each(entry.get("fan_outs")) {
-			l.number(count, notNegative, &r.FanOuts[i])
+		for count := range eachUnread(entry.get("fan_outs")) {
+			r.FanOuts = append(r.FanOuts, 0)
+			l.number(count, notNegative, &r.FanOuts[len(r.FanOuts)-1])
 		}
 		switch from, to := t.Statistics.Sample, target.Statistics.Sample; {
 		case r.Column < 0 || r.Key < 0:
@@ -81,8 +122,8 @@ func (l *loader) readReferences(t *algebra.Table, entries *node) {
 		case len(r.FanOuts) != len(to.Rows):
 			l.fail(entry, "there are %d fan-outs for the %d rows of the sample of %s", len(r.FanOuts), len(to.Rows), target.Name)
 		default:
-			from.References = append(from.References, r)
 			findPartners(from, r)
+			from.References = append(from.References, r)
 		}
 	}
 }

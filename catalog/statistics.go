@@ -47,18 +47,13 @@ func (l *loader) readStatisticsFile(path *node) {
 		if t := l.tableNamed(name.text); t != nil {
 			l.readStatistics(t, entry.get("rows"), entry.get("columns"), t.Statistics)
 			if l.readGroups(t, entry.get("groups"), t.Statistics); entry.get("sample") != nil {
-				l.readSample(t, entry.get("sample"))
+				l.noteSample(t, entry.get("sample"))
 			}
 		} else if f := l.Fragment(name.text); f != nil {
 			l.readStatistics(f.Table, entry.get("rows"), entry.get("columns"), f.Statistics)
 			l.readGroups(f.Table, entry.get("groups"), f.Statistics)
 		} else if !l.schemaIsPartial {
 			l.unknown(name, "table or fragment", func() []string { return append(l.Names(), l.fragmentNames()...) })
-		}
-	}
-	for i, name := range names {
-		if t := l.tableNamed(name.text); t != nil && t.Statistics.Sample != nil {
-			l.readReferences(t, entries[i].get("sample").get("references"))
 		}
 	}
 }
