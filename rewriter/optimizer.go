@@ -177,6 +177,9 @@ func (o *Optimizer) OptimizeQuery(ctx context.Context, q *algebra.Query) (p *pla
 	if err != nil {
 		return nil, err
 	}
+	if o.known.Foresee != nil {
+		o.known.Foresee(q.Root)
+	}
 	p, err = o.space.Optimize(ctx, q, options)
 	if errors.Is(err, search.ErrNoSiteCan) && !o.known.Running {
 		// The sites that have no DSN may be given one before the plan is run.

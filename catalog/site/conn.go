@@ -38,6 +38,24 @@ type Queuer interface {
 	Queue(sql string)
 }
 
+// Pipeliner is a [Queuer] that can send a table's rows along with the next query too. If that fails, close the session.
+type Pipeliner interface {
+	QueueCopy(into Table, rows Rows)
+}
+
+// Inliner is a [Conn] whose statements can carry a few rows in their text, which spares making a table of them.
+type Inliner interface {
+	// Inline gives a subquery, in parentheses, that has the table's columns and the rows. It is false if it cannot.
+	Inline(t Table, rows Rows) (sql string, ok bool)
+}
+
+// Reusable is a [Conn] that can serve one transaction after another. After an error from either method, close it.
+type Reusable interface {
+	// Release begins to roll back the transaction, and Resume comes before any further use.
+	Release() error
+	Resume(ctx context.Context) error
+}
+
 // Collator is a [Conn] that knows whether its database orders text by bytes. A PostgreSQL session that cannot say
 // is told to at each comparison.
 type Collator interface {

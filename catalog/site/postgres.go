@@ -2,6 +2,7 @@ package site
 
 import (
 	"bufio"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -21,7 +22,7 @@ const (
 	// connectTimeout holds where a DSN has no connect_timeout.
 	connectTimeout = 10 * time.Second
 	// patience is how long a server has to cancel a statement or to say goodbye.
-	patience = 2 * time.Second
+	patience = time.Second
 	// copyChunk is the most bytes of rows in one message.
 	copyChunk = 32 << 10
 )
@@ -32,6 +33,10 @@ type postgresDriver struct{}
 type postgres struct {
 	conn   *pgconn.PgConn
 	queued []string
+	// copies has the rows for each queued COPY.
+	copies []Rows
+	// released says that a rollback is on its way, and abandoned that a statement was given up, and cancelled if it could be.
+	released, abandoned bool
 	// styles has the statements that make this server spell values as we read them.
 	styles        []string
 	ownZone, zone string
@@ -95,19 +100,21 @@ func (p *postgres) Query(ctx context.Context, sql string, types []algebra.Type, 
 	row := make([]algebra.Datum, len(types))
 	p.queueOutputSettings(types)
 	var own error
-	_, err := p.conn.CopyTo(ctx, lineWriter(func(line string) error {
+	out, request := lineWriter(func(line string) error {
 		if own = ParseRow(line, types, row); own == nil {
 			own = emit(row)
 		}
 		return own
-	}), p.request("COPY("+sql+")TO STDOUT"))
-	if own != nil {
-		return own
+	}), p.request("COPY("+sql+")TO STDOUT")
+	if p.copies != nil {
+		err := p.fly(ctx, request, out)
+		return cmp.Or(own, err)
 	}
-	return p.explain(ctx, err)
+	_, err := p.conn.CopyTo(ctx, out, request)
+	return cmp.Or(own, p.explain(ctx, err))
 }
 
-func (p *postgres) Copy(ctx context.Context, into Table, rows Rows) error {
+func copyStatement(into Table) string {
 	target := sqlgen.PostgreSQL.TableName(into.Name...)
 	if !into.Temporary {
 		names := make([]string, len(into.Columns))
@@ -116,6 +123,10 @@ func (p *postgres) Copy(ctx context.Context, into Table, rows Rows) error {
 		}
 		target += "(" + strings.Join(names, ",") + ")"
 	}
+	return "COPY " + target + " FROM STDIN"
+}
+
+func (p *postgres) Copy(ctx context.Context, into Table, rows Rows) error {
 	reader, writer := io.Pipe()
 	produced := make(chan error, 1)
 	go func() {
@@ -123,7 +134,7 @@ func (p *postgres) Copy(ctx context.Context, into Table, rows Rows) error {
 		writer.CloseWithError(err)
 		produced <- err
 	}()
-	_, err := p.conn.CopyFrom(ctx, reader, p.request("COPY "+target+" FROM STDIN"))
+	_, err := p.conn.CopyFrom(ctx, reader, p.request(copyStatement(into)))
 	reader.Close()
 	if own := <-produced; own != nil && (err == nil || !errors.Is(own, io.ErrClosedPipe)) {
 		return own
@@ -161,6 +172,7 @@ func (p *postgres) explain(ctx context.Context, err error) error {
 	case err == nil:
 		return nil
 	case ctx.Err() != nil:
+		p.abandoned = true
 		return context.Cause(ctx)
 	case !errors.As(err, &refusal):
 	case refusal.Detail != "":
@@ -178,6 +190,9 @@ func (p *postgres) Close() error {
 	ctx, cancel := context.WithTimeout(context.Background(), patience)
 	defer cancel()
 	err := p.conn.Close(ctx)
+	if p.abandoned {
+		return nil
+	}
 	// A session that broke off is cancelled and closed in the background, which must end before the process does.
 	select {
 	case <-p.conn.CleanupDone():

@@ -42,7 +42,7 @@ func execute() int {
 	if os.Getenv("GOGC") == "" {
 		debug.SetGCPercent(garbageAllowance)
 	}
-	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
 	defer stop()
 	// The first signal lets work in hand clean up; the second ends the process.
 	context.AfterFunc(ctx, stop)

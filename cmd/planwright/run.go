@@ -85,6 +85,10 @@ func (r *running) run(cmd *cobra.Command, args []string) error {
 	runner := run.New(optimizer)
 	defer runner.Close()
 	runner.Timeout, runner.Reoptimize, runner.AskSites = r.setup.Timeout(), r.reoptimize, r.askSites
+	runner.KeepConnections, runner.Stream = true, true
+	if runner.Timeout == 0 {
+		runner.Waiting = func(site string, step int) { cmd.PrintErr(report.Waiting(site, step)) }
+	}
 	r.answer.Format, r.answer.Style, r.batch.JSON = *r.format, report.StyleFor(cmd.OutOrStdout()), *r.format == report.JSON
 	return r.batch.Run(cmd, input.WithoutBlanks(statements), func(ctx context.Context, item input.Item) (batch.Result, error) {
 		query, err := optimizer.Read(item.Source)
@@ -107,9 +111,12 @@ func (r *running) run(cmd *cobra.Command, args []string) error {
 			return batch.Result{}, err
 		}
 		result.Plan.Warnings = slices.Concat(result.Plan.Warnings, unmatched, r.counts.Lacking(result.Plan))
-		return batch.Result{Warnings: result.Plan.Warnings, Stream: func(out, notes io.Writer) error {
-			defer result.Close()
-			return r.answer.Write(ctx, out, notes, item, result)
+		return batch.Result{Warnings: result.Plan.Warnings, Close: result.Close, Stream: func(out, notes io.Writer) error {
+			err := r.answer.Write(ctx, out, notes, item, result)
+			if errors.As(err, new(*run.Error)) {
+				return batch.LateError{Err: err}
+			}
+			return err
 		}}, nil
 	})
 }

@@ -112,7 +112,7 @@ func (p *printer) temporary(table *Table, need algebra.ColSet) *block {
 			outputs = append(outputs, output)
 		}
 	}
-	return p.derived(p.Dialect.QuoteName(table.Name), table.Name, outputs)
+	return p.derived(cmp.Or(table.Query, p.Dialect.QuoteName(table.Name)), table.Name, outputs)
 }
 
 // values prints values and empty. One row, or none, needs no FROM.

@@ -54,6 +54,8 @@ const (
 // Table holds the rows of a subtree.
 type Table struct {
 	Name string
+	// Query, if set, is a subquery in parentheses that is read in the table's place.
+	Query string
 	// Columns has the table's name for each of the subtree's columns.
 	Columns []algebra.Output
 }

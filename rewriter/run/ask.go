@@ -179,7 +179,7 @@ func (r *Runner) estimates(ctx context.Context, a *adviser) ([]float64, error) {
 	defer cancel()
 	if a.conn == nil {
 		var failure *Error
-		if a.conn, failure = r.open(ctx, a.name, a.dsn); failure != nil {
+		if a.conn, failure = r.open(ctx, a.name, a.dsn, r.Timeout/2); failure != nil {
 			return nil, failure.Err
 		}
 	}

@@ -6,11 +6,8 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"strings"
 	"sync"
 	"time"
-
-	"golang.org/x/sync/errgroup"
 
 	"github.com/planwright/planwright/catalog/site"
 	"github.com/planwright/planwright/dsl/algebra"
@@ -33,6 +30,8 @@ type Execution struct {
 	locale    algebra.Locale
 	zone      *time.Location
 	mayReplan bool
+	// patience, if it is not 0, is how long a site may take to accept a connection.
+	patience time.Duration
 	// outcomes has one for each step, nil until it has run.
 	outcomes []*outcome
 	// printing guards the plan's tree, which derives its properties as it is read.
@@ -56,57 +55,13 @@ type outcome struct {
 	fragment *algebra.Fragment
 }
 
-// Result is the answer to a query, and what it took.
-type Result struct {
-	// Plan is the first plan, and Replans are the occasions for later ones.
-	Plan    *plan.Plan
-	Replans []Replan
-	Columns []site.Column
-	// Measures has one for each of Steps.
-	Steps    []*Step
-	Measures []Measure
-	// Shipped counts rows once for each link that they crossed.
-	Shipped plan.Traffic
-	Elapsed time.Duration
-
-	rows *spool
-	zone *time.Location
-}
-
-// Rows gives emit each row of the answer, in order. It may be called again. A timestamptz is in the query's time zone.
-func (r *Result) Rows(emit site.Emit) error {
-	if r.zone == nil || r.zone == time.UTC {
-		return r.rows.read(emit)
-	}
-	return r.rows.read(func(row []algebra.Datum) error {
-		for i, c := range r.Columns {
-			if c.Type == algebra.Timestamptz {
-				row[i].Text = inZone(row[i].Text, r.zone)
-			}
-		}
-		return emit(row)
-	})
-}
-
-// inZone spells an instant as PostgreSQL does in some zone. One outside the years 1 to 9999 stays in UTC.
-func inZone(text string, zone *time.Location) string {
-	at, ok := algebra.Datum{Text: strings.TrimSuffix(text, "+00")}.Time()
-	if at = at.In(zone); !ok || at.Year() < 1 || at.Year() > 9999 {
-		return text
-	}
-	return at.Format("2006-01-02 15:04:05.999999") + strings.TrimSuffix(strings.TrimSuffix(at.Format("-07:00:00"), ":00"), ":00")
-}
-
-// Close frees the rows.
-func (r *Result) Close() { r.rows.close() }
-
 // Start cuts a plan into steps, connects to the sites that have one, and checks that the plan suits them. It reaches
 // another site only to ask for its partitions, or for a locale that those do not give.
 func (r *Runner) Start(ctx context.Context, p *plan.Plan) (*Execution, error) {
-	return r.start(ctx, p, p.Query)
+	return r.start(ctx, p, p.Query, 0)
 }
 
-func (r *Runner) start(ctx context.Context, p *plan.Plan, q *algebra.Query) (*Execution, error) {
+func (r *Runner) start(ctx context.Context, p *plan.Plan, q *algebra.Query, patience time.Duration) (*Execution, error) {
 	if len(p.Query.Params) > 0 {
 		return nil, errors.New("the parameter $1 has no value")
 	}
@@ -116,7 +71,7 @@ func (r *Runner) start(ctx context.Context, p *plan.Plan, q *algebra.Query) (*Ex
 		return nil, err
 	}
 	x := &Execution{
-		Plan: p, Steps: k.steps, runner: r, cutter: k, started: time.Now(),
+		Plan: p, Steps: k.steps, runner: r, cutter: k, patience: patience, started: time.Now(),
 		sessions: map[string]*session{}, outcomes: make([]*outcome, len(k.steps)),
 		wanted: wantedSettings(q), mayReplan: q != p.Query && !isWritten(q),
 	}
@@ -156,7 +111,7 @@ func (x *Execution) connect(ctx context.Context, steps []*Step) (err error) {
 	for i, s := range sessions {
 		objects := objectsAt(s.site.Name, steps)
 		connecting.Go(func() {
-			if failures[i] = x.runner.connect(ctx, s); failures[i] != nil {
+			if failures[i] = x.runner.connect(ctx, s, x.patience); failures[i] != nil {
 				return
 			}
 			if err := cmp.Or(x.runner.askLocale(ctx, s.site.Name, s.conn, x.wanted), x.askObjects(ctx, s, objects)); err != nil {
@@ -168,7 +123,7 @@ func (x *Execution) connect(ctx context.Context, steps []*Step) (err error) {
 	for i, s := range slices.Backward(sessions) {
 		if failures[i] != nil {
 			err = failures[i]
-			s.close()
+			x.runner.leave(s)
 			delete(x.sessions, s.site.Name)
 		}
 	}
@@ -198,51 +153,11 @@ func (x *Execution) Rows(step *Step, emit site.Emit) error {
 	return fmt.Errorf("step %d has no rows to give", step.Number)
 }
 
-// Finish runs the steps that are left, each as soon as it can. The first to fail cancels the others.
-func (x *Execution) Finish(ctx context.Context) (*Result, error) {
-	group, ctx := errgroup.WithContext(ctx)
-	ended := make([]chan struct{}, len(x.Steps))
-	for i, step := range x.Steps {
-		ended[i] = make(chan struct{})
-		group.Go(func() error {
-			defer close(ended[i])
-			for _, needed := range step.needs() {
-				// The step that failed says why.
-				if <-ended[needed.Number-1]; x.outcomes[needed.Number-1] == nil {
-					return nil
-				}
-			}
-			if x.outcomes[i] != nil {
-				return nil
-			}
-			return x.perform(ctx, step)
-		})
-	}
-	if err := group.Wait(); err != nil {
-		return nil, err
-	}
-	return x.result(), nil
-}
-
-func (x *Execution) result() *Result {
-	last := len(x.Steps) - 1
-	result := &Result{Plan: x.Plan, Replans: x.replans, Columns: x.Steps[last].Table.Columns, Steps: x.Steps, Elapsed: time.Since(x.started), zone: x.zone}
-	result.rows, x.outcomes[last].rows = x.outcomes[last].rows, nil
-	for i, step := range x.Steps {
-		m, hops := x.outcomes[i].Measure, float64(len(step.Hops))
-		result.Measures = append(result.Measures, m)
-		result.Shipped = result.Shipped.Plus(plan.Traffic{
-			Rows: hops * float64(m.Rows), Bytes: hops * float64(m.Bytes), Messages: hops * float64(m.Requests),
-		})
-	}
-	return result
-}
-
 // Close releases the sites, which drops their temporary tables. A [Result] stays usable.
 func (x *Execution) Close() {
 	var closing sync.WaitGroup
 	for _, s := range x.sessions {
-		closing.Go(s.close)
+		closing.Go(func() { x.runner.leave(s) })
 	}
 	closing.Wait()
 	clear(x.sessions)
@@ -253,35 +168,53 @@ func (x *Execution) Close() {
 	}
 }
 
-// perform runs a step whose inputs are there.
-func (x *Execution) perform(ctx context.Context, step *Step) (err error) {
-	done, s := &outcome{rows: newSpool(len(step.Table.Columns))}, x.sessions[step.Site]
+// perform runs a step whose inputs have run.
+func (x *Execution) perform(ctx context.Context, step *Step) error {
+	inputs, rows := map[*Step]*spool{}, newSpool(len(step.Table.Columns))
+	for _, input := range step.Inputs {
+		inputs[input] = x.outcomes[input.Number-1].rows
+	}
+	err := x.performInto(ctx, step, inputs, rows)
+	if err != nil {
+		rows.close()
+	}
+	return err
+}
+
+// performInto runs a step over the rows of some of its inputs. It takes any other for empty.
+func (x *Execution) performInto(ctx context.Context, step *Step, inputs map[*Step]*spool, rows *spool) (err error) {
+	done, s := &outcome{rows: rows}, x.sessions[step.Site]
 	defer func() {
 		// This goroutine may be one that no caller can guard.
 		if cause := recover(); cause != nil {
 			err = fmt.Errorf("internal error: %v", cause)
 		}
 		if err != nil {
-			done.rows.close()
 			err = &Error{Site: step.Site, Step: step.Number, Err: err}
 		}
 	}()
 	return s.use(ctx, step, func() error {
+		defer x.runner.watch(step.Site, step.Number)()
 		start := time.Now()
-		if err := cmp.Or(s.findForms(ctx, step), x.storeInputs(ctx, s, step)); err != nil {
+		if err := s.findForms(ctx, step); err != nil {
 			return err
 		}
-		err := x.eachBatch(step, func(keys []algebra.List) error {
-			sql, err := x.statement(s, step, keys)
+		tables, err := x.provide(ctx, s, step, inputs)
+		if err != nil {
+			return err
+		}
+		err = x.eachBatch(step, func(keys []algebra.List) error {
+			sql, err := x.statement(s, step, tables, keys)
 			if err != nil {
 				return err
 			}
 			done.Requests++
-			return s.query(ctx, step, sql, done.rows.add)
+			return s.query(ctx, step, sql, func(row []algebra.Datum) error { return rows.add(ctx, row) })
 		})
 		if err == nil {
-			done.Rows, done.Bytes, done.Elapsed = done.rows.rows, done.rows.bytes, time.Since(start)
+			done.Rows, done.Bytes, done.Elapsed = rows.rows, rows.bytes, time.Since(start)
 			x.outcomes[step.Number-1] = done
+			rows.finish()
 		}
 		return err
 	})
@@ -320,12 +253,12 @@ func (x *Execution) eachBatch(step *Step, ask func(keys []algebra.List) error) e
 }
 
 // statement prints a step for its site.
-func (x *Execution) statement(s *session, step *Step, keys []algebra.List) (string, error) {
+func (x *Execution) statement(s *session, step *Step, tables map[*Step]sqlgen.Table, keys []algebra.List) (string, error) {
 	options := s.options()
 	if x.zone != nil || x.wanted&algebra.OnTimeZone == 0 {
 		options.Now, options.TimeZone = x.started, x.zone
 	}
 	x.printing.Lock()
 	defer x.printing.Unlock()
-	return step.print(options, x.runner.throughParents(step, step.root), keys)
+	return step.print(options, x.runner.throughParents(step, step.root), tables, keys)
 }

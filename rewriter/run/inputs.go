@@ -14,46 +14,76 @@ import (
 // fewRows is how many rows are as quickly read whole as through an index.
 const fewRows = 32
 
-// storeInputs gives a step's site the tables that the step reads and that it lacks.
-func (x *Execution) storeInputs(ctx context.Context, s *session, step *Step) error {
-	options := s.options()
-	dialect := options.Dialect
+// Rows go in a statement's text up to some bytes; where they would go to a site more than once, only up to a few.
+const inlineBytes, repeatedBytes = 128 << 10, 64
+
+// provide gives a step's site the inputs that it lacks, and says where the step is to read each.
+func (x *Execution) provide(ctx context.Context, s *session, step *Step, inputs map[*Step]*spool) (map[*Step]sqlgen.Table, error) {
+	options, tables := s.options(), map[*Step]sqlgen.Table{}
 	for _, input := range step.Inputs {
-		table, rows := input.compactTable(), x.outcomes[input.Number-1].rows
-		name, isNew := table.Name[0], !s.loaded[table.Name[0]]
+		table, rows := input.compactTable(), inputs[input]
+		if rows == nil { // another step may need the true rows under their own name
+			table.Name, rows = []string{table.Name[0] + "_none"}, noRows(input)
+		}
 		if err := x.checkTypes(step, input, rows); err != nil {
-			return err
+			return nil, err
 		}
 		for i, c := range table.Columns {
-			if options.TypeName(c.Type) != dialect.TypeName(c.Type) { // the site lacks it
+			if options.TypeName(c.Type) != options.Dialect.TypeName(c.Type) { // the site lacks it
 				table.Columns[i].Type = algebra.Text
 			}
 		}
-		if s.loaded[name] = true; isNew {
-			if err := site.Queue(ctx, s.conn, table.Definition(dialect)); err != nil {
-				return err
-			}
-			if rows.rows > 0 {
-				if err := s.conn.Copy(ctx, table, rows.read); err != nil {
-					return err
-				}
-			}
+		lookups := x.lookups(step, input, options.Dialect)
+		count, few := rows.few()
+		if few && count <= fewRows {
+			lookups = nil
 		}
-		for _, columns := range x.lookups(step, input, dialect) {
-			if index := name + " " + columns; rows.rows > fewRows && !s.loaded[index] {
-				s.loaded[index] = true
-				if err := s.queue(ctx, "lookup_index", dialect.QuoteName(index), name, columns, strings.Split(columns, ",")[0]); err != nil {
-					return err
-				}
-			}
+		where := sqlgen.Table{Name: table.Name[0]}
+		if inliner, can := s.conn.(site.Inliner); can && few && lookups == nil && !s.loaded[where.Name] && x.isWorthInlining(step, input, rows.bytes) {
+			where.Query, _ = inliner.Inline(table, rows.read)
 		}
-		if isNew {
-			if err := s.queue(ctx, "analyze", name); err != nil {
-				return err
+		if tables[input] = where; where.Query == "" {
+			if err := s.store(ctx, table, rows.reader(ctx), few && count == 0, lookups, step.Keys == nil); err != nil {
+				return nil, err
 			}
 		}
 	}
-	return nil
+	return tables, nil
+}
+
+func (x *Execution) isWorthInlining(step, input *Step, bytes int64) bool {
+	uses := 0
+	for _, other := range x.Steps {
+		if other.Site == step.Site {
+			uses += other.uses(other.root, input)
+		}
+	}
+	return bytes <= repeatedBytes || bytes <= inlineBytes && uses == 1 && step.Keys == nil
+}
+
+// store makes a temporary table unless the site has it, with an index for each of some look-ups. If a query is sure to
+// follow, all that may be sent with it.
+func (s *session) store(ctx context.Context, table site.Table, rows site.Rows, isEmpty bool, lookups []string, queryFollows bool) (err error) {
+	dialect, name := s.options().Dialect, table.Name[0]
+	isNew := !s.loaded[name]
+	if s.loaded[name] = true; isNew {
+		err = site.Queue(ctx, s.conn, table.Definition(dialect))
+	}
+	if pipeliner, can := s.conn.(site.Pipeliner); can && queryFollows && isNew && !isEmpty {
+		pipeliner.QueueCopy(table, rows)
+	} else if isNew && !isEmpty && err == nil {
+		err = s.conn.Copy(ctx, table, rows)
+	}
+	for _, columns := range lookups {
+		if index := name + " " + columns; err == nil && !s.loaded[index] {
+			s.loaded[index] = true
+			err = s.queue(ctx, "lookup_index", dialect.QuoteName(index), name, columns, strings.Split(columns, ",")[0])
+		}
+	}
+	if isNew && err == nil {
+		return s.queue(ctx, "analyze", name)
+	}
+	return err
 }
 
 // lookups lists the columns, as "a,b", by which a subquery of a step seeks an input's rows for each outer row.

@@ -26,6 +26,12 @@ type Runner struct {
 	Reoptimize float64
 	// AskSites has [Runner.Plan] and [Runner.Query] take each PostgreSQL site's estimates for the parts that it computes.
 	AskSites bool
+	// KeepConnections has the connections to PostgreSQL servers serve one query after another, until [Runner.Close].
+	KeepConnections bool
+	// Stream has [Runner.Query] and [Runner.Run] return as soon as an answer has many rows: see [Result.Streaming].
+	Stream bool
+	// Waiting, if set, is told when a site has taken five seconds over a step, or over a connection for a step of 0.
+	Waiting func(site string, step int)
 
 	optimizer *rewriter.Optimizer
 	catalog   *catalog.Catalog
@@ -34,6 +40,7 @@ type Runner struct {
 	mutex    sync.Mutex
 	embedded map[string]*embedded
 	outages  map[string]outage
+	spare    map[string][]*opening
 	answers  map[question]float64
 	reports  map[string]sites.Report
 	// asked has the sites and objects that reports cover, and partitionings a partitioning for each tableAt.
@@ -45,12 +52,13 @@ func New(o *rewriter.Optimizer) *Runner {
 	return &Runner{
 		optimizer: o, catalog: o.Catalog(), data: embeddedData(o.Catalog()),
 		embedded: map[string]*embedded{}, outages: map[string]outage{}, answers: map[question]float64{},
-		reports: map[string]sites.Report{},
+		reports: map[string]sites.Report{}, spare: map[string][]*opening{},
 	}
 }
 
-// Close discards the embedded sites. Nothing may be running.
+// Close discards the embedded sites and the connections. Nothing may be running.
 func (r *Runner) Close() (err error) {
+	r.disconnect()
 	for _, e := range r.embedded {
 		err = errors.Join(err, e.conn.Close())
 	}
@@ -91,14 +99,23 @@ func (r *Runner) Query(ctx context.Context, q *algebra.Query) (*Result, error) {
 
 // QueryBy is [Runner.Query] with another optimizer over the same catalog, such as one that has counts.
 func (r *Runner) QueryBy(ctx context.Context, planner *rewriter.Optimizer, q *algebra.Query) (*Result, error) {
+	if !r.KeepConnections {
+		defer r.disconnect()
+	}
 	p, o, err := r.firstPlan(ctx, planner, q)
 	if err != nil {
 		return nil, err
 	}
 	var down, warnings []string
+	// A site that is slow to answer leaves half of the time to a plan that does without it.
+	limits := limits{r.Timeout, r.Timeout / 2}
 	for misfits := 0; ; {
 		p.Warnings = append(p.Warnings, warnings...)
-		result, err := r.run(ctx, o, p, q)
+		began := time.Now()
+		result, err := r.run(ctx, o, p, q, limits)
+		if r.Timeout > 0 {
+			limits.left = max(limits.left-time.Since(began), 1)
+		}
 		var failure *Error
 		switch {
 		case ctx.Err() != nil:
@@ -111,21 +128,31 @@ func (r *Runner) QueryBy(ctx context.Context, planner *rewriter.Optimizer, q *al
 		default:
 			return result, err
 		}
-		var noPlan error
-		if p, o, noPlan = r.plan(ctx, planner.Knowing(r.knowledge()).Without(down...), q); errors.Is(noPlan, search.ErrNoSiteCan) && failure == nil {
+		other, informed, noPlan := r.plan(ctx, planner.Knowing(r.knowledge()).Without(down...), q)
+		switch {
+		case noPlan == nil:
+			p, o = other, informed
+		case errors.Is(err, errSlow):
+			limits.patience, down, warnings = 0, down[:len(down)-1], nil
+		case errors.Is(noPlan, search.ErrNoSiteCan) && failure == nil:
 			return nil, noPlan
-		} else if noPlan != nil {
+		default:
 			return nil, fmt.Errorf("%w; %w", err, noPlan)
 		}
 	}
 }
+
+// limits are the time that is left to run a query, and how long a site may take to accept a connection. Either may be 0 for none.
+type limits struct{ left, patience time.Duration }
 
 func (r *Runner) firstPlan(ctx context.Context, o *rewriter.Optimizer, q *algebra.Query) (*plan.Plan, *rewriter.Optimizer, error) {
 	if isWritten(q) {
 		p, err := o.Price(q)
 		return p, o, err
 	}
-	return r.plan(ctx, o.Knowing(r.knowledge()), q)
+	known := r.knowledge()
+	known.Foresee = r.foresee
+	return r.plan(ctx, o.Knowing(known), q)
 }
 
 func isWritten(q *algebra.Query) bool {
@@ -138,32 +165,49 @@ func isWritten(q *algebra.Query) bool {
 }
 
 // Run runs a plan, with independent steps side by side unless [Runner.Reoptimize] is set. The sites are released by
-// the time that it returns.
+// the time that it returns, unless the result is [Result.Streaming].
 func (r *Runner) Run(ctx context.Context, p *plan.Plan) (*Result, error) {
-	return r.run(ctx, r.optimizer, p, p.Query)
+	return r.run(ctx, r.optimizer, p, p.Query, limits{left: r.Timeout})
 }
 
 // run runs a plan for a query.
-func (r *Runner) run(ctx context.Context, o *rewriter.Optimizer, p *plan.Plan, q *algebra.Query) (result *Result, err error) {
-	ctx, cancel := r.limited(ctx)
-	defer cancel()
-	x, err := r.start(ctx, p, q)
+func (r *Runner) run(ctx context.Context, o *rewriter.Optimizer, p *plan.Plan, q *algebra.Query, within limits) (result *Result, err error) {
+	running, cancel := r.limitedTo(ctx, within.left)
+	x, err := r.start(running, p, q, within.patience)
 	if err != nil {
+		cancel()
 		return nil, err
 	}
-	defer x.Close()
-	if r.Reoptimize > 0 {
-		result, err = x.adapt(ctx, o)
-	} else {
-		result, err = x.Finish(ctx)
+	end := func() { x.Close(); cancel() }
+	switch {
+	case r.Reoptimize > 0:
+		result, err = x.adapt(running, o)
+		end()
+	case r.Stream:
+		result, err = x.stream(running, end)
+	default:
+		result, err = x.Finish(running)
+		end()
 	}
-	return result, x.blameReadOnly(ctx, err)
+	if err == nil || errors.Is(context.Cause(running), errTimedOut) {
+		return result, err
+	}
+	ctx, stop := r.limited(ctx)
+	defer stop()
+	return nil, x.blameReadOnly(ctx, err)
 }
+
+var errTimedOut = errors.New("timed out")
 
 // limited gives a context that ends after [Runner.Timeout].
 func (r *Runner) limited(ctx context.Context) (context.Context, context.CancelFunc) {
-	if r.Timeout <= 0 {
+	return r.limitedTo(ctx, r.Timeout)
+}
+
+// limitedTo gives one that ends after what is left of that.
+func (r *Runner) limitedTo(ctx context.Context, left time.Duration) (context.Context, context.CancelFunc) {
+	if left <= 0 {
 		return ctx, func() {}
 	}
-	return context.WithTimeoutCause(ctx, r.Timeout, fmt.Errorf("timed out after %s", r.Timeout))
+	return context.WithTimeoutCause(ctx, left, fmt.Errorf("%w after %s", errTimedOut, r.Timeout))
 }

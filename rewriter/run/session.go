@@ -2,7 +2,6 @@ package run
 
 import (
 	"context"
-	"errors"
 	"slices"
 	"time"
 
@@ -12,15 +11,6 @@ import (
 	"github.com/planwright/planwright/dsl/sqlgen"
 	"github.com/planwright/planwright/rewriter/internal/sites"
 )
-
-// retryAfter is how long a site that was down is taken to be so, lest each query of a batch wait for it.
-const retryAfter = 30 * time.Second
-
-// outage is a failure to connect.
-type outage struct {
-	err error
-	at  time.Time
-}
 
 // turn lets one step at a time use a connection.
 type turn chan struct{}
@@ -43,7 +33,7 @@ type session struct {
 }
 
 // connect gives a session its connection.
-func (r *Runner) connect(ctx context.Context, s *session) error {
+func (r *Runner) connect(ctx context.Context, s *session, patience time.Duration) error {
 	dsn, err := s.site.ExpandDSN()
 	if err != nil {
 		return err
@@ -52,7 +42,7 @@ func (r *Runner) connect(ctx context.Context, s *session) error {
 		if s.embedded, err = r.embed(ctx, s.site.Name); err == nil {
 			s.conn, s.turn = s.embedded.conn, s.embedded.turn
 		}
-	} else if conn, failure := r.open(ctx, s.site.Name, dsn); failure != nil {
+	} else if conn, failure := r.open(ctx, s.site.Name, dsn, patience); failure != nil {
 		failure.Step = s.first
 		return failure
 	} else {
@@ -63,29 +53,6 @@ func (r *Runner) connect(ctx context.Context, s *session) error {
 		return &Error{Site: s.site.Name, Step: s.first, Err: err}
 	}
 	return nil
-}
-
-// open reaches a site's database, unless it was down a moment ago.
-func (r *Runner) open(ctx context.Context, name, dsn string) (site.Conn, *Error) {
-	r.mutex.Lock()
-	known := r.outages[name]
-	r.mutex.Unlock()
-	if time.Since(known.at) < retryAfter {
-		return nil, &Error{Site: name, Down: true, Err: known.err}
-	}
-	conn, err := site.Open(ctx, dsn, site.Read)
-	switch {
-	case err == nil:
-		return conn, nil
-	case ctx.Err() != nil:
-		return nil, &Error{Site: name, Err: context.Cause(ctx)}
-	case errors.Is(err, site.ErrBadDSN):
-		return nil, &Error{Site: name, Err: err}
-	}
-	r.mutex.Lock()
-	defer r.mutex.Unlock()
-	r.outages[name] = outage{err, time.Now()}
-	return nil, &Error{Site: name, Down: true, Err: err}
 }
 
 // begin opens the transaction that is never committed. Several statements share one snapshot.
@@ -114,11 +81,11 @@ func (r *Runner) visit(ctx context.Context, s *catalog.Site, use func(site.Conn)
 	if err != nil {
 		return err
 	}
-	conn, failure := r.open(ctx, s.Name, dsn)
+	conn, failure := r.open(ctx, s.Name, dsn, r.Timeout/2)
 	if failure != nil {
 		return failure
 	}
-	defer conn.Close()
+	defer r.release(s.Name, conn)
 	return use(conn)
 }
 
@@ -181,9 +148,9 @@ func (s *session) findForms(ctx context.Context, step *Step) (err error) {
 	return err
 }
 
-// close ends the session. If the site is not told, it rolls back when it finds the connection gone.
-func (s *session) close() {
+// leave ends a session.
+func (r *Runner) leave(s *session) {
 	if s.conn != nil && s.embedded == nil {
-		_ = s.conn.Close()
+		r.release(s.site.Name, s.conn)
 	}
 }

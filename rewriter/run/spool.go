@@ -1,41 +1,78 @@
 package run
 
 import (
-	"bufio"
-	"bytes"
+	"context"
 	"encoding/binary"
-	"io"
 	"math"
 	"os"
 	"slices"
+	"sync"
 
 	"github.com/planwright/planwright/catalog/site"
 	"github.com/planwright/planwright/dsl/algebra"
 )
 
-// spoolMemory is the most bytes of a step's rows that stay in memory.
-const spoolMemory = 256 << 10
+const (
+	// chunkBytes is the most bytes of a step's rows that stay in memory.
+	chunkBytes = 256 << 10
+	// mostAhead is how many chunks a step may write beyond what its quickest reader has taken.
+	mostAhead = 16
+)
 
-// spool holds a step's rows. Once they are written, any number of readers may go through them, so that no site
-// ever waits for another, and two that ship to each other cannot block.
+// spool holds a step's rows. Any number of readers may go through them, also while they are written. The writer waits
+// only for a reader that has begun, so two sites that ship to each other cannot block.
 //
 // A value is the length of its text plus one, or 0 for NULL; then its text and its number.
 type spool struct {
 	width int
-	rows  int64
-	// bytes counts the rows as text, with a byte between values.
-	bytes int64
+	// These are the writer's until the spool is complete. Bytes counts the rows as text, with a byte between values, and
 	// valued says for each column whether it has more than NULL.
-	valued []bool
+	rows, bytes int64
+	valued      []bool
+	tail        []byte
+	// spilled, if set, is called when the first chunk has gone to the file.
+	spilled func()
 
-	file    *os.File
-	spilled int64
-	tail    []byte
+	mutex sync.Mutex
+	// changed is closed and replaced at each change of what follows.
+	changed  chan struct{}
+	file     *os.File
+	ends     []int64 // of the chunks in the file
+	complete bool
+	// readers counts those at work, and taken is the most chunks that one has read.
+	readers, taken int
 }
 
-func newSpool(width int) *spool { return &spool{width: width, valued: make([]bool, width)} }
+func newSpool(width int) *spool {
+	return &spool{width: width, valued: make([]bool, width), changed: make(chan struct{})}
+}
 
-func (s *spool) add(row []algebra.Datum) error {
+func (s *spool) change(apply func()) {
+	s.mutex.Lock()
+	defer s.mutex.Unlock()
+	apply()
+	close(s.changed)
+	s.changed = make(chan struct{})
+}
+
+// await returns once a test holds, which it makes under the lock.
+func (s *spool) await(ctx context.Context, holds func() bool) error {
+	for {
+		s.mutex.Lock()
+		done, changed := holds(), s.changed
+		s.mutex.Unlock()
+		if done {
+			return nil
+		}
+		select {
+		case <-changed:
+		case <-ctx.Done():
+			return context.Cause(ctx)
+		}
+	}
+}
+
+func (s *spool) add(ctx context.Context, row []algebra.Datum) error {
 	s.rows++
 	for i, d := range row {
 		if d.Null {
@@ -46,48 +83,93 @@ func (s *spool) add(row []algebra.Datum) error {
 		s.tail = append(binary.AppendUvarint(s.tail, uint64(len(d.Text))+1), d.Text...)
 		s.tail = binary.LittleEndian.AppendUint64(s.tail, math.Float64bits(d.Number))
 	}
-	if len(s.tail) < spoolMemory {
+	if len(s.tail) < chunkBytes {
 		return nil
+	} else if err := s.spill(); err != nil {
+		return err
 	}
-	return s.spill()
+	return s.await(ctx, func() bool { return s.readers == 0 || len(s.ends)-s.taken <= mostAhead })
 }
 
 func (s *spool) spill() (err error) {
-	if s.file == nil {
-		if s.file, err = os.CreateTemp("", "planwright-rows"); err != nil {
-			return err
-		}
+	file, end := s.file, int64(len(s.tail))
+	if file != nil {
+		end += s.ends[len(s.ends)-1]
+	} else if file, err = os.CreateTemp("", "planwright-rows"); err != nil {
+		return err
+	} else {
 		// Where an open file can lose its name, it is gone however the process ends. Elsewhere close removes it.
-		_ = os.Remove(s.file.Name())
+		_ = os.Remove(file.Name())
 	}
-	n, err := s.file.Write(s.tail)
-	s.spilled, s.tail = s.spilled+int64(n), s.tail[:0]
-	return err
+	if _, err = file.Write(s.tail); err != nil {
+		s.change(func() { s.file = file })
+		return err
+	}
+	s.change(func() { s.file, s.ends, s.tail = file, append(s.ends, end), s.tail[:0] })
+	if len(s.ends) == 1 && s.spilled != nil {
+		s.spilled()
+	}
+	return nil
 }
 
-func (s *spool) read(emit site.Emit) error {
-	const numberSize = 8
-	var source io.Reader = bytes.NewReader(s.tail)
-	if s.file != nil {
-		source = io.MultiReader(io.NewSectionReader(s.file, 0, s.spilled), source)
+func (s *spool) finish() { s.change(func() { s.complete = true }) }
+
+// few gives the number of rows, if they are all there and in memory.
+func (s *spool) few() (rows int64, are bool) {
+	s.mutex.Lock()
+	defer s.mutex.Unlock()
+	if !s.complete || s.file != nil {
+		return 0, false
 	}
-	r, row := bufio.NewReader(source), make([]algebra.Datum, s.width)
-	var value []byte
-	for range s.rows {
-		for i := range row {
-			size, err := binary.ReadUvarint(r)
-			if err != nil {
+	return s.rows, true
+}
+
+// reader gives the rows as they come. If the writer fails, it waits for ctx to end, so that only that failure is reported.
+func (s *spool) reader(ctx context.Context) site.Rows {
+	return func(emit site.Emit) error {
+		s.change(func() { s.readers++ })
+		defer s.change(func() { s.readers-- })
+		var chunk []byte
+		for next, start := 0, int64(0); ; next++ {
+			var file *os.File
+			var end int64
+			if err := s.await(ctx, func() bool {
+				if next < len(s.ends) {
+					file, end = s.file, s.ends[next]
+				}
+				return file != nil || s.complete
+			}); err != nil {
 				return err
-			} else if size == 0 {
+			} else if file == nil {
+				return s.decode(s.tail, emit)
+			}
+			chunk = slices.Grow(chunk[:0], int(end-start))[:end-start]
+			if _, err := file.ReadAt(chunk, start); err != nil {
+				return err
+			} else if err = s.decode(chunk, emit); err != nil {
+				return err
+			}
+			start = end
+			s.change(func() { s.taken = max(s.taken, next+1) })
+		}
+	}
+}
+
+// read gives the rows of a spool that is complete.
+func (s *spool) read(emit site.Emit) error { return s.reader(context.Background())(emit) }
+
+func (s *spool) decode(chunk []byte, emit site.Emit) error {
+	const numberSize = 8
+	row, text := make([]algebra.Datum, s.width), string(chunk)
+	for at, count := 0, int64(0); at < len(chunk) || s.width == 0 && count < s.rows; count++ {
+		for i := range row {
+			size, n := binary.Uvarint(chunk[at:])
+			if at += n; size == 0 {
 				row[i] = algebra.Datum{Null: true}
 				continue
 			}
-			end := int(size - 1)
-			value = slices.Grow(value[:0], end+numberSize)[:end+numberSize]
-			if _, err := io.ReadFull(r, value); err != nil {
-				return err
-			}
-			row[i] = algebra.Datum{Text: string(value[:end]), Number: math.Float64frombits(binary.LittleEndian.Uint64(value[end:]))}
+			end := at + int(size-1)
+			row[i], at = algebra.Datum{Text: text[at:end], Number: math.Float64frombits(binary.LittleEndian.Uint64(chunk[end:]))}, end+numberSize
 		}
 		if err := emit(row); err != nil {
 			return err
@@ -96,7 +178,7 @@ func (s *spool) read(emit site.Emit) error {
 	return nil
 }
 
-// close frees the rows. Nothing is lost if that fails.
+// close frees the rows, once the writer has ended. Nothing is lost if that fails.
 func (s *spool) close() {
 	if s != nil && s.file != nil && s.file.Close() == nil {
 		_ = os.Remove(s.file.Name())

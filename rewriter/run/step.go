@@ -63,17 +63,18 @@ func (s *Step) SQL(options sqlgen.Options) (string, error) {
 		}
 		keys = append(keys, params)
 	}
-	return s.print(options, s.root, keys)
+	return s.print(options, s.root, nil, keys)
 }
 
 // print gives the statement for the step's tree or its like, which for a step with parameters asks for the matches of some keys.
-func (s *Step) print(options sqlgen.Options, root *algebra.Rel, keys []algebra.List) (string, error) {
+// Tables says where to read the inputs that are not under their own names.
+func (s *Step) print(options sqlgen.Options, root *algebra.Rel, tables map[*Step]sqlgen.Table, keys []algebra.List) (string, error) {
 	options.Stored = func(r *algebra.Rel) *sqlgen.Table {
 		from, ok := s.stored[r]
 		if !ok {
 			return nil
 		}
-		table := &sqlgen.Table{Name: from.step.Table.Name[0]}
+		table := &sqlgen.Table{Name: cmp.Or(tables[from.step].Name, from.step.Table.Name[0]), Query: tables[from.step].Query}
 		for i, c := range from.columns {
 			name := from.step.Table.Columns[i].Name
 			if options.Compact {
@@ -140,6 +141,19 @@ func (s *Step) walk(r *algebra.Rel, visit func(*algebra.Rel)) {
 	for _, input := range r.Inputs {
 		s.walk(input, visit)
 	}
+}
+
+// uses counts the places where a part of the step reads another step's rows.
+func (s *Step) uses(r *algebra.Rel, input *Step) (n int) {
+	if from, shipped := s.stored[r]; shipped && from.step == input {
+		return 1
+	} else if shipped {
+		return 0
+	}
+	for _, below := range r.Inputs {
+		n += s.uses(below, input)
+	}
+	return n
 }
 
 // Fragments lists those that the step reads at its site, each once.

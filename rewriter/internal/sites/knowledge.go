@@ -20,6 +20,8 @@ type Knowledge struct {
 	Running bool
 	// Settled, if set, is the locale of a query that has begun to run.
 	Settled *algebra.Locale
+	// Foresee, if set, is shown the rewritten query before the search begins.
+	Foresee func(*algebra.Rel)
 }
 
 // Report is what a site has said of itself.

@@ -10,6 +10,7 @@ import (
 	"iter"
 	"runtime"
 	"strings"
+	"sync"
 
 	"github.com/spf13/cobra"
 
@@ -56,7 +57,14 @@ type Result struct {
 	Warnings []string
 	// Stream, if set, follows Text with what is too long to hold. Its notes go to the error output.
 	Stream func(out, notes io.Writer) error
+	// Close, if set, is called when the result has been printed, or will not be.
+	Close func()
 }
+
+// LateError is the failure of an item whose output has begun, and has been marked. The batch goes on.
+type LateError struct{ Err error }
+
+func (e LateError) Error() string { return e.Err.Error() }
 
 // Work answers one item. It is called from several goroutines.
 type Work func(context.Context, input.Item) (Result, error)
@@ -95,10 +103,29 @@ func (o *Options) Run(cmd *cobra.Command, items iter.Seq[input.Item], work Work)
 			return err
 		}
 		flush()
-		return done.Stream(cmd.OutOrStdout(), cmd.ErrOrStderr())
+		err := done.Stream(cmd.OutOrStdout(), cmd.ErrOrStderr())
+		if late := (LateError{}); errors.As(err, &late) {
+			tally.Failed++
+			cmd.PrintErr(report.Complaints(done.item, nil, late.Err))
+			return nil
+		}
+		return err
 	}
-	attempt := func(ctx context.Context, item input.Item) outcome { return o.attempt(ctx, item, work) }
-	err = Ordered(cmd.Context(), jobs, items, attempt, emit, flush)
+	var open sync.Map // of the results that are yet to be closed
+	attempt := func(ctx context.Context, item input.Item) *outcome {
+		done := o.attempt(ctx, item, work)
+		open.Store(&done, true)
+		return &done
+	}
+	closeResult := func(done *outcome) {
+		if open.Delete(done); done.Close != nil {
+			done.Close()
+		}
+	}
+	err = Ordered(cmd.Context(), jobs, items, attempt, func(done *outcome) error { defer closeResult(done); return emit(*done) }, flush)
+	for done := range open.Range {
+		closeResult(done.(*outcome))
+	}
 	if flushErr := out.Flush(); err == nil {
 		err = flushErr
 	}
@@ -125,7 +152,7 @@ func (o *Options) attempt(ctx context.Context, item input.Item, work Work) outco
 		done.err = o.Refuse(done.Warnings)
 	}
 	if done.err != nil {
-		done.Result = Result{}
+		done.Result = Result{Close: done.Close}
 		if o.JSON {
 			done.Text = report.ErrorRecord(item, done.err)
 		}

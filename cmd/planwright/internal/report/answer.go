@@ -2,6 +2,7 @@ package report
 
 import (
 	"bufio"
+	"cmp"
 	"context"
 	"encoding/json"
 	"fmt"
@@ -42,7 +43,10 @@ func (a Answer) Write(ctx context.Context, out, notes io.Writer, item input.Item
 	case JSON:
 		err = a.writeRecord(w, item, result, rows)
 	case "csv":
-		err = writeCSV(w, result.Columns, rows)
+		// A quote that is never closed keeps any reader from taking the rows so far for the answer.
+		if err = writeCSV(w, result.Columns, rows); err != nil {
+			fmt.Fprint(w, `"incomplete: `+strings.ReplaceAll(printable(err.Error()), `"`, "'")+"\n")
+		}
 	default:
 		if !item.Alone {
 			fmt.Fprint(w, a.Style.paint(bold, "-- "+printable(item.ID))+"\n")
@@ -52,10 +56,7 @@ func (a Answer) Write(ctx context.Context, out, notes io.Writer, item input.Item
 	if a.Format != JSON && !item.Alone {
 		fmt.Fprint(w, "\n")
 	}
-	if err != nil {
-		return err
-	}
-	if err = w.Flush(); err == nil && a.Analyze && a.Format != JSON {
+	if err = cmp.Or(err, w.Flush()); err == nil && a.Analyze && a.Format != JSON {
 		_, err = io.WriteString(notes, measuredSteps(result))
 	}
 	return err
@@ -164,21 +165,35 @@ func isJSONNumber(text string) bool {
 	return text != "" && strings.ContainsAny(text[:1], "-0123456789") && json.Valid([]byte(text))
 }
 
-// writeRecord writes one line of JSON. The rows come last, so that they need not be held.
+// measuresRecord is what is known of a query once it has ended.
+type measuresRecord struct {
+	Shipped trafficRecord  `json:"shipped"`
+	Steps   []stepRecord   `json:"steps,omitempty"`
+	Replans []replanRecord `json:"replans,omitempty"`
+}
+
+func (a Answer) measures(result *run.Result) *measuresRecord {
+	m := &measuresRecord{Shipped: trafficRecord(result.Shipped)}
+	if a.Analyze {
+		m.Steps, m.Replans = stepRecords(result), replanRecords(result)
+	}
+	return m
+}
+
+// writeRecord writes one line of JSON. Only what is not known before the rows comes after them: the measures of a query
+// that is still running, or its error.
 func (a Answer) writeRecord(w *bufio.Writer, item input.Item, result *run.Result, rows site.Rows) error {
 	record := struct {
-		ID       json.RawMessage `json:"id"`
-		Columns  []string        `json:"columns"`
-		Shipped  trafficRecord   `json:"shipped"`
-		Steps    []stepRecord    `json:"steps,omitempty"`
-		Replans  []replanRecord  `json:"replans,omitempty"`
-		Warnings []string        `json:"warnings"`
-	}{ID: ID(item), Columns: []string{}, Shipped: trafficRecord(result.Shipped), Warnings: append([]string{}, result.Plan.Warnings...)}
+		ID      json.RawMessage `json:"id"`
+		Columns []string        `json:"columns"`
+		*measuresRecord
+		Warnings []string `json:"warnings"`
+	}{ID: ID(item), Columns: []string{}, Warnings: append([]string{}, result.Plan.Warnings...)}
 	for _, c := range result.Columns {
 		record.Columns = append(record.Columns, c.Name)
 	}
-	if a.Analyze {
-		record.Steps, record.Replans = stepRecords(result), replanRecords(result)
+	if !result.Streaming() {
+		record.measuresRecord = a.measures(result)
 	}
 	head, err := Line(record)
 	if err != nil {
@@ -194,8 +209,23 @@ func (a Answer) writeRecord(w *bufio.Writer, item input.Item, result *run.Result
 		separator = ","
 		return err
 	})
-	fmt.Fprint(w, "]}\n")
+	tail := "}\n"
+	if err != nil {
+		tail = strings.TrimPrefix(ErrorRecord(item, err), `{"id":`+string(ID(item)))
+	} else if result.Streaming() {
+		tail, err = Line(a.measures(result))
+		tail = "," + strings.TrimPrefix(tail, "{")
+	}
+	fmt.Fprint(w, "]"+tail)
 	return err
+}
+
+// Waiting says what a run is held up by.
+func Waiting(site string, step int) string {
+	if step == 0 {
+		return fmt.Sprintf("waiting for site %s to accept a connection; --timeout sets a limit\n", printable(site))
+	}
+	return fmt.Sprintf("waiting for site %s to run step %d; --timeout sets a limit\n", printable(site), step)
 }
 
 // jsonValue keeps every digit of a number. NaN and the infinities, which JSON lacks, are strings.
