@@ -9,9 +9,7 @@ import (
 // the rest. What the tree has twice counts once.
 func (p *Pricer) Plan(root *plan.Node, needed algebra.ColSet) *plan.Plan {
 	q := p.query.WithRoot(root.Rel)
-	fresh := &Pricer{Network: p.Network, Model: p.Model, Estimator: p.Estimator.Anew(), query: q, projective: p.projective}
-	fresh.Estimator.Learn(q.Root)
-	w := &written{Pricer: fresh, refs: map[*plan.Node]*algebra.Rel{}}
+	w := &written{Pricer: newPricer(p.Network, p.Model, p.Estimator.Anew(), q, p.projective), refs: map[*plan.Node]*algebra.Rel{}}
 	w.reads = map[read]int{}
 	for r := range root.Rel.All() {
 		if r.Fragment != nil {

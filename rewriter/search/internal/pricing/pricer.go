@@ -27,7 +27,11 @@ type Pricer struct {
 
 // New gives a pricer for a query's plans. Counts may be nil; projective says that unread columns are dropped.
 func New(network *Network, model *costfns.Model, q *algebra.Query, counts *costfns.Counts, projective bool) *Pricer {
-	p := &Pricer{Network: network, Model: model, Estimator: model.NewEstimator().Trust(counts), query: q, projective: projective}
+	return newPricer(network, model, model.NewEstimator().Trust(counts), q, projective)
+}
+
+func newPricer(network *Network, model *costfns.Model, estimator *costfns.Estimator, q *algebra.Query, projective bool) *Pricer {
+	p := &Pricer{Network: network, Model: model, Estimator: estimator, query: q, projective: projective}
 	p.Estimator.Learn(q.Root)
 	p.readsInputs, p.FirstRows = model.ReadsInputs()
 	for r := range q.Root.All() {
