@@ -35,6 +35,8 @@ type sqliteConn struct {
 	// shared says that others may lock the database, and wait is how long we now wait for them.
 	shared bool
 	wait   time.Duration
+	// overdue, if set, is closed when a statement ends that we have stopped waiting for.
+	overdue chan struct{}
 }
 
 // lockWait is the longest wait for another's lock.
@@ -45,6 +47,7 @@ func (sqliteDriver) Open(ctx context.Context, dsn string, mode Mode) (Conn, erro
 	if err != nil {
 		return nil, err
 	}
+	limitHeap()
 	if err := sqlitefn.Register(); err != nil {
 		return nil, err
 	}
@@ -109,24 +112,21 @@ func (c *sqliteConn) limitWait(ctx context.Context) error {
 }
 
 func (c *sqliteConn) Exec(ctx context.Context, sql string) error {
-	if err := c.limitWait(ctx); err != nil {
-		return err
-	}
-	_, err := c.session.ExecContext(ctx, sql, nil)
-	return sqliteError(ctx, err)
+	_, err := c.await(ctx, func() (driver.Rows, error) {
+		_, err := c.session.ExecContext(ctx, sql, nil)
+		return nil, err
+	})
+	return err
 }
 
 func (c *sqliteConn) Query(ctx context.Context, sql string, types []algebra.Type, emit Emit) error {
-	if err := c.limitWait(ctx); err != nil {
-		return err
-	}
 	// The driver can interrupt a query only until its first row, so all the work is done before that.
 	if ctx.Done() != nil {
 		sql = `WITH "all rows" AS MATERIALIZED (` + sql + "\n" + `) SELECT * FROM "all rows"`
 	}
-	rows, err := c.session.QueryContext(ctx, sql, nil)
+	rows, err := c.await(ctx, func() (driver.Rows, error) { return c.session.QueryContext(ctx, sql, nil) })
 	if err != nil {
-		return sqliteError(ctx, err)
+		return err
 	}
 	defer rows.Close()
 	values, row := make([]driver.Value, len(rows.Columns())), make([]algebra.Datum, len(types))
@@ -197,7 +197,16 @@ func (c *sqliteConn) insert(ctx context.Context, into Table, rows Rows) error {
 	})
 }
 
-func (c *sqliteConn) Close() error { return c.session.Close() }
+func (c *sqliteConn) Close() error {
+	if c.overdue == nil {
+		return c.session.Close()
+	}
+	go func() {
+		<-c.overdue
+		_ = c.session.Close() // nobody is left to tell
+	}()
+	return nil
+}
 
 // sqliteError words an error for a person, without the driver's codes.
 func sqliteError(ctx context.Context, err error) error {
@@ -205,6 +214,8 @@ func sqliteError(ctx context.Context, err error) error {
 		return nil
 	} else if ctx.Err() != nil {
 		return context.Cause(ctx)
+	} else if isOutOfMemory(err) {
+		return errHeapLimit
 	}
 	return errors.New(regexp.MustCompile(`^(SQL logic error|constraint failed): | \(\d+\)$`).ReplaceAllString(err.Error(), ""))
 }

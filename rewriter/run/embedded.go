@@ -16,6 +16,8 @@ type embedded struct {
 	conn   site.Conn
 	turn   turn
 	filled map[*algebra.Fragment]bool
+	// lent says that the last work has yet to be undone.
+	lent bool
 }
 
 // embed gives an embedded site, which is empty at first.
@@ -34,6 +36,9 @@ func (r *Runner) embed(ctx context.Context, name string) (*embedded, error) {
 
 // lend runs work with some fragments in place, and then undoes whatever it has done. The caller has the turn.
 func (e *embedded) lend(ctx context.Context, fragments []*algebra.Fragment, work func() error) error {
+	if e.undo(ctx); e.lent {
+		return context.Cause(ctx)
+	}
 	for _, f := range fragments {
 		if !e.filled[f] {
 			if err := e.fill(ctx, f); err != nil {
@@ -42,12 +47,20 @@ func (e *embedded) lend(ctx context.Context, fragments []*algebra.Fragment, work
 			e.filled[f] = true
 		}
 	}
-	// This fails only if an error or an interruption has ended the transaction already.
-	defer func() { _ = e.conn.Exec(context.WithoutCancel(ctx), "ROLLBACK") }()
+	e.lent = true
+	defer e.undo(ctx)
 	if err := e.conn.Exec(ctx, "BEGIN"); err != nil {
 		return err
 	}
 	return work()
+}
+
+// undo rolls back the last work. Once ctx has ended that is left to the next, since a statement may still be running.
+func (e *embedded) undo(ctx context.Context) {
+	if e.lent && ctx.Err() == nil {
+		// With time left, this fails only if an error or an interruption has ended the transaction already.
+		e.lent = e.conn.Exec(ctx, "ROLLBACK") != nil && ctx.Err() != nil
+	}
 }
 
 func (e *embedded) fill(ctx context.Context, f *algebra.Fragment) error {
