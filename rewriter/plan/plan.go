@@ -76,6 +76,8 @@ type Search struct {
 	// Complete is false if a budget or the clock ended the search, or the strategy is a heuristic.
 	Complete bool
 	Elapsed  time.Duration
+	// Work counts the alternatives that were priced. Unlike Elapsed, it is the same each time.
+	Work int
 }
 
 // Operands gives a node's inputs; or of an operator that is defined by a tree, those that it was declared with.

@@ -1,13 +1,18 @@
 package run_test
 
 import (
+	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/planwright/planwright/catalog"
 	"github.com/planwright/planwright/catalog/site/pgtest"
+	"github.com/planwright/planwright/dsl/diag"
+	"github.com/planwright/planwright/dsl/formula"
 	"github.com/planwright/planwright/rewriter"
 	"github.com/planwright/planwright/rewriter/run"
 )
@@ -63,6 +68,44 @@ func TestReoptimizingStoresNothingWhereASiteCannotReceive(t *testing.T) {
 		if step.Site == "accounts" && len(step.Inputs) > 0 {
 			t.Errorf("step %d stores rows at accounts", step.Number)
 		}
+	}
+}
+
+// dueNow has no time left, but never ends.
+type dueNow struct{ context.Context }
+
+func (dueNow) Deadline() (time.Time, bool) { return time.Now(), true }
+
+func TestPlanningAgainLeavesTheStepsTheirTime(t *testing.T) {
+	w := invoices(t, func(*catalog.Catalog) {})
+	p, err := w.runner.Plan(t.Context(), w.read(t, unpaid))
+	check(t, err)
+	w.runner.Reoptimize = run.Dynamic
+	result, err := w.runner.Run(dueNow{t.Context()}, p)
+	check(t, err)
+	defer result.Close()
+	if r := result.Replans; len(r) != 1 || !r[0].Last || !strings.Contains(fmt.Sprint(r[0].Err), "too little of the time limit") {
+		t.Errorf("got %+v", r)
+	}
+}
+
+func TestNoSiteIsBlamedForAnInterruptedSearch(t *testing.T) {
+	w := invoices(t, func(*catalog.Catalog) {})
+	p, err := w.runner.Plan(t.Context(), w.read(t, unpaid))
+	check(t, err)
+	ctx, cancel := context.WithCancel(t.Context())
+	defer cancel()
+	o, err := rewriter.New(rewriter.Config{
+		Catalog:     w.catalog,
+		Functions:   []formula.Function{formula.Func0("interrupt()", "Ends the query.", func(*formula.Env) bool { cancel(); return false })},
+		RuleSources: []diag.Source{{Name: "ends.rules", Text: "rule ends in normalize {\nproject[items](r)\nif interrupt()\n=> r\n}"}},
+	})
+	check(t, err)
+	runner := run.New(o)
+	defer runner.Close()
+	runner.Reoptimize = run.Dynamic
+	if _, err = runner.Run(ctx, p); !errors.Is(err, context.Canceled) || errors.As(err, new(*run.Error)) || !strings.Contains(err.Error(), "planned again after step 1") {
+		t.Errorf("got %v", err)
 	}
 }
 

@@ -7,21 +7,15 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"time"
 
+	"github.com/planwright/planwright/dsl/algebra"
 	"github.com/planwright/planwright/rewriter"
 	"github.com/planwright/planwright/rewriter/plan"
 )
 
 // Dynamic as [Runner.Reoptimize] plans again after every step.
 const Dynamic = 1
-
-// A new plan may have new steps, so without limits there need be no end.
-const (
-	// maxReplans is how often one query is planned again.
-	maxReplans = 32
-	// maxReplanned is how many operators the plans may have in all that go back to the optimizer.
-	maxReplanned = 2000
-)
 
 // ErrOvergrown is why a new plan is declined that has far more operators than the first. Each search may add
 // reducers to the last one's, and would take ever longer.
@@ -42,7 +36,8 @@ type Replan struct {
 
 // adapt runs one step at a time, and plans the rest again when a step's rows miss the estimate by the runner's factor.
 func (x *Execution) adapt(ctx context.Context, o *rewriter.Optimizer) (*Result, error) {
-	for current, replanned, spent := x.Plan, 0, false; !spent; {
+	current, spent := x.Plan, &allowance{}
+	for !spent.isSpent(len(x.replans)) {
 		step := x.next()
 		if step == x.Steps[len(x.Steps)-1] {
 			break
@@ -57,15 +52,50 @@ func (x *Execution) adapt(ctx context.Context, o *rewriter.Optimizer) (*Result, 
 		}
 		// No rows and one row are as good as the same.
 		measured, estimated := max(float64(x.outcomes[step.Number-1].Rows), 1), max(step.Rows, 1)
-		if miss := max(measured/estimated, estimated/measured); miss >= x.runner.Reoptimize {
-			replanned += operators(current)
-			spent = len(x.replans)+1 == maxReplans || replanned > maxReplanned
-			replan := Replan{After: step, Miss: miss, Last: spent}
-			replan.Plan, replan.Err = x.replan(ctx, o)
-			x.replans, current = append(x.replans, replan), cmp.Or(replan.Plan, current)
+		replan := Replan{After: step, Miss: max(measured/estimated, estimated/measured)}
+		if replan.Miss < x.runner.Reoptimize {
+			continue
 		}
+		if replan.Plan, replan.Err = x.replanWithin(ctx, o, current, spent); ctx.Err() != nil {
+			return nil, interrupted(ctx, step, replan.Err)
+		} else if replan.Err != nil {
+			replan.Err = fmt.Errorf("kept the plan: %w", replan.Err)
+		}
+		replan.Last = spent.isSpent(len(x.replans) + 1)
+		x.replans, current = append(x.replans, replan), cmp.Or(replan.Plan, current)
 	}
 	return x.Finish(ctx)
+}
+
+// interrupted says what the query was waiting for when ctx ended: a site only if the new plan was already made.
+func interrupted(ctx context.Context, after *Step, err error) error {
+	if failure := (*Error)(nil); errors.As(err, &failure) {
+		return err
+	}
+	return fmt.Errorf("%w while the rest was planned again after step %d", context.Cause(ctx), after.Number)
+}
+
+// replanWithin plans again if the allowance has room for that, and charges it.
+func (x *Execution) replanWithin(ctx context.Context, o *rewriter.Optimizer, current *plan.Plan, spent *allowance) (*plan.Plan, error) {
+	rows := x.rowsLeft(current)
+	if !spent.affords(current, rows) {
+		return nil, ErrLittleToGain
+	}
+	spent.operators += operators(current)
+	return x.replan(ctx, func(q *algebra.Query, down []string) (*plan.Plan, error) {
+		limited, cancel := spent.limit(ctx, rows)
+		defer cancel()
+		known, start := x.runner.knowledge(), time.Now()
+		known.Settled = &x.locale
+		p, err := o.Knowing(known).Without(down...).OptimizeQuery(limited, q)
+		spent.elapsed += time.Since(start)
+		spent.work += cmp.Or(p, current).Search.Work
+		// The best of a search that was cut short may be worse than the plan in hand.
+		if spent.late = limited.Err() != nil; spent.late {
+			return nil, context.Cause(limited)
+		}
+		return p, err
+	})
 }
 
 func (x *Execution) hasRun(s *Step) bool { return x.outcomes[s.Number-1] != nil }
@@ -101,19 +131,16 @@ func (x *Execution) promote(s *Step) {
 }
 
 // replan replaces the steps that have not run by those of a new plan. If it fails, they stay.
-func (x *Execution) replan(ctx context.Context, o *rewriter.Optimizer) (*plan.Plan, error) {
+func (x *Execution) replan(ctx context.Context, optimize func(q *algebra.Query, down []string) (*plan.Plan, error)) (*plan.Plan, error) {
 	finished := x.finished()
 	planned := make([][]Hop, len(finished))
 	for i, s := range finished {
 		planned[i] = s.Hops
 	}
 	rest, err := x.remainder()
-	known := x.runner.knowledge()
-	known.Settled = &x.locale
-	o = o.Knowing(known)
 	for down := []string(nil); err == nil; {
 		var p *plan.Plan
-		if p, err = o.Without(down...).OptimizeQuery(ctx, rest.query); err != nil {
+		if p, err = optimize(rest.query, down); err != nil {
 			break
 		}
 		// A small plan needs room for a semijoin or two.
@@ -137,14 +164,14 @@ func (x *Execution) replan(ctx context.Context, o *rewriter.Optimizer) (*plan.Pl
 			x.outcomes = append(x.outcomes[:len(finished)], make([]*outcome, len(k.steps)-len(finished))...)
 			return p, nil
 		}
-		if failure := (*Error)(nil); errors.As(err, &failure) && failure.Down && !slices.Contains(down, failure.Site) {
+		if failure := (*Error)(nil); errors.As(err, &failure) && failure.Down && ctx.Err() == nil && !slices.Contains(down, failure.Site) {
 			down, err = append(down, failure.Site), nil
 		}
 	}
 	for i, s := range finished {
 		s.Hops = planned[i]
 	}
-	return nil, fmt.Errorf("kept the plan: %w", err)
+	return nil, err
 }
 
 func operators(p *plan.Plan) int { return len(slices.Collect(p.Root.All())) }

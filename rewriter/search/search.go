@@ -103,7 +103,7 @@ func (s *search) run() (*plan.Plan, error) {
 	if !s.model.Objective.Decomposes() {
 		s.budget.GiveUp("a sum of response time and other terms is minimized for each part of the plan by itself")
 	}
-	p.Search = plan.Search{Strategy: s.options.Strategy, Complete: s.budget.Shortfalls == nil && !s.heuristic}
+	p.Search = plan.Search{Strategy: s.options.Strategy, Complete: s.budget.Shortfalls == nil && !s.heuristic, Work: s.planner.Work}
 	for _, shortfall := range s.budget.Shortfalls {
 		p.Warnings = append(p.Warnings, "the search is not complete: "+shortfall)
 	}

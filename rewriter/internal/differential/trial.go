@@ -136,7 +136,7 @@ func (t *trial) planned(ctx context.Context, o *rewriter.Optimizer, runner *run.
 		defer result.Close()
 		err = t.compare(t.lines(result.Rows))
 		for _, replan := range result.Replans {
-			if !errors.Is(replan.Err, run.ErrOvergrown) {
+			if !errors.Is(replan.Err, run.ErrOvergrown) && !errors.Is(replan.Err, run.ErrLittleToGain) {
 				err = errors.Join(err, replan.Err)
 			}
 		}
