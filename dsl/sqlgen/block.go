@@ -37,6 +37,9 @@ type block struct {
 	dependent bool // the operator that it computes reads an outer query
 	bare      bool // its select list may be empty
 
+	computed       []*computedColumn // those of its derived tables
+	subqueryCopies int               // the most copies in any of its subqueries; 0 if it has none
+
 	operator string // of a compound
 	arms     []*block
 }
@@ -50,6 +53,12 @@ type source struct {
 	table   *algebra.Source
 	columns []algebra.Output
 	named   *algebra.Column // the name of the WITH query that it is
+
+	// Of a derived table: the SELECTs that flattening makes of it, and the most copies within each.
+	selects, copies int
+	// While it may be flattened, fenced can take the place of unfenced in text.
+	unfenced, fenced string
+	within           *source // the join in parentheses that has taken in its text
 }
 
 func (s *source) column(d Dialect, name string) expr {
@@ -166,7 +175,9 @@ func (p *printer) wrapColumns(b *block, columns []*algebra.Column) *block {
 	outputs := p.nameColumns(columns)
 	// Computed columns have the alias that the user gave the derived table; the others have their own tables'.
 	computed := slices.DeleteFunc(slices.Clone(columns), func(c *algebra.Column) bool { return b.scope[c].plain })
-	table := p.derivable(nested(p.render(b, outputs)))
+	var statement string
+	copies := p.countingCopies(func() { statement = p.render(b, outputs) })
+	table := p.derivable(nested(statement))
 	if b.drawn {
 		// A database may run a subquery in FROM anew for each row of a table beside it.
 		if once := p.form("evaluate_once", table); once != "" {
@@ -175,6 +186,9 @@ func (p *printer) wrapColumns(b *block, columns []*algebra.Column) *block {
 	}
 	wrapped := p.derived(table, cmp.Or(qualifier(computed), qualifier(columns)), outputs)
 	wrapped.tables, wrapped.from[0].columns = tables, outputs
+	p.allowFence(wrapped.from[0], b, statement)
+	p.noteCopies(wrapped.from[0], b, copies)
+	wrapped.noteComputed(b)
 	return wrapped
 }
 

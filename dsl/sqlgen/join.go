@@ -151,8 +151,13 @@ func (p *printer) joinable(b *block, keyword string, need algebra.ColSet) *block
 		return p.wrap(b, need)
 	}
 	b.spellJoins()
+	b.limitGrowth(nil)
 	from, where := p.fromClause(b)
-	b.from, b.where = []*source{{text: nested(from[0])}}, nil
+	joined := &source{text: nested(from[0])}
+	for _, s := range b.from {
+		s.within = joined
+	}
+	b.from, b.where = []*source{joined}, nil
 	for _, e := range where {
 		b.where = append(b.where, condition{expr: e})
 	}
@@ -190,6 +195,8 @@ func (b *block) absorb(other *block) {
 	b.where = append(b.where, other.where...)
 	b.aliases = append(b.aliases, other.aliases...)
 	b.tables += other.tables
+	b.computed = append(b.computed, other.computed...)
+	b.subqueryCopies = max(b.subqueryCopies, other.subqueryCopies)
 }
 
 // hasEquality reports whether a join has a condition that PostgreSQL is sure to hash on.
@@ -207,6 +214,7 @@ func (p *printer) lateral(left *block, r *algebra.Rel, need algebra.ColSet) *blo
 	b := p.build(r, need)
 	if p.has(dialect.Lateral) {
 		if p.outer = p.outer[:len(p.outer)-1]; r.Representative().Op != algebra.FunctionScan {
+			b.computed = append(b.computed, left.computed...)
 			b = p.wrap(b, need)
 		}
 		b.from[0].text = "LATERAL " + b.from[0].text

@@ -80,6 +80,7 @@ type printer struct {
 	kept       map[*algebra.Rel]*Table    // the subtrees that the WITH clause has
 	named      map[*algebra.Column]*Table // the WITH queries of the tree, by their names
 	respelling bool                       // the expression in hand is one whose author's text will be used
+	copies     int                        // the most that flattening makes of anything in the SELECTs just printed
 	err        error
 }
 

@@ -71,6 +71,8 @@ func (p *printer) renderSelect(b *block, outputs []algebra.Output, compared bool
 			items[i] += " AS " + p.Dialect.QuoteName(output.Name)
 		}
 	}
+	b.limitGrowth(es)
+	p.limitCopies(b)
 	if p.Splice != nil && p.Splice.Stars {
 		items = starred(items, es, outputs, len(b.from))
 	}

@@ -32,7 +32,8 @@ func (p *printer) enclosing(r *algebra.Rel, need algebra.ColSet) *block {
 // nest prints an expression with a subquery in it, for a row of block b.
 func (p *printer) nest(b *block, r *algebra.Rel, write func() expr) expr {
 	p.outer = append(p.outer, b.scope)
-	e := write()
+	var e expr
+	b.subqueryCopies = max(b.subqueryCopies, p.countingCopies(func() { e = write() }), 1)
 	p.outer = p.outer[:len(p.outer)-1]
 	e.traits |= hasSubquery
 	if !r.Outer().IsEmpty() {
@@ -74,8 +75,20 @@ func (p *printer) semiJoin(r *algebra.Rel, need algebra.ColSet) *block {
 	return b
 }
 
+// freeLevels is how deep subqueries nest before [printer.shallow] steps in.
+const freeLevels = 6
+
+// shallow moves a deeply nested subquery into FROM. A database that limits the depth of expressions counts a subquery's
+// conditions again at each level around it, but not those of a derived table.
+func (p *printer) shallow(b *block, need algebra.ColSet) *block {
+	if len(p.outer) <= freeLevels || b.subqueryCopies == 0 || !p.file.HasLimit(dialect.Depth) || !p.has(dialect.CorrelatedTables) {
+		return b
+	}
+	return p.wrap(b, need)
+}
+
 func (p *printer) exists(b *block) expr {
-	if !b.covers(algebra.ColSet{}) {
+	if b = p.shallow(b, algebra.ColSet{}); !b.covers(algebra.ColSet{}) {
 		b = p.wrap(b, algebra.ColSet{})
 	}
 	text := "EXISTS " + nested(p.render(b, p.keptOutputs(b)))
@@ -122,7 +135,7 @@ func (p *printer) subquery(r *algebra.Rel, need algebra.ColSet) *block {
 
 // single prints a scalar subquery.
 func (p *printer) single(r *algebra.Rel, item algebra.List) expr {
-	b := p.project(p.build(r, item.Reads()), item)
+	b := p.shallow(p.project(p.build(r, item.Reads()), item), item.Defined())
 	if p.has(dialect.SingleRowCheck) || r.HasKey(algebra.ColSet{}) {
 		return atom(nested(p.render(b, []algebra.Output{{Column: item[0].Column}})))
 	}
@@ -167,7 +180,7 @@ func (p *printer) quantifies(pairs algebra.List) bool {
 
 // quantified prints IN or ANY.
 func (p *printer) quantified(outer, inner *block, pairs algebra.List) expr {
-	if !inner.open() {
+	if inner = p.shallow(inner, pairs.Reads()); !inner.open() {
 		inner = p.wrap(inner, pairs.Reads())
 	}
 	tested, listed := make([]expr, len(pairs)), make([]expr, len(pairs))

@@ -24,6 +24,7 @@ const (
 	CorrelatedTables
 	CorrelatedOrder
 	UnnestsExists
+	FlattensUnions
 	AnySubquery
 	RowSubquery
 	SingleRowCheck
@@ -60,7 +61,7 @@ var FeatureNames = []string{
 	CommaJoins: "comma_joins", NestedJoins: "nested_joins", FullJoin: "full_join", FullJoinOnAnything: "full_join_on_anything",
 	Lateral: "lateral", CorrelatedTables: "correlated_tables", CorrelatedOrder: "correlated_order",
 	UnnestsExists: "unnests_exists", AnySubquery: "any_subquery", RowSubquery: "row_subquery", SingleRowCheck: "single_row_check",
-	Values: "values", ColumnAliases: "column_aliases", Intersect: "intersect", IntersectAll: "intersect_all",
+	FlattensUnions: "flattens_unions", Values: "values", ColumnAliases: "column_aliases", Intersect: "intersect", IntersectAll: "intersect_all",
 	NestedSetOperations: "nested_set_operations", GroupingSets: "grouping_sets", GroupingExpressions: "grouping_expressions",
 	LooseGrouping: "loose_grouping", Filter: "filter", OrderedAggregates: "ordered_aggregates", Window: "window",
 	WindowOverTotal: "window_over_total", GroupsFrames: "groups_frames", FrameExclusion: "frame_exclusion",
@@ -96,6 +97,9 @@ var limitNames = [...]string{Tables: "tables", CommaTables: "comma_tables", Arms
 
 // leastLimit is the least limit that the printer can work within.
 const leastLimit = 8
+
+// HasLimit reports whether a limit is stated.
+func (d *Dialect) HasLimit(l Limit) bool { return d.limits[l] != 0 }
 
 // Limit gives a limit, which is huge if none is stated.
 func (d *Dialect) Limit(l Limit) int {
