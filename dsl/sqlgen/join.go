@@ -3,7 +3,6 @@ package sqlgen
 import (
 	"cmp"
 	"slices"
-	"strconv"
 
 	"github.com/planwright/planwright/dsl/algebra"
 	"github.com/planwright/planwright/dsl/sqlgen/internal/dialect"
@@ -51,7 +50,11 @@ func (p *printer) join(r *algebra.Rel, need algebra.ColSet) *block {
 	if lateral {
 		right = p.lateral(left, r.Inputs[1], need)
 	} else {
-		right = p.joinable(p.build(r.Inputs[1], need), keyword, need)
+		right = p.build(r.Inputs[1], need)
+		if keyword != fullJoin && left.from != nil && !right.simple() && p.rerunsMultiply(r.Inputs[1]) {
+			left, right = p.computeFirst(left, right, need)
+		}
+		right = p.joinable(right, keyword, need)
 	}
 	if left.tables+right.tables > maxTables {
 		right = p.materialize(right, need)
@@ -226,18 +229,5 @@ func (p *printer) lateral(left *block, r *algebra.Rel, need algebra.ColSet) *blo
 	b = p.wrap(b, need)
 	p.outer = p.outer[:len(p.outer)-1]
 	// Only a table-valued function can see its left. The rows go there as one value.
-	cells := make([]expr, len(b.columns))
-	for i, c := range b.columns {
-		cells[i] = p.around(p.typeLine(dialect.Pack, c.Type), b.scope[c], c.Type)
-	}
-	rows := p.selectValues(b, atom(p.form("pack_rows", commas(cells))))
-	unpacked := newBlock()
-	alias := p.alias(unpacked, qualifier(b.columns))
-	unpacked.from, unpacked.tables = []*source{{text: p.form("unpack_rows", rows) + p.asKeyword() + alias}}, 1
-	for i, c := range b.columns {
-		e := p.around(p.typeLine(dialect.Unpack, c.Type), atom(p.form("unpack_column", alias, strconv.Itoa(i))), c.Type)
-		e.traits, e.plain = readsLocal, true
-		unpacked.add(c, e)
-	}
-	return unpacked
+	return p.unpack(b, p.selectValues(b, p.pack(b)))
 }

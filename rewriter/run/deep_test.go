@@ -54,11 +54,11 @@ func stacked(level string, levels int) string {
 	return "SELECT x FROM (" + query + ") t WHERE x > 2 ORDER BY x"
 }
 
-// nestedNotExists asks for those who have an even number of people below them.
-func nestedNotExists(levels int) string {
+// nested asks for those who have an even number of people below them. The form none says that a FROM clause has no rows.
+func nested(none string, levels int) string {
 	test := "true"
 	for i := levels; i > 0; i-- {
-		test = fmt.Sprintf("NOT EXISTS (SELECT FROM emp t%d WHERE t%[1]d.boss = t%d.id AND t%[1]d.pay < t0.pay AND %[3]s)", i, i-1, test)
+		test = fmt.Sprintf(none, fmt.Sprintf("FROM emp t%d WHERE t%[1]d.boss = t%d.id AND t%[1]d.pay < t0.pay AND %[3]s", i, i-1, test))
 	}
 	return "SELECT id FROM emp t0 WHERE " + test + " ORDER BY id"
 }
@@ -72,8 +72,10 @@ func checkDeepQueries(t *testing.T, w *world) {
 		// The Fibonacci numbers modulo 11 repeat after 10.
 		"two columns":     {stacked("SELECT (x + y) % 11 AS x, x AS y FROM @", 50), "3|4|5|6|7|8|9|10|"},
 		"with conditions": {stacked("SELECT (x + x) % 7 AS x FROM @ WHERE x < 12", 42), "3|3|4|4|5|6|"},
-		"not exists":      {nestedNotExists(15), "2|4|6|8|10|12|"},
-		"far deeper":      {nestedNotExists(40), "2|4|6|8|10|12|"},
+		"not exists":      {nested("NOT EXISTS (SELECT %s)", 15), "2|4|6|8|10|12|"},
+		"far deeper":      {nested("NOT EXISTS (SELECT %s)", 40), "2|4|6|8|10|12|"},
+		"counts":          {nested("0 = (SELECT count(*) %s)", 20), "2|4|6|8|10|12|"},
+		"under OR":        {nested("(t0.id < 0 OR NOT EXISTS (SELECT %s))", 13), "2|4|6|8|10|12|"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			if got, _ := w.answer(t, c.query); got != c.want {

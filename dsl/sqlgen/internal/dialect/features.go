@@ -25,6 +25,7 @@ const (
 	CorrelatedOrder
 	UnnestsExists
 	FlattensUnions
+	RerunsCorrelatedTables
 	AnySubquery
 	RowSubquery
 	SingleRowCheck
@@ -61,7 +62,8 @@ var FeatureNames = []string{
 	CommaJoins: "comma_joins", NestedJoins: "nested_joins", FullJoin: "full_join", FullJoinOnAnything: "full_join_on_anything",
 	Lateral: "lateral", CorrelatedTables: "correlated_tables", CorrelatedOrder: "correlated_order",
 	UnnestsExists: "unnests_exists", AnySubquery: "any_subquery", RowSubquery: "row_subquery", SingleRowCheck: "single_row_check",
-	FlattensUnions: "flattens_unions", Values: "values", ColumnAliases: "column_aliases", Intersect: "intersect", IntersectAll: "intersect_all",
+	FlattensUnions: "flattens_unions", RerunsCorrelatedTables: "reruns_correlated_tables",
+	Values: "values", ColumnAliases: "column_aliases", Intersect: "intersect", IntersectAll: "intersect_all",
 	NestedSetOperations: "nested_set_operations", GroupingSets: "grouping_sets", GroupingExpressions: "grouping_expressions",
 	LooseGrouping: "loose_grouping", Filter: "filter", OrderedAggregates: "ordered_aggregates", Window: "window",
 	WindowOverTotal: "window_over_total", GroupsFrames: "groups_frames", FrameExclusion: "frame_exclusion",
