@@ -3,6 +3,7 @@ package sqlitefn
 import (
 	"database/sql/driver"
 	"errors"
+	"fmt"
 	"math"
 	"strings"
 
@@ -15,9 +16,29 @@ import (
 // pair is the arguments of an aggregate for one row. If it has only one, that is both.
 type pair struct{ value, detail driver.Value }
 
+// size is about the memory that a pair takes.
+func (p pair) size() int {
+	size := 48
+	for _, v := range [...]driver.Value{p.value, p.detail} {
+		switch v := v.(type) {
+		case string:
+			size += len(v)
+		case []byte:
+			size += len(v)
+		}
+	}
+	return size
+}
+
+// maxGathered is the memory that one group's rows may take. It is Go's, which SQLite's own limit does not count.
+const maxGathered = 512 << 20
+
+var errGatheredTooMuch = fmt.Errorf("one group of an aggregate needs more than the %d MiB of memory that it may take", maxGathered>>20)
+
 // gathered is an aggregate that keeps its rows, in the order in which they come.
 type gathered struct {
 	rows      []pair
+	size      int
 	keepNulls bool
 	result    func(rows []pair) (driver.Value, error) // of one row or more
 }
@@ -51,13 +72,19 @@ func (g *gathered) Step(_ *sqlite.FunctionContext, args []driver.Value) error {
 		return errors.New("the aggregate needs an argument")
 	}
 	if args[0] != nil || g.keepNulls {
-		g.rows = append(g.rows, pair{args[0], args[len(args)-1]})
+		row := pair{args[0], args[len(args)-1]}
+		if g.size += row.size(); g.size > maxGathered {
+			g.rows = nil // SQLite asks for the result even so
+			return errGatheredTooMuch
+		}
+		g.rows = append(g.rows, row)
 	}
 	return nil
 }
 
 func (g *gathered) WindowInverse(_ *sqlite.FunctionContext, args []driver.Value) error {
 	if len(g.rows) > 0 && (args[0] != nil || g.keepNulls) {
+		g.size -= g.rows[0].size()
 		g.rows = g.rows[1:]
 	}
 	return nil
@@ -73,14 +100,21 @@ func (g *gathered) WindowValue(*sqlite.FunctionContext) (driver.Value, error) {
 func (*gathered) Final(*sqlite.FunctionContext) {}
 
 func joinTexts(rows []pair) (driver.Value, error) {
-	var out strings.Builder
+	parts, length := make([]string, 0, 2*len(rows)), 0
+	add := func(v driver.Value) {
+		parts = append(parts, text(v))
+		length += len(parts[len(parts)-1])
+	}
 	for i, row := range rows {
 		if i > 0 && row.detail != nil {
-			out.WriteString(text(row.detail))
+			add(row.detail)
 		}
-		out.WriteString(text(row.value))
+		add(row.value)
 	}
-	return out.String(), nil
+	if length > maxText {
+		return nil, errTooLong
+	}
+	return strings.Join(parts, ""), nil
 }
 
 func withoutRepeats(rows []pair) (kept []pair) {
