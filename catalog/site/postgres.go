@@ -191,6 +191,7 @@ func (p *postgres) Close() error {
 	defer cancel()
 	err := p.conn.Close(ctx)
 	if p.abandoned {
+		_ = p.conn.Conn().Close() // the library would wait long for a silent server
 		return nil
 	}
 	// A session that broke off is cancelled and closed in the background, which must end before the process does.

@@ -107,17 +107,18 @@ type flow struct {
 
 // stream is [Execution.Finish], but returns as soon as the answer has many rows. It calls end when the steps have ended.
 func (x *Execution) stream(ctx context.Context, end func()) (*Result, error) {
-	f, early := &flow{done: make(chan struct{})}, make(chan *Result, 1)
+	f, early := &flow{done: make(chan struct{})}, make(chan bool, 1)
 	f.ctx, f.cancel = context.WithCancelCause(context.WithoutCancel(ctx))
 	ctx, stop := context.WithCancel(ctx)
 	context.AfterFunc(f.ctx, stop)
 	result := x.newResult(nil)
 	go func() {
+		defer close(early)
 		defer close(f.done)
 		defer end()
 		f.err = x.finish(ctx, func(rows *spool) {
 			result.rows, result.flow = rows, f
-			early <- result
+			early <- true
 		})
 		if f.err != nil {
 			f.cancel(f.err)
@@ -127,9 +128,7 @@ func (x *Execution) stream(ctx context.Context, end func()) (*Result, error) {
 		}
 		x.measure(result)
 	}()
-	select {
-	case <-early:
-	case <-f.done:
+	if streaming := <-early; !streaming {
 		if f.cancel(nil); f.err != nil {
 			return nil, f.err
 		}

@@ -1,6 +1,7 @@
 package run
 
 import (
+	"cmp"
 	"context"
 	"slices"
 
@@ -25,6 +26,7 @@ type schedule struct {
 	spools   []*spool
 	events   chan event
 	running  int
+	failures []event
 }
 
 type event struct {
@@ -63,8 +65,12 @@ func (x *Execution) finish(ctx context.Context, answering func(*spool)) (err err
 			answering(s.spools[last])
 		}
 	}
+	outOfTime := ctx.Err() != nil
 	for cancel(); s.running > 0; {
 		s.next()
+	}
+	if outOfTime && err != nil {
+		err = cmp.Or(s.blame(), err)
 	}
 	for i := range x.Steps {
 		if x.outcomes[i] == nil && err == nil {
@@ -81,7 +87,21 @@ func (s *schedule) next() event {
 	if s.progress[e.step.Number-1] = e.now; e.now == ended {
 		s.running--
 	}
+	if e.err != nil {
+		s.failures = append(s.failures, e)
+	}
 	return e
+}
+
+// blame gives the error of a step that was not just waiting for another when time ran out.
+func (s *schedule) blame() error {
+	for _, e := range s.failures {
+		starved := func(input *Step) bool { return s.spools[input.Number-1].starved.Load() }
+		if !s.spools[e.step.Number-1].blocked.Load() && !slices.ContainsFunc(e.step.Inputs, starved) {
+			return e.err
+		}
+	}
+	return nil
 }
 
 func (s *schedule) spare(i int) {

@@ -7,6 +7,7 @@ import (
 	"os"
 	"slices"
 	"sync"
+	"sync/atomic"
 
 	"github.com/planwright/planwright/catalog/site"
 	"github.com/planwright/planwright/dsl/algebra"
@@ -41,6 +42,8 @@ type spool struct {
 	complete bool
 	// readers counts those at work, and taken is the most chunks that one has read.
 	readers, taken int
+	// blocked says that time ran out while the writer waited for a reader, and starved while a reader waited for the writer.
+	blocked, starved atomic.Bool
 }
 
 func newSpool(width int) *spool {
@@ -55,8 +58,8 @@ func (s *spool) change(apply func()) {
 	s.changed = make(chan struct{})
 }
 
-// await returns once a test holds, which it makes under the lock.
-func (s *spool) await(ctx context.Context, holds func() bool) error {
+// await returns once a test holds, which it makes under the lock. If ctx ends first, it sets a flag.
+func (s *spool) await(ctx context.Context, inVain *atomic.Bool, holds func() bool) error {
 	for {
 		s.mutex.Lock()
 		done, changed := holds(), s.changed
@@ -67,6 +70,7 @@ func (s *spool) await(ctx context.Context, holds func() bool) error {
 		select {
 		case <-changed:
 		case <-ctx.Done():
+			inVain.Store(true)
 			return context.Cause(ctx)
 		}
 	}
@@ -88,7 +92,7 @@ func (s *spool) add(ctx context.Context, row []algebra.Datum) error {
 	} else if err := s.spill(); err != nil {
 		return err
 	}
-	return s.await(ctx, func() bool { return s.readers == 0 || len(s.ends)-s.taken <= mostAhead })
+	return s.await(ctx, &s.blocked, func() bool { return s.readers == 0 || len(s.ends)-s.taken <= mostAhead })
 }
 
 func (s *spool) spill() (err error) {
@@ -133,7 +137,7 @@ func (s *spool) reader(ctx context.Context) site.Rows {
 		for next, start := 0, int64(0); ; next++ {
 			var file *os.File
 			var end int64
-			if err := s.await(ctx, func() bool {
+			if err := s.await(ctx, &s.starved, func() bool {
 				if next < len(s.ends) {
 					file, end = s.file, s.ends[next]
 				}
