@@ -178,7 +178,7 @@ func (o *Optimizer) OptimizeQuery(ctx context.Context, q *algebra.Query) (p *pla
 		return nil, err
 	}
 	if o.known.Foresee != nil {
-		o.known.Foresee(q.Root)
+		o.known.Foresee(q)
 	}
 	p, err = o.space.Optimize(ctx, q, options)
 	if errors.Is(err, search.ErrNoSiteCan) && !o.known.Running {

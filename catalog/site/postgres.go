@@ -40,6 +40,8 @@ type postgres struct {
 	// styles has the statements that make this server spell values as we read them.
 	styles        []string
 	ownZone, zone string
+	// locale is nil until it is asked for.
+	locale *algebra.Locale
 }
 
 func (postgresDriver) Open(ctx context.Context, dsn string, _ Mode) (Conn, error) {

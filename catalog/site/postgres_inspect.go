@@ -43,6 +43,9 @@ func (p *postgres) texts(ctx context.Context, width int, query string) ([][]stri
 }
 
 func (p *postgres) Locale(ctx context.Context) (algebra.Locale, error) {
+	if p.locale != nil {
+		return *p.locale, nil
+	}
 	// Most queries that sort text pay for this request at each site, so it is kept short.
 	provided := ""
 	switch version, _ := strconv.Atoi(fmt.Sprintf("%.2s", p.conn.ParameterStatus("server_version"))); {
@@ -67,6 +70,7 @@ func (p *postgres) Locale(ctx context.Context) (algebra.Locale, error) {
 	if encoding := p.conn.ParameterStatus("server_encoding"); locale.Collation == "" && !slices.Contains([]string{"UTF8", "LATIN1", "SQL_ASCII"}, encoding) {
 		locale.Collation = "C." + encoding
 	}
+	p.locale = &locale
 	return locale, nil
 }
 

@@ -7,6 +7,8 @@ import (
 	"testing"
 
 	"github.com/rogpeppe/go-internal/testscript"
+
+	"github.com/planwright/planwright/catalog/site/pgtest"
 )
 
 func TestMain(m *testing.M) { testscript.Main(m, map[string]func(){"planwright": main}) }
@@ -31,6 +33,19 @@ func checkStatus(ts *testscript.TestScript, _ bool, args []string) {
 	if strconv.Itoa(got) != args[0] {
 		ts.Fatalf("exit status %d, want %s", got, args[0])
 	}
+}
+
+// TestServerScripts gives the scripts an empty PostgreSQL database as $DSN.
+func TestServerScripts(t *testing.T) {
+	server := pgtest.Start(t)
+	testscript.Run(t, testscript.Params{
+		Dir:  "testdata/server",
+		Cmds: map[string]func(*testscript.TestScript, bool, []string){"status": checkStatus},
+		Setup: func(env *testscript.Env) error {
+			env.Setenv("DSN", server.Database(t))
+			return nil
+		},
+	})
 }
 
 func TestEachHelpHasAnExample(t *testing.T) {

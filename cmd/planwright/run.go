@@ -13,6 +13,7 @@ import (
 	"github.com/planwright/planwright/cmd/planwright/internal/input"
 	"github.com/planwright/planwright/cmd/planwright/internal/report"
 	"github.com/planwright/planwright/cmd/planwright/internal/setup"
+	"github.com/planwright/planwright/dsl/sql"
 	"github.com/planwright/planwright/rewriter/run"
 )
 
@@ -74,7 +75,21 @@ func (r *running) run(cmd *cobra.Command, args []string) error {
 	if err != nil {
 		return err
 	}
-	optimizer, err := r.setup.Optimizer()
+	config, err := r.setup.Config()
+	if err != nil {
+		return err
+	}
+	pool := run.NewPool(config.Catalog)
+	defer pool.Close()
+	// The servers answer, and the first query's statistics are read, while the rules load. A mistake is reported in its turn.
+	statements = input.Peek(input.WithoutBlanks(statements), func(item input.Item) {
+		defer func() { _ = recover() }()
+		if query, err := sql.Bind(item.Source, config.Catalog); err == nil {
+			pool.Expect(query)
+			_ = config.Catalog.Prepare(query)
+		}
+	})
+	optimizer, err := r.setup.OptimizerOf(config)
 	if err != nil {
 		return err
 	}
@@ -85,12 +100,12 @@ func (r *running) run(cmd *cobra.Command, args []string) error {
 	runner := run.New(optimizer)
 	defer runner.Close()
 	runner.Timeout, runner.Reoptimize, runner.AskSites = r.setup.Timeout(), r.reoptimize, r.askSites
-	runner.KeepConnections, runner.Stream = true, true
+	runner.Pool, runner.Stream = pool, true
 	if runner.Timeout == 0 {
 		runner.Waiting = func(site string, step int) { cmd.PrintErr(report.Waiting(site, step)) }
 	}
 	r.answer.Format, r.answer.Style, r.batch.JSON = *r.format, report.StyleFor(cmd.OutOrStdout()), *r.format == report.JSON
-	return r.batch.Run(cmd, input.WithoutBlanks(statements), func(ctx context.Context, item input.Item) (batch.Result, error) {
+	return r.batch.Run(cmd, statements, func(ctx context.Context, item input.Item) (batch.Result, error) {
 		query, err := optimizer.Read(item.Source)
 		if err != nil {
 			return batch.Result{}, err

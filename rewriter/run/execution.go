@@ -96,7 +96,9 @@ func (r *Runner) start(ctx context.Context, p *plan.Plan, q *algebra.Query, pati
 func (x *Execution) connect(ctx context.Context, steps []*Step) (err error) {
 	var sessions []*session
 	for _, step := range steps {
-		if s := x.sessions[step.Site]; s != nil {
+		if step.routes() != nil {
+			continue
+		} else if s := x.sessions[step.Site]; s != nil {
 			s.several = true
 			continue
 		}
@@ -183,7 +185,6 @@ func (x *Execution) perform(ctx context.Context, step *Step) error {
 
 // performInto runs a step over the rows of some of its inputs. It takes any other for empty.
 func (x *Execution) performInto(ctx context.Context, step *Step, inputs map[*Step]*spool, rows *spool) (err error) {
-	done, s := &outcome{rows: rows}, x.sessions[step.Site]
 	defer func() {
 		// This goroutine may be one that no caller can guard.
 		if cause := recover(); cause != nil {
@@ -193,31 +194,43 @@ func (x *Execution) performInto(ctx context.Context, step *Step, inputs map[*Ste
 			err = &Error{Site: step.Site, Step: step.Number, Err: err}
 		}
 	}()
-	return s.use(ctx, step, func() error {
-		defer x.runner.watch(step.Site, step.Number)()
-		start := time.Now()
-		if err := s.findForms(ctx, step); err != nil {
+	done, start := &outcome{rows: rows}, time.Now()
+	if routes, s := step.routes(), x.sessions[step.Site]; routes != nil {
+		done.Requests, err = 1, forward(ctx, routes, inputs, rows)
+	} else {
+		err = s.use(ctx, step, func() (err error) {
+			start = time.Now()
+			done.Requests, err = x.request(ctx, s, step, inputs, rows)
 			return err
-		}
-		tables, err := x.provide(ctx, s, step, inputs)
+		})
+	}
+	if err == nil {
+		done.Rows, done.Bytes, done.Elapsed = rows.rows, rows.bytes, time.Since(start)
+		x.outcomes[step.Number-1] = done
+		rows.finish()
+	}
+	return err
+}
+
+// request has a site run a step's statement, and says how often it did.
+func (x *Execution) request(ctx context.Context, s *session, step *Step, inputs map[*Step]*spool, rows *spool) (requests int, err error) {
+	defer x.runner.watch(step.Site, step.Number)()
+	if err := s.findForms(ctx, step); err != nil {
+		return 0, err
+	}
+	tables, err := x.provide(ctx, s, step, inputs)
+	if err != nil {
+		return 0, err
+	}
+	err = x.eachBatch(step, func(keys []algebra.List) error {
+		sql, err := x.statement(s, step, tables, keys)
 		if err != nil {
 			return err
 		}
-		err = x.eachBatch(step, func(keys []algebra.List) error {
-			sql, err := x.statement(s, step, tables, keys)
-			if err != nil {
-				return err
-			}
-			done.Requests++
-			return s.query(ctx, step, sql, func(row []algebra.Datum) error { return rows.add(ctx, row) })
-		})
-		if err == nil {
-			done.Rows, done.Bytes, done.Elapsed = rows.rows, rows.bytes, time.Since(start)
-			x.outcomes[step.Number-1] = done
-			rows.finish()
-		}
-		return err
+		requests++
+		return s.query(ctx, step, sql, func(row []algebra.Datum) error { return rows.add(ctx, row) })
 	})
+	return requests, err
 }
 
 // eachBatch calls ask once for a step with no parameters, and else for each batch of the keys that are not NULL.

@@ -58,7 +58,50 @@ func (x *Execution) isWorthInlining(step, input *Step, bytes int64) bool {
 			uses += other.uses(other.root, input)
 		}
 	}
-	return bytes <= repeatedBytes || bytes <= inlineBytes && uses == 1 && step.Keys == nil
+	return bytes <= repeatedBytes || bytes <= inlineBytes && uses == 1 && step.Keys == nil && !x.needsStatistics(step, input)
+}
+
+// needsStatistics reports whether a step joins an input's rows by more than one column, or has a condition on shipped
+// columns that is no join's. Told only how many rows there are, a site guesses that few pass, and joins by nested loops.
+func (x *Execution) needsStatistics(step, input *Step) bool {
+	x.printing.Lock()
+	defer x.printing.Unlock()
+	var stored, own, equated, filtered algebra.ColSet
+	joins := false
+	var visit func(r *algebra.Rel)
+	visit = func(r *algebra.Rel) {
+		if from, shipped := step.stored[r]; shipped {
+			for _, c := range from.columns {
+				if from.step == input {
+					own.Add(c.ID)
+				}
+			}
+			return
+		}
+		for _, below := range r.Inputs {
+			visit(below)
+		}
+		if r.Fragment != nil {
+			stored = stored.Union(r.ColumnSet())
+		} else if step.uses(r, input) == 0 {
+			return
+		}
+		for _, item := range r.Subs[0] {
+			if item.Op == algebra.As && item.Reads().Intersects(own) {
+				own.Add(item.Column.ID)
+			}
+		}
+		joins = joins || len(r.Inputs) > 1 && !r.Op.Logical().IsSetOperator()
+		for _, c := range conditions(r) {
+			if a, _ := c.EquatedColumns(); a != nil {
+				equated = equated.Union(c.Reads())
+			} else {
+				filtered = filtered.Union(c.Reads())
+			}
+		}
+	}
+	visit(step.root)
+	return joins && (!filtered.SubsetOf(stored) || equated.Intersection(own).Len() > 1)
 }
 
 // store makes a temporary table unless the site has it, with an index for each of some look-ups. If a query is sure to

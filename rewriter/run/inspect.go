@@ -187,6 +187,9 @@ func (x *Execution) settle(ctx context.Context, q *algebra.Query) error {
 func (x *Execution) fit(steps []*Step) (err error) {
 	known := x.runner.knowledge()
 	for _, step := range steps {
+		if step.routes() != nil {
+			continue
+		}
 		s := x.sessions[step.Site]
 		s.engine = known.Engine(s.site, x.locale)
 		if zoned, ok := s.conn.(site.Zoned); ok && x.wanted&^x.locale.Unknown()&algebra.OnTimeZone != 0 {

@@ -1,14 +1,15 @@
 package run
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"sync"
 	"time"
 
+	"github.com/planwright/planwright/catalog"
 	"github.com/planwright/planwright/catalog/site"
-	"github.com/planwright/planwright/dsl/algebra"
 )
 
 const (
@@ -17,6 +18,20 @@ const (
 	// longWait is how long a site may take before [Runner.Waiting] is told.
 	longWait = 5 * time.Second
 )
+
+// Pool keeps connections to a catalog's PostgreSQL servers for one query after another. It is safe to share between goroutines.
+type Pool struct {
+	catalog *catalog.Catalog
+
+	mutex   sync.Mutex
+	outages map[string]outage
+	spare   map[string][]*opening
+}
+
+// NewPool gives one that has no connection yet.
+func NewPool(c *catalog.Catalog) *Pool {
+	return &Pool{catalog: c, outages: map[string]outage{}, spare: map[string][]*opening{}}
+}
 
 // outage is a failure to connect.
 type outage struct {
@@ -36,12 +51,16 @@ type opening struct {
 // errSlow is why a site is taken to be down that may yet answer.
 var errSlow = errors.New("it has not answered")
 
-func dial(dsn string) *opening {
+// dial begins to connect, and then asks for the locale if it is to, which the connection remembers.
+func dial(dsn string, askLocale bool) *opening {
 	ctx, cancel := context.WithCancel(context.Background())
 	o := &opening{done: make(chan struct{}), began: time.Now(), cancel: cancel}
 	go func() {
 		defer close(o.done)
 		o.conn, o.err = site.Open(ctx, dsn, site.Read)
+		if inspector, inspects := o.conn.(site.Inspector); o.err == nil && inspects && askLocale {
+			_, _ = inspector.Locale(ctx) // a failure comes again to the step that asks
+		}
 	}()
 	return o
 }
@@ -53,33 +72,16 @@ func (o *opening) discard() {
 	}
 }
 
-// foresee begins to connect to the servers that any plan for a rewritten query needs, while the search goes on.
-func (r *Runner) foresee(root *algebra.Rel) {
-	needed := map[string]bool{}
-	for node := range root.All() {
-		if node.Fragment != nil && len(node.Fragment.Sites) == 1 {
-			needed[node.Fragment.Sites[0]] = true
-		}
-	}
-	if len(needed) > 1 && r.catalog.Site(r.catalog.Result) != nil { // their rows will likely meet there
-		needed[r.catalog.Result] = true
-	}
-	r.mutex.Lock()
-	defer r.mutex.Unlock()
-	for name := range needed {
-		if dsn, err := r.catalog.Site(name).ExpandDSN(); err == nil && site.IsServer(dsn) && len(r.spare[name]) == 0 && time.Since(r.outages[name].at) > retryAfter {
-			r.spare[name] = append(r.spare[name], dial(dsn))
-		}
-	}
-}
+func (r *Runner) pool() *Pool { return cmp.Or(r.Pool, r.ownPool) }
 
 // open reaches a site's database, unless it was down a moment ago. If patience is not 0, a site that takes longer counts as down.
 func (r *Runner) open(ctx context.Context, name, dsn string, patience time.Duration) (site.Conn, *Error) {
-	o, known := r.claim(name)
+	pool := r.pool()
+	o, known := pool.claim(name)
 	if o == nil && time.Since(known.at) < retryAfter {
 		return nil, &Error{Site: name, Down: true, Err: known.err}
 	} else if o == nil {
-		o = dial(dsn)
+		o = dial(dsn, false)
 	}
 	var tooLong <-chan time.Time
 	select {
@@ -93,7 +95,7 @@ func (r *Runner) open(ctx context.Context, name, dsn string, patience time.Durat
 	select {
 	case <-o.done:
 	case <-tooLong:
-		r.keep(name, o)
+		pool.keep(name, o)
 		return nil, &Error{Site: name, Down: true, Err: fmt.Errorf("%w in %s", errSlow, patience)}
 	case <-ctx.Done():
 		o.discard()
@@ -108,45 +110,45 @@ func (r *Runner) open(ctx context.Context, name, dsn string, patience time.Durat
 	} else if errors.Is(o.err, site.ErrBadDSN) {
 		return nil, &Error{Site: name, Err: o.err}
 	}
-	r.mutex.Lock()
-	defer r.mutex.Unlock()
-	r.outages[name] = outage{o.err, o.began}
+	pool.mutex.Lock()
+	defer pool.mutex.Unlock()
+	pool.outages[name] = outage{o.err, o.began}
 	return nil, &Error{Site: name, Down: true, Err: o.err}
 }
 
-func (r *Runner) claim(name string) (o *opening, known outage) {
-	r.mutex.Lock()
-	defer r.mutex.Unlock()
-	if last := len(r.spare[name]) - 1; last >= 0 {
-		o, r.spare[name] = r.spare[name][last], r.spare[name][:last]
+func (p *Pool) claim(name string) (o *opening, known outage) {
+	p.mutex.Lock()
+	defer p.mutex.Unlock()
+	if last := len(p.spare[name]) - 1; last >= 0 {
+		o, p.spare[name] = p.spare[name][last], p.spare[name][:last]
 	}
-	return o, r.outages[name]
+	return o, p.outages[name]
 }
 
-func (r *Runner) keep(name string, o *opening) {
-	r.mutex.Lock()
-	defer r.mutex.Unlock()
-	r.spare[name] = append(r.spare[name], o)
+func (p *Pool) keep(name string, o *opening) {
+	p.mutex.Lock()
+	defer p.mutex.Unlock()
+	p.spare[name] = append(p.spare[name], o)
 }
 
 // release ends a connection's transaction, and keeps it for another query if it may. If the site is not told, it rolls back
 // when it finds the connection gone.
 func (r *Runner) release(name string, conn site.Conn) {
-	if used, ok := conn.(site.Reusable); !ok || !r.KeepConnections || used.Release() != nil {
+	if used, ok := conn.(site.Reusable); !ok || r.Pool == nil || used.Release() != nil {
 		_ = conn.Close()
 		return
 	}
 	o := &opening{done: make(chan struct{}), cancel: func() {}, conn: conn}
 	close(o.done)
-	r.keep(name, o)
+	r.Pool.keep(name, o)
 }
 
-// disconnect closes the connections that nobody uses.
-func (r *Runner) disconnect() {
-	r.mutex.Lock()
-	spare := r.spare
-	r.spare = map[string][]*opening{}
-	r.mutex.Unlock()
+// Close closes the connections that nobody uses.
+func (p *Pool) Close() {
+	p.mutex.Lock()
+	spare := p.spare
+	p.spare = map[string][]*opening{}
+	p.mutex.Unlock()
 	var closing sync.WaitGroup
 	for _, openings := range spare {
 		for _, o := range openings {

@@ -42,6 +42,11 @@ func checkPlans(t *testing.T, w *world) {
 			"project[m - n AS d](join(aggregate[; max(a.k) AS m](ship[hq](scan[r AS a])), aggregate[; max(b.k) AS n](ship[hq](scan[r AS b]))))",
 			"0|", 2, 9001, 1,
 		},
+		{
+			"rows are forwarded by column",
+			"sort[k, j](ship[west](union_all(project[r.j AS k, r.k AS j](ship[hq](select[r.k = 100](scan[r]))), project[k, j](ship[hq](select[b.k = 101](scan[r AS b]))))))",
+			"2|100|2|100|101|3|101|3|", 4, 8, 1,
+		},
 		{"fetch", "aggregate[; count(*) AS n](asking_join[l.k = r.k](scan[l], scan[r]))", "17600|", 3, 2 * (4501 + 8800), 3},
 		{"fetch by keys spelled in two ways", "aggregate[; count(*) AS n](asking_join[l.k = r.k AND r.j = l.j](scan[l], scan[r]))", "17600|", 3, 2 * (4501 + 8800), 23},
 		{"fetch for an anti join", "aggregate[; count(*) AS n](asking_anti_join[l.k = r.k](scan[l], scan[r]))", "201|", 3, 2 * (4501 + 8800), 3},

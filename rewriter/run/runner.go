@@ -26,8 +26,8 @@ type Runner struct {
 	Reoptimize float64
 	// AskSites has [Runner.Plan] and [Runner.Query] take each PostgreSQL site's estimates for the parts that it computes.
 	AskSites bool
-	// KeepConnections has the connections to PostgreSQL servers serve one query after another, until [Runner.Close].
-	KeepConnections bool
+	// Pool, if set, gives the connections and gets them back. Without one, each query has its own.
+	Pool *Pool
 	// Stream has [Runner.Query] and [Runner.Run] return as soon as an answer has many rows: see [Result.Streaming].
 	Stream bool
 	// Waiting, if set, is told when a site has taken five seconds over a step, or over a connection for a step of 0.
@@ -36,11 +36,10 @@ type Runner struct {
 	optimizer *rewriter.Optimizer
 	catalog   *catalog.Catalog
 	data      *fill.Data
+	ownPool   *Pool
 
 	mutex    sync.Mutex
 	embedded map[string]*embedded
-	outages  map[string]outage
-	spare    map[string][]*opening
 	answers  map[question]float64
 	reports  map[string]sites.Report
 	// asked has the sites and objects that reports cover, and partitionings a partitioning for each tableAt.
@@ -51,14 +50,14 @@ type Runner struct {
 func New(o *rewriter.Optimizer) *Runner {
 	return &Runner{
 		optimizer: o, catalog: o.Catalog(), data: embeddedData(o.Catalog()),
-		embedded: map[string]*embedded{}, outages: map[string]outage{}, answers: map[question]float64{},
-		reports: map[string]sites.Report{}, spare: map[string][]*opening{},
+		embedded: map[string]*embedded{}, answers: map[question]float64{},
+		reports: map[string]sites.Report{}, ownPool: NewPool(o.Catalog()),
 	}
 }
 
-// Close discards the embedded sites and the connections. Nothing may be running.
+// Close discards the embedded sites. Nothing may be running.
 func (r *Runner) Close() (err error) {
-	r.disconnect()
+	r.ownPool.Close()
 	for _, e := range r.embedded {
 		err = errors.Join(err, e.conn.Close())
 	}
@@ -99,9 +98,7 @@ func (r *Runner) Query(ctx context.Context, q *algebra.Query) (*Result, error) {
 
 // QueryBy is [Runner.Query] with another optimizer over the same catalog, such as one that has counts.
 func (r *Runner) QueryBy(ctx context.Context, planner *rewriter.Optimizer, q *algebra.Query) (*Result, error) {
-	if !r.KeepConnections {
-		defer r.disconnect()
-	}
+	defer r.ownPool.Close()
 	p, o, err := r.firstPlan(ctx, planner, q)
 	if err != nil {
 		return nil, err
@@ -151,7 +148,7 @@ func (r *Runner) firstPlan(ctx context.Context, o *rewriter.Optimizer, q *algebr
 		return p, o, err
 	}
 	known := r.knowledge()
-	known.Foresee = r.foresee
+	known.Foresee = r.pool().Expect
 	return r.plan(ctx, o.Knowing(known), q)
 }
 

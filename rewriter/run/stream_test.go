@@ -51,8 +51,9 @@ func TestStreams(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			l := newLine(t, east)
 			w.catalog.Site("east").DSN, w.runner = l.dsn, run.New(w.optimizer)
-			w.runner.Stream, w.runner.KeepConnections = true, true
+			w.runner.Stream, w.runner.Pool = true, run.NewPool(w.catalog)
 			scene(t, l)
+			w.runner.Pool.Close()
 			check(t, w.runner.Close())
 			await(t, east, others, 0)
 		})

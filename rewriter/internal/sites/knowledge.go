@@ -21,7 +21,7 @@ type Knowledge struct {
 	// Settled, if set, is the locale of a query that has begun to run.
 	Settled *algebra.Locale
 	// Foresee, if set, is shown the rewritten query before the search begins.
-	Foresee func(*algebra.Rel)
+	Foresee func(*algebra.Query)
 }
 
 // Report is what a site has said of itself.

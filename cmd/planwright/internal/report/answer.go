@@ -211,7 +211,8 @@ func (a Answer) writeRecord(w *bufio.Writer, item input.Item, result *run.Result
 	})
 	tail := "}\n"
 	if err != nil {
-		tail = strings.TrimPrefix(ErrorRecord(item, err), `{"id":`+string(ID(item)))
+		tail, _ = Line(newErrorFields(err)) // strings and integers always encode
+		tail = `,"error":` + strings.TrimSpace(tail) + "}\n"
 	} else if result.Streaming() {
 		tail, err = Line(a.measures(result))
 		tail = "," + strings.TrimPrefix(tail, "{")

@@ -89,6 +89,11 @@ func (o *Options) Optimizer() (*rewriter.Optimizer, error) {
 	if err != nil {
 		return nil, err
 	}
+	return o.OptimizerOf(config)
+}
+
+// OptimizerOf is [Options.Optimizer] for a caller that has taken [Options.Config] itself.
+func (o *Options) OptimizerOf(config rewriter.Config) (*rewriter.Optimizer, error) {
 	optimizer, err := rewriter.New(config)
 	if err != nil {
 		return nil, err

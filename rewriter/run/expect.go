@@ -1,0 +1,64 @@
+package run
+
+import (
+	"time"
+
+	"github.com/planwright/planwright/catalog/site"
+	"github.com/planwright/planwright/dsl/algebra"
+)
+
+// Expect begins to connect to the servers that a query is bound to need, so that they are ready once it is planned.
+func (p *Pool) Expect(q *algebra.Query) {
+	needed := neededSites(q.Root)
+	if len(needed) > 1 && p.catalog.Site(p.catalog.Result) != nil { // their rows will likely meet there
+		needed[p.catalog.Result] = true
+	}
+	sorts := wantedSettings(q)&(algebra.OnCollation|algebra.OnCType) != 0
+	p.mutex.Lock()
+	defer p.mutex.Unlock()
+	for name := range needed {
+		if dsn, err := p.catalog.Site(name).ExpandDSN(); err == nil && site.IsServer(dsn) && len(p.spare[name]) == 0 && time.Since(p.outages[name].at) > retryAfter {
+			p.spare[name] = append(p.spare[name], dial(dsn, sorts))
+		}
+	}
+}
+
+// neededSites gives those that have the only copy of a fragment which a tree reads. Of a table that is yet to be
+// localized, that is any fragment that no condition can rule out.
+func neededSites(root *algebra.Rel) map[string]bool {
+	needed, joined, filtered := map[string]bool{}, algebra.ColSet{}, algebra.ColSet{}
+	for r := range root.All() {
+		for _, c := range conditions(r) {
+			if a, b := c.EquatedColumns(); a != nil {
+				joined.Add(a.ID)
+				joined.Add(b.ID)
+			} else {
+				filtered = filtered.Union(c.Reads())
+			}
+		}
+	}
+	for r := range root.All() {
+		fragments := []*algebra.Fragment{r.Fragment}
+		if r.Op == algebra.Global && !joined.Intersects(filtered) {
+			fragments = r.Source.Table.Fragments
+		}
+		for _, f := range fragments {
+			if f != nil && len(f.Sites) == 1 && (f == r.Fragment || isRead(f, r.Source, filtered)) {
+				needed[f.Sites[0]] = true
+			}
+		}
+	}
+	return needed
+}
+
+func isRead(f *algebra.Fragment, source *algebra.Source, filtered algebra.ColSet) bool {
+	return f.Follows == nil && len(f.Columns) == len(source.Columns) && !source.Bind(f.Where).Reads().Intersects(filtered)
+}
+
+// conditions gives those of a selection or a join.
+func conditions(r *algebra.Rel) algebra.List {
+	if op := r.Op.Logical(); op == algebra.Select || op.IsJoin() || op.IsDependent() {
+		return r.Subs[0]
+	}
+	return nil
+}
