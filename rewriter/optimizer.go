@@ -177,7 +177,7 @@ func (o *Optimizer) OptimizeQuery(ctx context.Context, q *algebra.Query) (p *pla
 	if err != nil {
 		return nil, err
 	}
-	if o.known.Foresee != nil {
+	if options.Once = o.known.Once; o.known.Foresee != nil {
 		o.known.Foresee(q)
 	}
 	p, err = o.space.Optimize(ctx, q, options)

@@ -2,7 +2,7 @@
 //
 // It has no executor of its own. [Cut] cuts a plan at its shipments into steps, each of which is one SELECT that one
 // site's database runs. A step's rows pass through this process, which keeps them in a file once they are many, and
-// go into a temporary table at each site that reads them. Steps that are alike run once. A join that fetches its
+// go on to each site that reads them while they still come. Steps that are alike run once. A join that fetches its
 // right input becomes two more steps: the distinct keys of the left, and a SELECT with parameters that the far site
 // runs for a batch of keys at a time.
 //
@@ -18,5 +18,5 @@
 // planned again if one of them cannot do its part.
 //
 // A site with no DSN is a private SQLite database, which gets a fragment from the data files when a step first reads
-// it. Any other site is reached for one execution, in a transaction that is never committed.
+// it. At any other site an execution is one transaction that is never committed; a [Pool] keeps the connection for the next.
 package run

@@ -26,7 +26,7 @@ func (m misfit) Unwrap() error { return m.error }
 func (r *Runner) knowledge() sites.Knowledge {
 	r.mutex.Lock()
 	defer r.mutex.Unlock()
-	return sites.Knowledge{Catalog: r.catalog, Reports: r.reports, Running: true}
+	return sites.Knowledge{Catalog: r.catalog, Reports: r.reports, Running: true, Once: r.BoundSearch}
 }
 
 // learn changes a site's report, in a copy, since others may be planning with the old one.

@@ -150,3 +150,18 @@ func TestAllStepsSeeOneClock(t *testing.T) {
 		t.Errorf("got %q readings", got)
 	}
 }
+
+func TestASearchThatWouldNotRepayItselfIsNarrowed(t *testing.T) {
+	const query = `SELECT count(*) FROM l a JOIN r b ON a.k = b.k JOIN l c ON c.k = b.k + 1 JOIN r d ON d.k = c.k + 1 JOIN _1 ON n = d.j + 1
+		JOIN l e ON e.k = d.k + 1 WHERE a.k < 110`
+	w := newWorld(t, nil)
+	want, full := w.answer(t, query)
+	w.runner.BoundSearch = true
+	got, narrowed := w.answer(t, query)
+	if got != want || narrowed.Plan.Search.Complete || narrowed.Plan.Search.Work >= full.Plan.Search.Work || narrowed.Plan.Warnings != nil {
+		t.Errorf("got %q by %+v, and %q by %+v", got, narrowed.Plan.Search, want, full.Plan.Search)
+	}
+	if _, small := w.answer(t, "SELECT count(*) FROM l JOIN r USING (k)"); !small.Plan.Search.Complete {
+		t.Error("a small search was narrowed")
+	}
+}

@@ -26,6 +26,8 @@ type Runner struct {
 	Reoptimize float64
 	// AskSites has [Runner.Plan] and [Runner.Query] take each PostgreSQL site's estimates for the parts that it computes.
 	AskSites bool
+	// BoundSearch narrows a search that would take longer than it is likely to save, by the model's estimate of exploration.
+	BoundSearch bool
 	// Pool, if set, gives the connections and gets them back. Without one, each query has its own.
 	Pool *Pool
 	// Stream has [Runner.Query] and [Runner.Run] return as soon as an answer has many rows: see [Result.Streaming].

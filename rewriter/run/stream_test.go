@@ -152,6 +152,15 @@ func TestStreams(t *testing.T) {
 		_, err := w.runner.Query(ctx, w.read(t, "SELECT count(*) FROM l"))
 		fails(t, err, "tired of east")
 	})
+	try("only the sites that a query needs are expected", func(t *testing.T, l *line) {
+		w.runner.Pool.Expect(w.read(t, "SELECT * FROM r, word"))
+		w.answer(t, "SELECT count(*) FROM r")
+		if n := l.connections.Load(); n != 0 {
+			t.Errorf("the east got %d connections", n)
+		}
+		w.runner.Pool.Expect(w.read(t, "SELECT * FROM l ORDER BY pad"))
+		await(t, east, others+" AND datname = current_database()", 1)
+	})
 	try("a limit that is met ends the other parts", func(t *testing.T, _ *line) {
 		got, _ := w.answer(t, "limit[2](union_all(ship[hq](project[CAST(pg_sleep(1000) AS text) AS s](scan[r])), ship[hq](project[pad AS s](select[k = 1](scan[l])))))")
 		if want := strings.Repeat(strings.Repeat("x", 40)+"|", 2); got != want {

@@ -30,6 +30,8 @@ type Options struct {
 	Decide string
 	// Alternatives is how many plans to list that differ in what is shipped where.
 	Alternatives int
+	// Once says that the plan is to run once, so that the time of the search counts against it.
+	Once bool
 	// Down names sites at which nothing can run. Rows may still pass through where they stand.
 	Down []string
 	// Counts, if set, take the place of the model's estimates.

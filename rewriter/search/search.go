@@ -30,7 +30,7 @@ type search struct {
 	root    *memo.Group
 	// trace is nil unless one is asked for.
 	trace *trace.Trace
-	// heuristic says that a strategy has ordered some joins.
+	// heuristic says that a strategy has ordered some joins, or that the memo was narrowed.
 	heuristic     bool
 	sharingTrials int
 }
@@ -122,6 +122,9 @@ func (s *search) explore() {
 		e.Limit *= exhaustiveEffort
 	}
 	for i, phase := range s.phases {
+		if i > 0 {
+			s.narrow()
+		}
 		e.Run(s.rules.Pipeline.Explore[i], phase, s.root)
 	}
 	s.planner.Refresh()

@@ -18,6 +18,8 @@ type Knowledge struct {
 	Reports map[string]Report
 	// Running says that a site with no DSN is an embedded database for sure. Else it may yet be given one.
 	Running bool
+	// Once says that the plan is to run once, so that the time of the search counts against it.
+	Once bool
 	// Settled, if set, is the locale of a query that has begun to run.
 	Settled *algebra.Locale
 	// Foresee, if set, is shown the rewritten query before the search begins.

@@ -1,0 +1,39 @@
+package search
+
+import (
+	"slices"
+
+	"github.com/planwright/planwright/dsl/algebra"
+	"github.com/planwright/planwright/rewriter/search/internal/memo"
+)
+
+// Whoever waits for a query's answer waits for its search too. So for a plan that runs once, a phase explores the whole
+// memo only if that should take less than the cheapest plan so far costs. Otherwise it starts from that plan alone.
+
+// smallMemo is how many expressions take too little time to count.
+const smallMemo = 100
+
+// narrow leaves to each group of the cheapest plan only what that plan uses, if the next phase would not repay more.
+func (s *search) narrow() {
+	effort := s.pricer.Estimator.Exploration() * float64(s.memo.Size)
+	if !s.options.Once || effort == 0 || s.memo.Size < smallMemo || s.options.Strategy == Exhaustive || s.options.Alternatives > 0 {
+		return
+	}
+	s.planner.Refresh()
+	best := s.cheapestPlan(s.root)
+	if best == nil || best.Cost > effort {
+		return
+	}
+	s.heuristic = true
+	used := map[*memo.Expr]bool{}
+	for _, choice := range best.from.Choices {
+		used[choice.Expr] = true
+	}
+	for _, g := range s.memo.Groups {
+		// A projection that only drops columns is used without being chosen.
+		idle := func(e *memo.Expr) bool { return !used[e] && e.Node.Op != algebra.Project }
+		if slices.ContainsFunc(g.Exprs, func(e *memo.Expr) bool { return used[e] }) {
+			s.memo.Retain(g, slices.DeleteFunc(slices.Clone(g.Exprs), idle))
+		}
+	}
+}
