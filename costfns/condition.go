@@ -165,10 +165,12 @@ func textPlaces(low, high, value string) (l, h, v float64) {
 	return place(low), place(high), place(value)
 }
 
-// items counts the values of an IN list, or the characters of a LIKE pattern that are not wildcards.
+// items counts the values of an IN list, the characters of a LIKE pattern that are not wildcards, or the bits of a test.
 func (c *condition) items() (n float64) {
 	switch {
 	case c.x == nil:
+	case c.x.Op == algebra.Eq:
+		return shifts(c.x)
 	case c.x.Op == algebra.In:
 		return float64(len(c.x.Args) - 1)
 	case c.x.Op == algebra.Like || c.x.Op == algebra.ILike:

@@ -18,6 +18,7 @@ func (e *Estimator) asMatch(x *algebra.Scalar, inputs []*algebra.Rel) (match, bo
 	if m.a == nil || m.b == nil {
 		return m, false
 	}
+	m.a, m.b = m.a.after(x.Args[0]), m.b.after(x.Args[1])
 	if !inputs[0].ColumnSet().Has(m.a.column) {
 		m.a, m.b = m.b, m.a
 	}

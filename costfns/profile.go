@@ -25,6 +25,11 @@ type profile struct {
 	// must not count that again.
 	reducer *algebra.Column
 	kept    float64
+
+	// least and most are the bounds that conditions have set, or nil.
+	least, most *algebra.Datum
+	// summary is set for a column that sums up another.
+	summary *summary
 }
 
 var noStatistics = &algebra.NoStatistics(1).Columns[0]
@@ -110,9 +115,16 @@ func (e *Estimator) deriveProfile(node *algebra.Rel, c *algebra.Column, rows flo
 		return *e.profile(holder(node.Inputs, body.Column), body.Column)
 	case body != nil && isExtreme(body) && body.Args[0].Op == algebra.Ref && holder(node.Inputs, body.Args[0].Column) != nil:
 		among := e.profile(node.Inputs[0], body.Args[0].Column)
-		return profile{distinct: min(among.distinct, rows), stats: noStatistics, stored: among.stored}
+		return profile{distinct: min(among.distinct, rows), stats: noStatistics, stored: among.stored, summary: extremeOf(body, among, len(node.Subs[0]) > 0)}
+	case body != nil && body.Op == algebra.Agg && body.Name == "bit_or":
+		return profile{distinct: rows, stats: noStatistics, summary: e.wordsOf(body.Args[0], node.Inputs[0], rows)}
 	case body != nil && node.Is(algebra.Project):
-		return profile{distinct: min(e.countValues(node.Inputs[0], body.Reads()), resultsOf(body, e.operand(body, node.Inputs), rows)), stats: noStatistics}
+		values, col := e.countValues(node.Inputs[0], body.Reads()), e.operand(body, node.Inputs)
+		p := profile{distinct: min(values, resultsOf(body, col, rows)), stats: noStatistics}
+		if col != nil && shifts(body) > 0 {
+			p.summary = &summary{of: col, keys: values}
+		}
+		return p
 	case body != nil && isRanking(body):
 		return rankProfile(rows / max(e.countValues(node.Inputs[0], body.Args[1].Reads()), 1))
 	case input == nil || body != nil:
@@ -126,6 +138,7 @@ func (e *Estimator) deriveProfile(node *algebra.Rel, c *algebra.Column, rows flo
 		if own := node.Subs[0].Within(c.Ref().Reads()); len(own) > 0 && p.nulls < 1 {
 			share := e.conjunction(own, node.Inputs)
 			p.distinct, p.passed = min(max(p.distinct*share/(1-p.nulls), 1), p.distinct), share*cmp.Or(p.passed, 1)
+			p.narrow(own)
 			if own.RejectedNulls().Has(c) {
 				p.nulls = 0
 			}
@@ -159,7 +172,9 @@ func rankProfile(size float64) profile {
 // resultsOf counts the values of an expression over one column by trying it on the histogram's bounds. Unless each
 // result comes up again and again, as the year of a date does, that tells nothing, and it gives rows.
 func resultsOf(x *algebra.Scalar, col *profile, rows float64) float64 {
-	if col == nil || len(col.stats.Histogram) == 0 {
+	if n := modulusOf(x); n > 0 {
+		return min(n, rows)
+	} else if col == nil || len(col.stats.Histogram) == 0 {
 		return rows
 	}
 	inputs, results := map[string]bool{}, map[algebra.Datum]bool{}
@@ -207,8 +222,12 @@ func (e *Estimator) assumedDistinct(leaf *algebra.Rel, position int, rows float6
 func (e *Estimator) unionProfile(union *algebra.Rel, c *algebra.Column, rows float64) profile {
 	p := *e.profile(union.Inputs[0], c)
 	var sum, most, nulls float64
-	for _, part := range union.Inputs {
+	p.least, p.most = p.bounds()
+	for i, part := range union.Inputs {
 		one := e.profile(part, c)
+		if i > 0 {
+			p.widen(one)
+		}
 		sum, most, nulls = sum+one.distinct, max(most, one.distinct), nulls+one.nulls*e.Rows(part)
 		if !one.sameTable(&p) {
 			p.stored = nil

@@ -67,6 +67,10 @@ func (e *Estimator) conjunction(conjuncts algebra.List, inputs []*algebra.Rel) f
 			matches = append(matches, m)
 			continue
 		}
+		if x = e.withBoundPlaced(x, inputs); x == nil {
+			shares = append(shares, e.apply("extreme", condition{}))
+			continue
+		}
 		one := e.share(x, inputs)
 		op, col, value := e.comparison(x, inputs)
 		if op == algebra.Eq && groupsOf(col) != nil && slices.Contains(x.Args, col.column.Ref()) {
@@ -87,8 +91,7 @@ func (e *Estimator) conjunction(conjuncts algebra.List, inputs []*algebra.Rel) f
 		}
 	}
 	for _, b := range ranges {
-		placed := len(b.col.stats.Histogram) > 1 || b.col.stats.Min != nil && b.col.stats.Max != nil
-		if b.lower == 1 || b.upper == 1 || !placed {
+		if b.lower == 1 || b.upper == 1 || !b.col.isPlaced() {
 			shares = append(shares, b.lower, b.upper)
 		} else {
 			shares = append(shares, e.apply("range", condition{col: b.col, a: b.lower, b: b.upper}))
@@ -167,6 +170,9 @@ func (e *Estimator) share(x *algebra.Scalar, inputs []*algebra.Rel) float64 {
 	}
 	if m, ok := e.asMatch(x, inputs); ok {
 		return e.matchShare(m)
+	}
+	if c, ok := e.asBitTest(x, inputs); ok {
+		return e.apply("bits", c)
 	}
 	kind, c := "other", condition{x: x}
 	switch op, col, value := e.comparison(x, inputs); {

@@ -163,6 +163,7 @@ var operatorTables = sync.OnceValue(func() map[string]map[string]formula.Expr {
 			"input.rows":  of(func(e *Estimator) float64 { return e.at.input.Rows }),
 			"input.width": of(func(e *Estimator) float64 { return e.at.input.Width }),
 			"input.bytes": of(func(e *Estimator) float64 { return e.at.input.Bytes() }),
+			"bloom.bits":  of(func(e *Estimator) float64 { return bitsNamed(e.at.node) }),
 			"input.count": of(func(e *Estimator) float64 { return float64(len(e.at.node.Inputs)) }),
 		},
 		"pair": {
@@ -212,7 +213,7 @@ func constantCount(count algebra.List) float64 {
 }
 
 // predicateKinds are the subjects of `selectivity`.
-var predicateKinds = []string{"eq", "ne", "lt", "le", "gt", "ge", "range", "match", "in_list", "like", "is_null", "and", "or", "not", "joint", "other"}
+var predicateKinds = []string{"eq", "ne", "lt", "le", "gt", "ge", "range", "match", "in_list", "like", "is_null", "and", "or", "not", "joint", "extreme", "bits", "other"}
 
 var predicateVariables = sync.OnceValue(func() variables {
 	of := func(f func(*Estimator, *condition) float64) number {

@@ -80,8 +80,9 @@ func columnFunctions() []formula.Function {
 		}),
 		formula.Func2("includes(r, operator)", "Some node of r has this operator.", includes),
 		formula.Func2("correlated_through(r, operator)", "Some node of r that reads an outer query has this operator.", correlatedNodeIs),
-		formula.Func2("reduced_by(l, r)", "l is, or is built over, a semijoin with columns of r.", func(_ env, l, r rel) bool { return reducedBy(l, r.ColumnSet()) }),
-		formula.Func1("reducers(r)", "How many semijoins with lists of distinct keys there are within r.", func(_ env, r rel) float64 { return float64(r.Census().Reducers) }),
+		formula.Func2("reduced_by(l, r)", "l is, or is built over, a semijoin with columns of r, or with a summary of r.", func(_ env, l, r rel) bool { return reducedBy(l, r.ColumnSet()) }),
+		formula.Func1("reducers(r)", "How many semijoins with lists of distinct keys, or with summaries, there are within r.", func(_ env, r rel) float64 { return float64(r.Census().Reducers) }),
+		formula.Func1("is_summary(r)", "r is an aggregate that gives a `min` and a `max`, or a `bit_or` for each value of one column.", func(_ env, r rel) bool { return r.IsSummary() }),
 		formula.Func1("leaves(r)", "How many tables, fragments and lists of values r reads.", func(_ env, r rel) float64 { return float64(r.Census().Leaves) }),
 		formula.Func1("tables(r)", "The uses of tables and fragments within r.", func(_ env, r rel) rels { return tables(r, nil) }),
 		formula.Func1("has_foreign_key(r)", "r is a table that has a foreign key.",
@@ -157,9 +158,21 @@ func correlatedNodeIs(e env, r rel, name string) bool {
 
 func reducedBy(l rel, columns algebra.ColSet) bool {
 	for l = l.Representative(); l.Op == algebra.SemiJoin || l.Op == algebra.Project; l = l.Inputs[0].Representative() {
-		if l.Op == algebra.SemiJoin && l.Inputs[1].ColumnSet().Intersects(columns) {
+		if l.Op == algebra.SemiJoin && keySource(l.Inputs[1]).ColumnSet().Intersects(columns) {
 			return true
 		}
 	}
 	return false
+}
+
+// keySource gives the rows that a summary sums up, whose columns it lacks itself. Any other reducer is its own source.
+func keySource(r rel) rel {
+	if !r.IsSummary() {
+		return r
+	}
+	node := r.Representative()
+	if below := node.Inputs[0].Representative(); len(node.Subs[0]) > 0 && below.Op == algebra.Project {
+		return below.Inputs[0]
+	}
+	return node.Inputs[0]
 }

@@ -57,6 +57,18 @@ func scalarFunctions() []formula.Function {
 			}
 			return fresh
 		}),
+		formula.Func2("sql.item(name, x)", "An item that defines a new column as x.", named),
+		formula.Func2("sql.aggregate(name, x)", "The aggregate of this name, of x. Where there is none, it has no result.", func(e env, name string, x scalar) scalar {
+			call := algebra.NewAgg(name, 0, x)
+			e.Missing = e.Missing || !isAggregate(name) || call.Signature() == nil
+			return call
+		}),
+		formula.Func2("sql.call(name, xs)", "The function or operator of this name, of xs. Where there is none, it has no result.", func(e env, name string, xs list) scalar {
+			call := algebra.NewCall(name, own(xs)...)
+			e.Missing = e.Missing || isAggregate(name) || call.Signature() == nil
+			return call
+		}),
+		formula.Func2("sql.cast(x, type)", `The integer x as an "integer" or a "bigint". Anything else has no result.`, converted),
 		formula.Func2("same_values(xs, ys)", "The conjuncts x IS NOT DISTINCT FROM y, for the items of both lists in step.",
 			func(_ env, xs, ys list) list { return compareInStep(algebra.NotDistinct, xs, ys) }),
 		formula.Func2("equalities(xs, ys)", "The conjuncts x = y, for the items of both lists in step.",
@@ -82,6 +94,21 @@ func scalarFunctions() []formula.Function {
 		}
 	}
 	return all
+}
+
+func named(e env, name string, x scalar) scalar {
+	return algebra.Define(e.Columns.Derived(algebra.Mix(algebra.String(name).Hash(), x.Hash()), "", name, x.Type), x)
+}
+
+func converted(e env, x scalar, name string) scalar {
+	for _, to := range []algebra.Type{algebra.Integer, algebra.Bigint} {
+		if to.BaseName() != name || x.Type.Kind != algebra.KindInt {
+			continue
+		}
+		return convert(x, to)
+	}
+	e.Missing = true
+	return x
 }
 
 func withRepeats(_ env, item scalar) scalar {

@@ -105,7 +105,34 @@ func (s splits) find(item scalar) *dsl.Split {
 	if called := call.Signature(); called == nil || called.Declared {
 		return nil
 	}
-	return s[splitKey(call.Name, len(call.Args))]
+	if split := s[splitKey(call.Name, len(call.Args))]; split != nil && takes(split, call) {
+		return split
+	}
+	return nil
+}
+
+func arguments(split *dsl.Split, call scalar) map[string]scalar {
+	args := map[string]scalar{}
+	for i, input := range split.Call.Inputs {
+		args[input.Tree.Word()] = call.Args[i]
+	}
+	return args
+}
+
+// takes reports whether the functions within a split's partial results are defined for the types of a call.
+func takes(split *dsl.Split, call scalar) bool {
+	for _, partial := range split.Partials {
+		for _, input := range partial.Tree.Inputs {
+			if input.Tree.Applied && isUnresolved(instantiate(input.Tree, arguments(split, call), nil)) {
+				return false
+			}
+		}
+	}
+	return true
+}
+
+func isUnresolved(x scalar) bool {
+	return x.Op == algebra.Call && x.Signature() == nil || slices.ContainsFunc(x.Args, isUnresolved)
 }
 
 func (s splits) stages(e env, aggs list) *formula.Stages {
@@ -124,10 +151,7 @@ func (s splits) stages(e env, aggs list) *formula.Stages {
 			continue
 		}
 		call, filter := unfiltered(item)
-		args, partials := map[string]scalar{}, map[string]scalar{}
-		for i, input := range split.Call.Inputs {
-			args[input.Tree.Word()] = call.Args[i]
-		}
+		args, partials := arguments(split, call), map[string]scalar{}
 		for _, partial := range split.Partials {
 			partials[partial.Name.Text] = instantiate(partial.Tree, args, func(call scalar) scalar {
 				if filter != nil {

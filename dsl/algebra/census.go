@@ -2,7 +2,7 @@ package algebra
 
 // Census counts some kinds of node in a tree, up to 2²⁹ of each.
 type Census struct {
-	// Leaves are the nodes without inputs, and Reducers the semijoins with a list of distinct keys.
+	// Leaves are the nodes without inputs, and Reducers the semijoins with a list of distinct keys or a summary of keys.
 	Nodes, Leaves, Reducers int32
 }
 
@@ -17,7 +17,7 @@ func (r *Rel) Census() Census {
 	p.census.Nodes++
 	if len(node.Inputs) == 0 {
 		p.census.Leaves++
-	} else if node.Is(SemiJoin) && node.Inputs[1].Representative().Is(Distinct) {
+	} else if node.Is(SemiJoin) && (node.Inputs[1].Representative().Is(Distinct) || node.Inputs[1].IsSummary()) {
 		p.census.Reducers++
 	}
 	for _, input := range node.Inputs {
@@ -27,6 +27,16 @@ func (r *Rel) Census() Census {
 		}
 	}
 	return p.census
+}
+
+// IsSummary reports whether r sums up some keys: as their least and greatest, or as the words of a Bloom filter.
+func (r *Rel) IsSummary() bool {
+	if r = r.Representative(); !r.Is(Aggregate) {
+		return false
+	}
+	keys, aggs := r.Subs[0], r.Subs[1]
+	calls := func(i int, name string) bool { return aggs[i].Body().Op == Agg && aggs[i].Body().Name == name }
+	return len(keys) == 0 && len(aggs) == 2 && calls(0, "min") && calls(1, "max") || len(keys) == 1 && len(aggs) == 1 && calls(0, "bit_or")
 }
 
 // Scans counts, for each use of a table, the scans of its fragments in r.

@@ -57,3 +57,15 @@ tables:
       began: timestamp
       hours: integer
       badge: uuid
+  # Large enough for the methods that pay only on many rows.
+  sale:
+    at: s1
+    rows: 1000000
+    columns:
+      ticket: {type: integer, distinct: 1000000, min: 1, max: 1000000}
+      till: {type: integer, distinct: 100}
+  refund:
+    at: s2
+    rows: 200000
+    columns:
+      receipt: {type: bigint, distinct: 80640, min: 800000, max: 1000000}

@@ -19,6 +19,7 @@ func aggregates() map[string]func() sqlite.AggregateFunction {
 	}
 	return map[string]func() sqlite.AggregateFunction{
 		"pg_single":    func() sqlite.AggregateFunction { return &single{} },
+		"pg_bit_or":    func() sqlite.AggregateFunction { return &bitUnion{} },
 		"pg_sum":       func() sqlite.AggregateFunction { return &floatSum[float64]{} },
 		"pg_avg":       func() sqlite.AggregateFunction { return &floatSum[float64]{mean: true} },
 		"pg_sum_real":  func() sqlite.AggregateFunction { return &floatSum[float32]{} },

@@ -74,6 +74,13 @@ func decimalFunctions() []definition {
 			whole, _ := a.QuoRem(b, 0)
 			return whole, nil
 		}),
+		// A standard deviation has the places of its variance.
+		onDecimals("dec_root", func(a, _ number) (number, error) {
+			if a.IsNegative() {
+				return a, errors.New("cannot take square root of a negative number")
+			}
+			return squareRoot(a, scale(a)), nil
+		}),
 		{"dec_width_bucket", 4, exactBucket},
 		{"dec_to_char", 2, formatNumber},
 		onDecimals("dec_sqrt", func(a, _ number) (number, error) {

@@ -82,7 +82,8 @@ func (w *written) without(r *algebra.Rel, on algebra.List) *algebra.Rel {
 	}
 	node := r.Representative()
 	reduces := node.Op == algebra.SemiJoin && isKeys(node.Inputs[1])
-	if reduces && !slices.ContainsFunc(node.Subs[0], func(c *algebra.Scalar) bool { return !on.Has(c) }) {
+	bySummary := node.Op == algebra.SemiJoin && node.Inputs[1].IsSummary() && node.Subs[0].Reads().Minus(node.Inputs[1].ColumnSet()).SubsetOf(on.Reads())
+	if bySummary || reduces && !slices.ContainsFunc(node.Subs[0], func(c *algebra.Scalar) bool { return !on.Has(c) }) {
 		return w.group(w.without(node.Inputs[0], on).Representative(), r.Columns())
 	}
 	inputs := slices.Clone(node.Inputs)

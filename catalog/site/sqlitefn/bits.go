@@ -1,0 +1,29 @@
+package sqlitefn
+
+import (
+	"database/sql/driver"
+	"errors"
+
+	"modernc.org/sqlite"
+)
+
+// bitUnion is bit_or.
+type bitUnion struct{ bits driver.Value }
+
+func (u *bitUnion) Step(_ *sqlite.FunctionContext, args []driver.Value) error {
+	if next, ok := args[0].(int64); ok {
+		bits, _ := u.bits.(int64)
+		u.bits = bits | next
+	} else if args[0] != nil {
+		return errors.New("bit_or takes integers")
+	}
+	return nil
+}
+
+func (*bitUnion) WindowInverse(*sqlite.FunctionContext, []driver.Value) error {
+	return errors.New("a row cannot leave a bit_or")
+}
+
+func (u *bitUnion) WindowValue(*sqlite.FunctionContext) (driver.Value, error) { return u.bits, nil }
+
+func (*bitUnion) Final(*sqlite.FunctionContext) {}

@@ -1,0 +1,232 @@
+package run_test
+
+import (
+	"fmt"
+	"math"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/planwright/planwright/catalog"
+	filling "github.com/planwright/planwright/catalog/fill"
+	"github.com/planwright/planwright/catalog/site/pgtest"
+	"github.com/planwright/planwright/dsl/diag"
+	"github.com/planwright/planwright/dsl/notation"
+	"github.com/planwright/planwright/rewriter"
+	"github.com/planwright/planwright/rewriter/run"
+)
+
+// methodsLayout claims far more rows than the files have, so that the methods for large inputs are chosen.
+const methodsLayout = `
+result: hq
+sites: {hq: {}, east: {}, west: {}}
+network: {bandwidth: 1000000}
+tables:
+  sale:
+    at: east
+    data: sale.csv
+    rows: 2000000
+    columns: &sale
+      k: {type: integer, distinct: 2000000, min: -2000000, max: 2000000}
+      n: {type: integer, distinct: 10}
+      price: {type: numeric, distinct: 2000000, min: 0, max: 600000}
+      day: {type: date, distinct: 40000, min: 1950-01-01, max: 2060-01-01}
+      code: {type: text, distinct: 2000000, min: A, max: z}
+      x: {type: double precision}
+  spread:
+    data: sale.csv
+    rows: 2000000
+    columns: *sale
+    fragments:
+      spread1: {where: "n < 5", at: east}
+      spread2: {where: "n >= 5 OR n IS NULL", at: west}
+  recent:
+    at: hq
+    data: recent.csv
+    rows: 100000
+    columns:
+      k: {type: bigint, distinct: 100000, min: -50000, max: 50000}
+      price: {type: numeric, distinct: 100000, min: 0, max: 6000}
+      day: {type: date, distinct: 1000, min: 1999-01-01, max: 2001-01-01}
+      code: {type: text, distinct: 100000, min: A, max: B}
+      note: {type: text, width: 100}
+      unmeasured: {type: integer}
+  picked:
+    at: hq
+    data: picked.csv
+    rows: 400000
+    columns: &picked
+      k: {type: bigint, distinct: 400000, min: -2000000, max: 2000000}
+      note: {type: text, width: 100, distinct: 2}
+  scattered:
+    data: picked.csv
+    rows: 400000
+    columns: *picked
+    fragments:
+      scattered1: {where: "note < 'b'", at: hq}
+      scattered2: {where: "note >= 'b'", at: west}
+  twin:
+    at: west
+    data: picked.csv
+    rows: 4000000
+    columns: {k: {type: bigint, distinct: 2000000, min: -2000000, max: 2000000}, note: text}
+`
+
+// methodsCatalog has keys that are NULL, negative, repeated and at the ends of their types, and decimals that are equal
+// but spelt differently.
+func methodsCatalog(t *testing.T) *catalog.Catalog {
+	t.Helper()
+	var sale, recent, picked strings.Builder
+	for i := -300; i < 300; i++ {
+		day := time.Date(2000, 1, i, 0, 0, 0, 0, time.UTC).Format(time.DateOnly)
+		fmt.Fprintf(&sale, "%d,%d,%d.%s,%s,c%d,%d\n", i*i*i, (i+300)%10, i*i*(i%7), "500"[:1+(i+300)%3], day, i, 1_000_000_000+i%3)
+		if i%3 == 0 {
+			fmt.Fprintf(&picked, "%d,a\n%[1]d,b\n%d,a\n", i*i*i, i*i*i+2)
+		}
+		if i*i < 900 {
+			fmt.Fprintf(&recent, "%d,%d.5000,%s,c%d,a,1\n", i*i*i, i*i*(i%7), day, i)
+		}
+	}
+	dir := t.TempDir()
+	for name, text := range map[string]string{
+		"sale.csv":   "k,n,price,day,code,x\n,1,,,,\n-2147483648,2,1,,,1\n2147483647,7,1,,,1\n5,,1,,,1\n" + sale.String(),
+		"recent.csv": "k,price,day,code,note,unmeasured\n,,,,null,\n" + recent.String(),
+		"picked.csv": "k,note\n,null\n-2147483648,a\n2147483647,b\n-9223372036854775808,a\n9223372036854775807,b\n" + picked.String(),
+	} {
+		check(t, os.WriteFile(filepath.Join(dir, name), []byte(text), 0o600))
+	}
+	c, err := catalog.Parse(diag.Source{Name: "catalog.yaml", Text: methodsLayout}, dir)
+	check(t, err)
+	return c
+}
+
+func worldWithout(t *testing.T, c *catalog.Catalog, rules ...string) *world {
+	t.Helper()
+	o, err := rewriter.New(rewriter.Config{Catalog: c, Disable: rules})
+	check(t, err)
+	w := &world{catalog: c, optimizer: o, runner: run.New(o)}
+	t.Cleanup(func() { check(t, w.runner.Close()) })
+	return w
+}
+
+func variancesOf(x string) string {
+	return fmt.Sprintf("var_samp(%[1]s), var_pop(%[1]s), variance(%[1]s), stddev(%[1]s), stddev_samp(%[1]s), stddev_pop(%[1]s)", x)
+}
+
+// methodCases lists, by the rules of a method and what shows it in a plan, queries for which it is the cheapest.
+var methodCases = []struct {
+	rules, shows string
+	queries      map[string]string
+}{
+	{"*_by_range", "AS high", map[string]string{
+		"integers":       "SELECT a.k, a.n, b.note FROM sale a JOIN recent b ON a.k = b.k",
+		"decimals":       "SELECT a.price, b.price, b.note FROM sale a JOIN recent b ON a.price = b.price",
+		"dates":          "SELECT b.note, b.day FROM recent b WHERE EXISTS (SELECT FROM sale a WHERE a.day = b.day AND a.k <= b.k)",
+		"to fragments":   "SELECT a.k, b.k, b.note FROM recent b LEFT JOIN spread a ON a.k = b.k",
+		"anti join":      "SELECT b.k, b.note FROM recent b WHERE NOT EXISTS (SELECT FROM sale a WHERE a.k = b.k AND a.price > b.price)",
+		"no keys":        "SELECT a.k, a.n, b.note FROM sale a JOIN recent b ON a.k = b.k WHERE b.note <> 'a' AND b.note <> 'null'",
+		"only NULL keys": "SELECT a.k, b.note FROM recent b LEFT JOIN sale a ON a.k = b.k WHERE b.note <> 'a'",
+	}},
+	{"*_by_bloom", "bit_or", map[string]string{
+		"integers":       "SELECT a.k, a.n, b.note FROM sale a JOIN picked b ON a.k = b.k",
+		"to fragments":   "SELECT a.k, b.k, b.note FROM picked b LEFT JOIN spread a ON a.k = b.k",
+		"from fragments": "SELECT a.k, a.n, b.note FROM sale a JOIN scattered b ON a.k = b.k",
+		"semijoin":       "SELECT a.k FROM sale a WHERE EXISTS (SELECT FROM picked b WHERE a.k = b.k AND length(b.note) < a.n)",
+		"anti join":      "SELECT b.k, b.note FROM picked b WHERE NOT EXISTS (SELECT FROM sale a WHERE a.k = b.k)",
+		"no keys":        "SELECT a.k, a.n, b.note FROM sale a JOIN picked b ON a.k = b.k WHERE b.k <> b.k + 0 OR b.note <> b.note || ''",
+		"only NULL keys": "SELECT a.k, b.note FROM picked b LEFT JOIN sale a ON a.k = b.k WHERE length(b.note) <> 1",
+	}},
+	{"top_of_each_part", "limit[8]", map[string]string{
+		"offset": "SELECT k FROM spread ORDER BY k LIMIT 5 OFFSET 3",
+	}},
+	{"top_of_left_input", "limit[8]", map[string]string{
+		"offset":      "SELECT a.k, b.k FROM spread a LEFT JOIN twin b ON a.k = b.k ORDER BY a.k LIMIT 5 OFFSET 3",
+		"NULLs first": "SELECT a.k, b.k FROM spread a LEFT JOIN twin b ON a.k = b.k ORDER BY a.k DESC LIMIT 8",
+	}},
+	{"limit_left_input", "limit[8]", map[string]string{
+		"offset": "SELECT a.n FROM sale a LEFT JOIN twin b ON a.k = b.k WHERE a.n = 3 LIMIT 5 OFFSET 3",
+	}},
+	{"rank_each_part", "rank_2", map[string]string{
+		"ties": "SELECT n FROM spread ORDER BY n FETCH FIRST 3 ROWS WITH TIES",
+	}},
+	{"rank_left_input", "rank_2", map[string]string{
+		"ties": "SELECT a.n, b.k FROM spread a LEFT JOIN twin b ON a.k = b.k ORDER BY a.n FETCH FIRST 3 ROWS WITH TIES",
+	}},
+	{"aggregates", "square_exactly", map[string]string{
+		"integers": "SELECT " + variancesOf("k") + " FROM spread",
+		"decimals": "SELECT k % 97, " + variancesOf("price") + " FROM spread GROUP BY 1",
+		"small":    "SELECT " + variancesOf("price * 0.000000000001") + " FROM spread",
+		"equal":    "SELECT " + variancesOf("price * 0") + " FROM spread",
+		"filtered": "SELECT stddev(k) FILTER (WHERE k > 0), var_pop(n) FILTER (WHERE k IS NULL) FROM spread",
+		"joined":   "SELECT b.note, " + variancesOf("a.price") + " FROM sale a JOIN picked b ON a.n = b.k GROUP BY 1",
+		"one row":  "SELECT " + variancesOf("k") + " FROM spread WHERE k % 2000000 > 0 AND abs(k::bigint) < 2",
+		"no rows":  "SELECT " + variancesOf("k") + " FROM spread WHERE x < 0",
+	}},
+}
+
+// checkMethods holds each method to being chosen, to one price, and to the rows of the plan that is chosen without it.
+func checkMethods(t *testing.T, c *catalog.Catalog) {
+	with := worldWithout(t, c)
+	for _, m := range methodCases {
+		without := worldWithout(t, c, m.rules)
+		for name, query := range m.queries {
+			t.Run(m.rules+"/"+name, func(t *testing.T) {
+				chosen, err := with.optimizer.Optimize(t.Context(), query)
+				check(t, err)
+				plain, err := without.optimizer.Optimize(t.Context(), query)
+				check(t, err)
+				priced, err := with.optimizer.Price(chosen.Query)
+				check(t, err)
+				if tree := notation.Tree(chosen.Query.Root); !strings.Contains(tree, m.shows) || chosen.Cost >= plain.Cost {
+					t.Errorf("costs %v against %v, and is to show %s:\n%s", chosen.Cost, plain.Cost, m.shows, tree)
+				}
+				if math.Abs(priced.Cost-chosen.Cost) > chosen.Cost/1000 {
+					t.Errorf("found at %v, and priced at %v", chosen.Cost, priced.Cost)
+				}
+				form := "bag"
+				if strings.Contains(query, "ORDER BY") && strings.Contains(query, "LIMIT") {
+					form = "list"
+				}
+				want := without.rows(t, form, query)
+				for _, text := range []string{query, notation.Print(chosen.Query)} {
+					if got := with.rows(t, form, text); got != want || !strings.Contains(got, " rows:") {
+						t.Errorf("%s\ngot %s\nwant %s", text, got, want)
+					}
+				}
+			})
+		}
+	}
+}
+
+func TestMethodsAtEmbeddedSites(t *testing.T) { checkMethods(t, methodsCatalog(t)) }
+
+func TestMethodsAtPostgreSQL(t *testing.T) {
+	c, server := methodsCatalog(t), pgtest.Start(t)
+	for _, at := range c.Sites {
+		at.DSN = server.Database(t)
+	}
+	_, err := filling.Sites(t.Context(), c, filling.Options{})
+	check(t, err)
+	checkMethods(t, c)
+}
+
+func TestMethodsThatAreNotChosen(t *testing.T) {
+	w := worldWithout(t, methodsCatalog(t))
+	for _, m := range []struct{ why, query, hides string }{
+		{"the range is wide", "SELECT a.n, b.note FROM sale a JOIN picked b ON a.k = b.k", "AS high"},
+		{"the range is unknown", "SELECT a.k, b.note FROM sale a JOIN recent b ON a.k = b.unmeasured", "AS high"},
+		{"sites may order texts differently", "SELECT a.n, b.note FROM sale a JOIN recent b ON a.code = b.code", "AS high"},
+		{"the keys are few", "SELECT a.n, b.note FROM sale a JOIN picked b ON a.k = b.k WHERE b.k BETWEEN 1 AND 5000", "bit_or"},
+		{"a decimal has no bits", "SELECT a.n, b.note FROM sale a JOIN picked b ON a.price = b.k", "bit_or"},
+		{"a NULL on the right decides NOT IN", "SELECT b.note FROM picked b WHERE b.k NOT IN (SELECT k FROM sale)", "bit_or"},
+		{"floats would lose their digits", "SELECT var_samp(x) FROM spread", "square_exactly"},
+	} {
+		p, err := w.optimizer.Optimize(t.Context(), m.query)
+		check(t, err)
+		if tree := notation.Tree(p.Query.Root); strings.Contains(tree, m.hides) {
+			t.Errorf("%s, yet the plan is %s", m.why, tree)
+		}
+	}
+}
