@@ -64,7 +64,7 @@ type loader struct {
 func Load(options Options) (*Set, error) {
 	l := &loader{set: &Set{}, schema: options.Schema, operators: algebra.Operators(), splits: splits{}}
 	l.library = formula.NewLibrary(slices.Concat(functions(l.splits), options.Functions)...)
-	l.library.OnText = l.checkSpelling
+	l.library.OnText, l.set.library = l.checkSpelling, l.library
 	sources := slices.Clone(options.Sources)
 	for _, name := range options.Files {
 		source, err := diag.ReadFile(name)

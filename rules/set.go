@@ -25,9 +25,13 @@ type Set struct {
 	// Faults are the mistakes that [Options.Partial] passed over.
 	Faults diag.List
 
-	slots int
-	files []*dsl.File
+	slots   int
+	files   []*dsl.File
+	library *formula.Library
 }
+
+// Library gives the functions and helpers that the rules may call.
+func (s *Set) Library() *formula.Library { return s.library }
 
 // The phases that policies and lints are said to be in. No pipeline lists them.
 const (

@@ -4,8 +4,11 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"os"
+	"path/filepath"
 	"runtime"
 	"slices"
+	"time"
 
 	"github.com/spf13/cobra"
 
@@ -20,12 +23,14 @@ import (
 func verifyCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "verify [FILE]...",
-		Short: "Look for a counterexample to each rule",
+		Short: "Look for a counterexample to each rule, or prove it",
 		Long: `Look for a counterexample to each rule of some .rules files, or with no file, of the standard packs.
 
 Each rule is fired on random trees over small tables, and a database runs the trees before and after. With -c the tables
-are your own, with made-up rows. A rule that passes is likely to be right, but is not proved so.`,
+are your own, with made-up rows. A rule that passes is likely to be right, but is not proved so.
+With --prove, the solver z3 or cvc5 also tries to prove it for tables of any size.`,
 		Example: `  planwright verify mine.rules
+  planwright verify mine.rules --prove
   planwright verify mine.rules -c schema.sql
   planwright verify --rule 'push_*' --trials 2000 --seed 7
   planwright verify mine.rules --dsn postgres://localhost/scratch`,
@@ -37,13 +42,24 @@ are your own, with made-up rows. A rule that passes is likely to be right, but i
 	flags.IntVar(&options.Trials, "trials", verify.DefaultTrials, "compare `N` firings of each rule")
 	flags.Uint64Var(&options.Seed, "seed", 0, "the `NUMBER` that chooses the trees and rows")
 	flags.StringVar(&options.DSN, "dsn", "", "run the queries in temporary tables of the database at `DSN` (default an embedded SQLite)")
+	prove := flags.Bool("prove", false, "also try to prove each rule")
+	solver := flags.String("solver", "", "prove with this `PROGRAM`, which is z3 or cvc5 (default the first of them on the PATH)")
+	flags.DurationVar(&options.ProofTimeout, "proof-timeout", verify.DefaultProofTimeout, "give the solver this `TIME` for each rule")
+	obligations := flags.String("obligations", "", "write what the solver is asked into this `FOLDER`, a file of SMT-LIB for each rule")
 	jobs := flags.Int("jobs", runtime.GOMAXPROCS(0), "work on `N` rules at a time")
 	format := setup.Format(cmd, report.Text, report.JSON)
-	cmd.RunE = func(cmd *cobra.Command, files []string) error {
+	cmd.RunE = func(cmd *cobra.Command, files []string) (err error) {
 		if options.Trials < verify.MinTrials {
 			return fmt.Errorf("--trials takes a number from %d up", verify.MinTrials)
 		} else if *jobs < 1 {
 			return errors.New("--jobs takes a number from 1 up")
+		}
+		if *prove {
+			if options.Solver, err = readyToProve(*solver, *obligations, options.ProofTimeout); err != nil {
+				return err
+			}
+		} else if slices.ContainsFunc([]string{"solver", "proof-timeout", "obligations"}, flags.Changed) {
+			return errors.New("--solver, --proof-timeout and --obligations go with --prove")
 		}
 		loading := rules.Options{Files: files}
 		if *catalogPath != "" {
@@ -76,12 +92,24 @@ are your own, with made-up rows. A rule that passes is likely to be right, but i
 		if len(chosen) == 0 {
 			return errors.New("there is no rule to verify")
 		}
-		return verifyRules(cmd.Context(), set, chosen, options, min(*jobs, len(chosen)), &report.Verdicts{Out: cmd.OutOrStdout(), Format: *format})
+		return verifyRules(cmd.Context(), set, chosen, options, min(*jobs, len(chosen)), *obligations, &report.Verdicts{Out: cmd.OutOrStdout(), Format: *format})
 	}
 	return cmd
 }
 
-func verifyRules(ctx context.Context, set *rules.Set, chosen []*rules.Rule, options verify.Options, jobs int, out *report.Verdicts) error {
+// readyToProve gives the solver's path, and makes the folder for the obligations if there is to be one.
+func readyToProve(solver, obligations string, timeout time.Duration) (string, error) {
+	if timeout <= 0 {
+		return "", errors.New("--proof-timeout takes a time above 0, such as 30s")
+	}
+	path, err := verify.FindSolver(solver)
+	if err == nil && obligations != "" {
+		err = os.MkdirAll(obligations, 0o777)
+	}
+	return path, err
+}
+
+func verifyRules(ctx context.Context, set *rules.Set, chosen []*rules.Rule, options verify.Options, jobs int, obligations string, out *report.Verdicts) error {
 	type outcome struct {
 		rule   *rules.Rule
 		result verify.Result
@@ -101,6 +129,11 @@ func verifyRules(ctx context.Context, set *rules.Set, chosen []*rules.Rule, opti
 			return fmt.Errorf("cannot verify %s: %w", o.rule.Name, o.err)
 		} else if o.result.Verdict != verify.Passed {
 			failure.Failed++
+		}
+		if obligations != "" && o.result.Proof.Obligations != "" {
+			if err := os.WriteFile(filepath.Join(obligations, o.rule.Pack+"."+o.rule.Name+".smt2"), []byte(o.result.Proof.Obligations), 0o666); err != nil {
+				return err
+			}
 		}
 		return out.Add(o.rule, o.result)
 	}

@@ -3,7 +3,7 @@
 // [Rule] works from a rule's pattern alone. It fills the pattern's names with random trees, conditions and items over
 // a few small tables, keeps the trees on which the rule fires, and has a database run each tree and its replacement on
 // several fillings of those tables. If the results differ, the tree and the rows are shrunk to a [Counterexample].
-// Passing is evidence, not proof.
+// Passing is evidence, not proof. With an [Options.Solver], a rule is also proved where that can be done.
 //
 // SQL in a pattern is filled likewise, with values of the types that the binder accepts there, and then bound. The tables
 // are built in, or are those of [Options.Catalog].

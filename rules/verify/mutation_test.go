@@ -7,8 +7,11 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/planwright/planwright/rules"
+	"github.com/planwright/planwright/rules/internal/prove"
+	"github.com/planwright/planwright/rules/internal/provetest"
 	"github.com/planwright/planwright/rules/verify"
 )
 
@@ -69,6 +72,39 @@ func TestMutants(t *testing.T) {
 				fmt.Printf("%s\t%s\t%s\t%s\n", result.Verdict, kind, rule.Name, guard)
 				if kind == "estimate" && result.Verdict == verify.Refuted {
 					t.Errorf("the rule is right only if %s:\n%s", guard, result.Counterexample)
+				}
+			})
+		}
+	}
+}
+
+// TestNoRefutedMutantIsProved drops each guard of the standard rules that are proved. What is still proved must pass its trials.
+// Unless all mutants are asked for, the trials are few, and guards that only count or estimate are kept.
+func TestNoRefutedMutantIsProved(t *testing.T) {
+	solver, thorough := provetest.Solver(t, "z3"), os.Getenv("PLANWRIGHT_MUTANTS") != ""
+	listed, err := os.ReadFile("../internal/prove/testdata/proved.txt")
+	if err != nil {
+		t.Fatal(err)
+	}
+	idle, options := regexp.MustCompile(`^!?(together|splits|rows|scattered_rows|len|size|leaves|reducers|is)\(`), verify.Options{}
+	if !thorough {
+		options.Trials = verify.MinTrials
+	}
+	for _, rule := range load(t, "").Rules {
+		for guard, text := range mutants(rule) {
+			if !thorough && (idle.MatchString(guard) || rule.Phase == "implement" || !slices.Contains(strings.Fields(string(listed)), rule.Name)) {
+				continue
+			}
+			t.Run(rule.Name, func(t *testing.T) {
+				t.Parallel()
+				set := load(t, text)
+				proof, err := prove.Rule(t.Context(), set, set.Rules[0], solver, time.Minute)
+				if err != nil {
+					t.Fatal(err)
+				} else if t.Logf("proved %t without %s", proof.Proved, guard); !proof.Proved {
+					return
+				} else if result := check(t, text, options); result.Verdict == verify.Refuted {
+					t.Errorf("it is proved without %s, but %s:\n%s", guard, result.Counterexample.Problem, result.Counterexample)
 				}
 			})
 		}

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"math/rand/v2"
 	"slices"
+	"time"
 
 	"github.com/planwright/planwright/catalog"
 	"github.com/planwright/planwright/dsl/algebra"
@@ -56,6 +57,12 @@ type Options struct {
 	// with. Their rows are made up, and no stored table is touched.
 	Catalog *catalog.Catalog
 
+	// Solver, if set, is the program z3 or cvc5, which then tries to prove each rule within ProofTimeout.
+	Solver       string
+	ProofTimeout time.Duration
+
+	// suspects are numbers on which a solver thinks that the rule goes wrong.
+	suspects []string
 	// rough leaves a counterexample as it was found, for tests of the verdict alone.
 	rough bool
 	// enough takes the place of [MinTrials].
@@ -71,13 +78,16 @@ type Result struct {
 	// Reason says why the rule is untested.
 	Reason         string          `json:"reason,omitempty"`
 	Counterexample *Counterexample `json:"counterexample,omitempty"`
+	// Proof is set if there is an [Options.Solver].
+	Proof *Proof `json:"-"`
 }
 
 type verifier struct {
 	hunt
-	db     *database
-	filler *filler
-	rough  bool
+	db       *database
+	filler   *filler
+	rough    bool
+	suspects []string
 	// compared has the trees of the trials so far.
 	compared map[uint64]bool
 	trials   int
@@ -95,8 +105,19 @@ type verifier struct {
 }
 
 // Rule looks for a counterexample to one rule of a set, applied alone. Several calls may run at once. The error is
-// the context's or the database's, and no verdict on the rule.
-func Rule(ctx context.Context, set *rules.Set, rule *rules.Rule, options Options) (result Result, err error) {
+// the context's, the database's or the solver's, and no verdict on the rule.
+func Rule(ctx context.Context, set *rules.Set, rule *rules.Rule, options Options) (Result, error) {
+	result, err := try(ctx, set, rule, options)
+	if err != nil || options.Solver == "" {
+		return result, err
+	} else if rule.Phases == nil || slices.Contains(set.Unbound, rule) {
+		result.Proof = &Proof{Reason: result.Reason}
+		return result, nil
+	}
+	return withProof(ctx, set, rule, options, result)
+}
+
+func try(ctx context.Context, set *rules.Set, rule *rules.Rule, options Options) (result Result, err error) {
 	switch {
 	case rule.Phases == nil:
 		return Result{Verdict: Untested, Reason: "a policy or a lint does not claim to keep a result"}, nil
@@ -116,6 +137,7 @@ func Rule(ctx context.Context, set *rules.Set, rule *rules.Rule, options Options
 		hunt: hunt{subject: subject, random: random, seen: map[uint64]bool{}, had: tally{}},
 		db:   db, rough: options.rough, compared: map[uint64]bool{}, inhabited: tableSet{},
 	}
+	v.suspect(options.suspects)
 	v.filler = &filler{subject.domains, subject.schema, random, func(x *algebra.Scalar) bool { return db.holds(ctx, x) }, map[*algebra.Column]algebra.List{}}
 	example, err := v.search(ctx, cmp.Or(options.Trials, DefaultTrials))
 	if err = cmp.Or(context.Cause(ctx), err); err != nil {
@@ -202,7 +224,9 @@ func (v *verifier) play(ctx context.Context, round []*trial) (*Counterexample, e
 		fillings = 10 // its queries are quick, and its faults lie in rare values
 	}
 	for range fillings {
-		runs = append(runs, run{v.filler.usualFilling(needed), round})
+		if runs = append(runs, run{v.filler.usualFilling(needed), round}); v.suspects != nil {
+			runs = append(runs, run{v.filler.fillingOf(needed, v.suspected), round})
+		}
 	}
 	if adding := slices.DeleteFunc(slices.Clone(round), func(t *trial) bool { return !t.addsArithmetic }); len(adding) > 0 {
 		for range extremeFillings {
