@@ -10,6 +10,8 @@ import (
 	"slices"
 	"strings"
 	"testing"
+
+	"github.com/planwright/planwright/rules/verify"
 )
 
 var update = flag.Bool("update", false, "rewrite the output in console blocks")
@@ -76,6 +78,9 @@ func checkPage(t *testing.T, binary, page string) {
 		end := slices.IndexFunc(rest, func(l string) bool { return strings.HasPrefix(l, "$ ") || l == "```" })
 		if end < 0 {
 			t.Fatalf("the block of %q is never closed", line)
+		}
+		if _, err := verify.FindSolver("z3"); err != nil && strings.Contains(line, "--prove") && os.Getenv("PLANWRIGHT_REQUIRE_SOLVER") == "" {
+			continue
 		}
 		want, got := rest[:end], run(t, binary, folder, line)
 		switch {

@@ -4,6 +4,7 @@ import (
 	"flag"
 	"fmt"
 	"os"
+	"slices"
 	"strings"
 	"testing"
 
@@ -27,7 +28,11 @@ func TestReferenceIsCurrent(t *testing.T) {
 		"[Operators](#operators) · [Functions](#functions) · [Standard rules](#standard-rules) · [Standard lints](#standard-lints)")
 	page.operators(set)
 	page.functions(t)
-	page.rules(set)
+	proved, err := os.ReadFile("internal/prove/testdata/proved.txt")
+	if err != nil {
+		t.Fatal(err)
+	}
+	page.rules(set, strings.Fields(string(proved)))
 	page.lints(set)
 	if *update {
 		if err := os.WriteFile(referencePath, []byte(page.String()), 0o666); err != nil {
@@ -158,9 +163,9 @@ func helperSignature(fn *dsl.Fn) string {
 	return fmt.Sprintf("%s(%s)", fn.Name.Text, strings.Join(params, ", "))
 }
 
-func (p *referencePage) rules(set *Set) {
+func (p *referencePage) rules(set *Set, proved []string) {
 	p.section("## Standard rules", "They are listed in the order in which they are tried. `planwright rules NAME` shows one in full. The "+
-		"examples read the\n[example catalog](checking.md#examples).")
+		"examples read the\n[example catalog](checking.md#examples). A rule with ✓ is [proved](proofs.md).")
 	pack := ""
 	for _, rule := range set.Rules {
 		if rule.Pack != pack {
@@ -172,7 +177,11 @@ func (p *referencePage) rules(set *Set) {
 		if examples := rule.Syntax.Examples; len(examples) > 0 {
 			shown = code(examples[0].Before.Text) + "<br>⇒ " + code(examples[0].After.Text)
 		}
-		p.row(code(rule.Name), rule.Phase, prose(rule.Doc), shown)
+		name := code(rule.Name)
+		if slices.Contains(proved, rule.Name) {
+			name += " ✓"
+		}
+		p.row(name, rule.Phase, prose(rule.Doc), shown)
 	}
 }
 

@@ -21,6 +21,13 @@ func TestADatabaseConfirmsTheSolversValues(t *testing.T) {
 	}
 }
 
+func TestAMissingSolverIsNamed(t *testing.T) {
+	t.Setenv("PATH", t.TempDir())
+	if _, err := verify.FindSolver(""); err == nil || !strings.Contains(err.Error(), "install z3") {
+		t.Errorf("got %v", err)
+	}
+}
+
 func TestAModelThatNoDatabaseConfirmsRefutesNothing(t *testing.T) {
 	// The solver does not know the quotient of decimals.
 	rule := ruleOf("`$a / 1 > 2` if type(a) == \"numeric\" => `$a > 2`")
