@@ -148,7 +148,9 @@ func eachUnread(list *node) iter.Seq[*node] {
 			if item, err = r.value(); err != nil || !yield(item) {
 				return
 			}
+			items := item.items[:0]
 			clear(room[:min(r.values, len(room))])
+			room[0].items = items
 		}
 	}
 }

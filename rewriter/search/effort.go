@@ -3,7 +3,6 @@ package search
 import (
 	"slices"
 
-	"github.com/planwright/planwright/dsl/algebra"
 	"github.com/planwright/planwright/rewriter/search/internal/memo"
 )
 
@@ -29,11 +28,12 @@ func (s *search) narrow() {
 	for _, choice := range best.from.Choices {
 		used[choice.Expr] = true
 	}
+	for _, e := range best.from.Narrowings {
+		used[e] = true
+	}
 	for _, g := range s.memo.Groups {
-		// A projection that only drops columns is used without being chosen.
-		idle := func(e *memo.Expr) bool { return !used[e] && e.Node.Op != algebra.Project }
-		if slices.ContainsFunc(g.Exprs, func(e *memo.Expr) bool { return used[e] }) {
-			s.memo.Retain(g, slices.DeleteFunc(slices.Clone(g.Exprs), idle))
+		if kept := slices.DeleteFunc(slices.Clone(g.Exprs), func(e *memo.Expr) bool { return !used[e] }); len(kept) > 0 {
+			s.memo.Retain(g, kept)
 		}
 	}
 }

@@ -12,6 +12,8 @@ type Extraction struct {
 	Transfers []Transfer
 	// Choices has what is behind each operator but the enforcers.
 	Choices map[*plan.Node]Choice
+	// Narrowings are the expressions in use that only drop columns, and so need no operator.
+	Narrowings []*memo.Expr
 
 	planner *Planner
 	room    int
@@ -59,6 +61,7 @@ func (x *Extraction) group(g *memo.Group, order algebra.List, unread float64, si
 	case w.method == nil:
 		return x.over(algebra.Sort, order, x.group(g, nil, w.early.passOn(0, unread), site, exact))
 	case w.method.rule == nil:
+		x.Narrowings = append(x.Narrowings, w.method.choice().Expr)
 		n = x.group(x.planner.memo.Group(w.method.node.Inputs[0]), order, w.early.passOn(0, unread), site, false)
 	default:
 		n = x.operator(w.method.node, site, x.inputs(g, w, order, unread, site))
