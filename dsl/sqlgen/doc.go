@@ -25,7 +25,7 @@
 // # Dialects
 //
 // The printer knows no database and no function by name. A [Dialect] is a file, in the folder dialects or a user's own,
-// which states what SQL gives PostgreSQL's answer there; docs/dialects.md describes its lines. A construct that the
+// which states what SQL gives PostgreSQL's answer there; docs/dialect-files.md describes its lines. A construct that the
 // database lacks is spelt out with others where that can be done. Anything else that the file does not state is
 // refused by name, and [Options.Check] says so before a plan is chosen.
 //

@@ -19,4 +19,34 @@
 //
 // A site with no DSN is a private SQLite database, which gets a fragment from the data files when a step first reads
 // it. At any other site an execution is one transaction that is never committed; a [Pool] keeps the connection for the next.
+//
+// # How rows travel
+//
+//   - A step starts once each input is complete or has given 256 kB, and takes the rest as it comes. A sender stays at
+//     most 4 MB ahead of a reader that has begun. Beyond 256 kB, rows wait in a nameless file in the system's temporary
+//     folder.
+//   - A site gets its inputs in temporary tables, which it analyzes before it plans the step. PostgreSQL gets them with
+//     the statement, in one round trip. Up to 128 kB go into the statement's text instead, if the planner needs only
+//     their number.
+//   - A step that only unites other steps' rows, or picks among their columns, needs no database: the rows are
+//     forwarded.
+//   - A step is not run if it cannot matter: beside an empty input of a join, or once an unordered LIMIT has its rows.
+//   - Steps that are alike go once to each site. Of columns that a join has made equal, one is sent.
+//   - A fetch sends up to 2,000 distinct keys at a time, in the statement's text, so the far site stores nothing.
+//
+// Connections are opened during planning to the sites that alone hold something that the query reads. Any other site is
+// connected to when a step needs it, or to ask for its partitions, or for its locale when a query depends on that. The
+// command sets [Runner.Pool], so that the queries of a batch share PostgreSQL connections, and also [Runner.Stream] and
+// [Runner.BoundSearch].
+//
+// # The budgets of planning again
+//
+//   - A query is planned again at most 32 times, and only until plans of 2,000 operators in all have gone back to the
+//     optimizer. Then its remaining steps run side by side.
+//   - A new plan is declined if it has over 40 operators and is more than twice the size of the first.
+//   - Planning again may price 100,000 alternatives, and one more for every four rows still expected. It takes at most
+//     half of the time that is left. Past either limit the old plan is kept.
+//
+// The left input of a fetch becomes a step of its own, so that it is measured before any key is sent. A finished step
+// with no rows spares whatever was to be joined to it.
 package run

@@ -5,7 +5,7 @@ import "slices"
 // Feature is something that a `has` line says of a database.
 type Feature uint8
 
-// The features. docs/dialects.md says what each means, and what is done without it.
+// The features. docs/dialect-files.md says what each means, and what is done without it.
 const (
 	Native Feature = iota
 	Schemas
