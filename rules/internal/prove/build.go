@@ -76,10 +76,14 @@ func (c *ruleCase) buildRelation(op *algebra.Op, tree *dsl.Tree, inputs []*relat
 		if i < len(tree.Subscripts) && tree.Subscripts[i].Text != "" {
 			text = tree.Subscripts[i].Text
 		}
+		var list value
 		if strings.HasPrefix(text, "`") {
-			subscripts[i] = asList(c.fromSQL(&dsl.Quoted{Text: strings.Trim(text, "`")}, s, false)).term
+			list = asList(c.fromSQL(&dsl.Quoted{Text: strings.Trim(text, "`")}, s, false))
 		} else {
-			subscripts[i] = asList(c.evaluate(parse(text), s)).term
+			list = asList(c.evaluate(parse(text), s))
+		}
+		if subscripts[i] = list.term; list.repeatedSources() != nil {
+			c.requireShape(not(call("some_volatile", list.term)), evaluatedOnce)
 		}
 		c.requireShape(fitsRole(subscript.Role, subscripts[i]), "["+text+"] is a valid subscript of "+op.Name)
 	}

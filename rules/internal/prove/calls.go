@@ -51,6 +51,9 @@ func (c *ruleCase) call(name string, args []ast.Node, s scope) value {
 	} else if op := algebra.Lookup(strings.TrimPrefix(name, "sql.")); op != nil && op.Scalar && strings.HasPrefix(name, "sql.") {
 		return c.construct(op, values)
 	}
+	if name == "sql.int" && values[0].known != nil && !values[0].countsParts {
+		return c.literal(algebra.Int(int64(*values[0].known)))
+	}
 	return c.meaning(name, values, function.Result, s)
 }
 
@@ -117,8 +120,6 @@ func (c *ruleCase) overRelations(name string, args []value, s scope) (v value, a
 	switch {
 	case name == "inputs" && args[0].relation.isMatched:
 		return relationsValue(args[0].relation.inputs), true
-	case name == "without" && args[0].sort == formula.Relations && len(args[1].relations) == 1 && slices.Contains(args[0].relations, args[1].relations[0]):
-		return relationsValue(slices.DeleteFunc(slices.Clone(args[0].relations), func(r *relation) bool { return r == args[1].relations[0] })), true
 	case name == "matching":
 		return c.iterate("filter", args[0], "#", s, func(s scope) value {
 			return c.meaning(name, []value{s.lookup("#"), args[1], args[2]}, formula.Bool, s)
@@ -164,6 +165,7 @@ func (c *ruleCase) iterate(function string, list value, name string, s scope, bo
 	image := c.variable("image", "Scalar")
 	found := call("in", image.name, made)
 	c.assume(forall(s.bound, and(
+		mentioned,
 		forall(each, implies(member, call("in", result.term, made)), member),
 		forall([]variable{image}, implies(found, exists(each, and(member, equal(image.name, result.term)))), found),
 	), made))

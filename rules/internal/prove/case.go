@@ -30,8 +30,8 @@ type ruleCase struct {
 	relations map[string]*relation
 	tags      map[string]int
 	// holes are the expressions that the pattern leaves open, and mapsLists says that the rule makes a list from each item of one.
-	holes     []term
-	mapsLists bool
+	holes                 []term
+	mapsLists, hasMatched bool
 	// silent has the functions and operators whose results the rule uses, and of which the theory says nothing.
 	silent map[string]bool
 
@@ -102,6 +102,7 @@ func (c *ruleCase) run() (fires bool) {
 	} else {
 		c.assume(call("typed", before.term))
 	}
+	c.hasMatched = true
 	for _, clause := range c.rule.Syntax.Clauses {
 		if !c.clause(clause, s) {
 			return false

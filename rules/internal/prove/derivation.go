@@ -41,18 +41,39 @@ func (d derivation) patterns(more ...term) []term {
 	return []term{spaced(more)}
 }
 
-func always(term) term { return yes }
+func always(derivation) term { return yes }
 
 // some says that a test holds of some row.
-func some(derivations []derivation, test func(row term) term) term {
+func some(derivations []derivation, test func(derivation) term) term {
 	var ways []term
 	for _, d := range derivations {
-		ways = append(ways, exists(d.variables(), and(d.condition, test(d.row)), d.patterns()...))
+		ways = append(ways, exists(d.variables(), and(d.condition, test(d)), d.patterns()...))
 	}
 	return or(ways...)
 }
 
 func over(r *relation, row, others term) term { return call("over", r.columns, row, others) }
+
+// during gives the enclosing row on the occasion that some derivations make.
+func (c *ruleCase) during(env term, derivations ...derivation) term {
+	weights := []term{"0"}
+	for _, d := range derivations {
+		for _, p := range d.parts {
+			weights = append(weights, call("weight", c.tag(p.source()), p.name))
+		}
+	}
+	if len(weights) == 1 {
+		return env
+	}
+	return call("during", call("+", weights...), env)
+}
+
+func (c *ruleCase) tag(text string) term {
+	if _, known := c.tags[text]; !known {
+		c.tags[text] = len(c.tags)
+	}
+	return term(strconv.Itoa(c.tags[text]))
+}
 
 const nulls term = "(filled null)"
 
@@ -80,7 +101,7 @@ func (c *ruleCase) derivations(r *relation, env term) (all []derivation) {
 	}
 	all = c.derivations(r.inputs[0], env)
 	for i, d := range all {
-		switch scope := over(r.inputs[0], d.row, env); r.op {
+		switch scope := over(r.inputs[0], d.row, c.during(env, d)); r.op {
 		case algebra.Select:
 			all[i].condition = and(d.condition, call("hold", r.subscripts[0], scope))
 		case algebra.Project:
@@ -127,7 +148,7 @@ func (c *ruleCase) compared(r *relation, env term) []derivation {
 		all = c.derivations(r.inputs[0], env)
 	}
 	for i, d := range all {
-		stays := some(c.derivations(r.inputs[1], env), func(row term) term { return call("alike", r.columns, d.row, row) })
+		stays := some(c.derivations(r.inputs[1], env), func(other derivation) term { return call("alike", r.columns, d.row, other.row) })
 		switch r.op {
 		case algebra.Except:
 			stays = not(stays)
@@ -142,29 +163,30 @@ func (c *ruleCase) compared(r *relation, env term) []derivation {
 }
 
 // rightEnv gives the enclosing row of an operator's right input.
-func (r *relation) rightEnv(left, env term) term {
+func (c *ruleCase) rightEnv(r *relation, left derivation, env term) term {
 	if r.op.IsDependent() {
-		return over(r.inputs[0], left, env)
+		return over(r.inputs[0], left.row, c.during(env, left))
 	}
 	return env
 }
 
-func (r *relation) pair(left, right, env term) term {
-	return over(r.inputs[0], left, over(r.inputs[1], right, env))
+// pair gives the row that an operator's subscripts see.
+func (c *ruleCase) pair(r *relation, left, right derivation, env term) term {
+	return over(r.inputs[0], left.row, over(r.inputs[1], right.row, c.during(env, left, right)))
 }
 
-func (r *relation) matches(left, right, env term) term {
-	return call("hold", r.subscripts[len(r.subscripts)-1], r.pair(left, right, env))
+func (c *ruleCase) matches(r *relation, left, right derivation, env term) term {
+	return call("hold", r.subscripts[len(r.subscripts)-1], c.pair(r, left, right, env))
 }
 
 func (c *ruleCase) joined(r *relation, env term) (all []derivation) {
 	left, right := r.inputs[0], r.inputs[1]
 	for _, l := range c.derivations(left, env) {
-		partners := func() []derivation { return c.derivations(right, r.rightEnv(l.row, env)) }
-		matches := func(row term) term { return r.matches(l.row, row, env) }
+		partners := func() []derivation { return c.derivations(right, c.rightEnv(r, l, env)) }
+		matches := func(p derivation) term { return c.matches(r, l, p, env) }
 		if extendsRows(r.op) {
 			for _, p := range partners() {
-				all = append(all, derivation{slices.Concat(l.parts, p.parts), and(l.condition, p.condition, matches(p.row)), over(left, l.row, p.row)})
+				all = append(all, derivation{slices.Concat(l.parts, p.parts), and(l.condition, p.condition, matches(p)), over(left, l.row, p.row)})
 			}
 		}
 		switch r.op {
@@ -176,12 +198,12 @@ func (c *ruleCase) joined(r *relation, env term) (all []derivation) {
 		case algebra.LeftJoin, algebra.FullJoin, algebra.ApplyLeft:
 			all = append(all, derivation{l.parts, and(l.condition, not(some(partners(), matches))), over(left, l.row, nulls)})
 		default:
-			all = append(all, derivation{l.parts, l.condition, over(left, l.row, call(c.subquery(r), l.row, env))})
+			all = append(all, derivation{l.parts, l.condition, over(left, l.row, call(c.subquery(r), l.row, c.during(env, l)))})
 		}
 	}
 	if r.op == algebra.FullJoin {
 		for _, p := range c.derivations(right, env) {
-			matched := some(c.derivations(left, env), func(row term) term { return r.matches(row, p.row, env) })
+			matched := some(c.derivations(left, env), func(l derivation) term { return c.matches(r, l, p, env) })
 			all = append(all, derivation{p.parts, and(p.condition, not(matched)), over(left, nulls, p.row)})
 		}
 	}
@@ -195,26 +217,26 @@ func (c *ruleCase) subquery(r *relation) term {
 	}
 	r.choice = c.symbol("subquery")
 	c.solver.tell(call("declare-fun", r.choice, "(Row Row)", "Row"))
-	left, env := c.variable("left", "Row"), c.variable("env", "Row")
-	added := call(r.choice, left.name, env.name)
-	anyRight := func(test func(row term) term) term {
-		return some(c.derivations(r.inputs[1], r.rightEnv(left.name, env.name)), test)
+	row, env := c.variable("left", "Row"), c.variable("env", "Row")
+	added, left := call(r.choice, row.name, env.name), derivation{row: row.name}
+	anyRight := func(test func(derivation) term) term {
+		return some(c.derivations(r.inputs[1], c.rightEnv(r, left, env.name)), test)
 	}
 	var meaning term
 	if r.op == algebra.ApplyScalar {
-		meaning = call("ite", anyRight(always), anyRight(func(row term) term {
-			return equal(added, call("computed", r.subscripts[0], r.pair(left.name, row, env.name)))
+		meaning = call("ite", anyRight(always), anyRight(func(right derivation) term {
+			return equal(added, call("computed", r.subscripts[0], c.pair(r, left, right, env.name)))
 		}), equal(added, nulls))
 	} else {
 		meaning = equal(added, "(filled no)")
 		if r.op == algebra.ApplyAny {
-			meaning = call("ite", anyRight(func(row term) term {
-				return not(equal(call("value", call("And", r.subscripts[1]), r.pair(left.name, row, env.name)), "no"))
+			meaning = call("ite", anyRight(func(right derivation) term {
+				return not(equal(call("value", call("And", r.subscripts[1]), c.pair(r, left, right, env.name)), "no"))
 			}), equal(added, nulls), meaning)
 		}
-		meaning = call("ite", anyRight(func(row term) term { return r.matches(left.name, row, env.name) }), equal(added, "(filled yes)"), meaning)
+		meaning = call("ite", anyRight(func(right derivation) term { return c.matches(r, left, right, env.name) }), equal(added, "(filled yes)"), meaning)
 	}
-	c.assume(forall([]variable{left, env}, meaning, added))
+	c.assume(forall([]variable{row, env}, meaning, added))
 	return r.choice
 }
 
@@ -230,7 +252,7 @@ func (c *ruleCase) failures(r *relation, env term) (all []derivation) {
 	}
 	all = c.failures(r.inputs[0], env)
 	for _, l := range c.derivations(r.inputs[0], env) {
-		inner := r.rightEnv(l.row, env)
+		inner := c.rightEnv(r, l, env)
 		below := c.failures(r.inputs[1], inner)
 		if r.op == algebra.ApplyScalar {
 			below = append(below, twoOf(c.derivations(r.inputs[1], inner), c.derivations(r.inputs[1], inner), func(_, _ derivation) term { return yes })...)
@@ -276,14 +298,11 @@ func (c *ruleCase) identity(all []derivation, i int) term {
 			tag += "'"
 		}
 	}
-	if _, known := c.tags[tag]; !known {
-		c.tags[tag] = len(c.tags)
-	}
 	id := term("unit")
 	for _, p := range sorted(all[i]) {
 		id = call("pair", p.name, id)
 	}
-	return call("tagged", term(strconv.Itoa(c.tags[tag])), id)
+	return call("tagged", c.tag(tag), id)
 }
 
 // named gives a relation with r's rows, whose identities are those of their derivations.

@@ -10,7 +10,8 @@
 // real trees, and if the goals below mean that two trees are the same.
 //
 // A row is a function from columns to values. An expression is any function of the columns that it reads, unless the rule
-// looks into it. A list of expressions is the set of its members. A name of the pattern is any bag of rows that depends only
+// looks into it. A volatile one also depends on the occasion, that is, on the rows of the leaves that it is evaluated for.
+// A list of expressions is the set of its members. A name of the pattern is any bag of rows that depends only
 // on the columns that it reads from an enclosing query. So columns, conjuncts, items and rows are all unbounded. Only the
 // parts of a union are counted out, two and then three, and the result says so.
 //
@@ -34,13 +35,15 @@
 // tree has a partner in the other, and none in its own tree but itself. No sum is ever computed.
 //
 // Further goals are that the replacement is a valid tree, has the same columns, reads nothing new from an enclosing query,
-// keeps an order that the original has, and makes no scalar subquery fail. volatility.go adds those that let volatile
-// expressions be treated as functions. An index into a list must be in range.
+// keeps an order that the original has, and makes no scalar subquery fail. Nothing volatile may be evaluated twice on
+// one occasion. An index into a list must be in range.
 //
 // # Expressions
 //
-// A rule about an expression is proved for one row, of which nothing is known. Where the original does not fail, the
-// replacement must not, and must have the same value once it is converted to the original's type. Integers overflow, and a
+// A rule about an expression is proved for one row, of which nothing is known. AND and OR may take their arguments in any
+// order. The replacement may fail in some order, or in all, only where the original does. Where the original has a value,
+// the replacement must have the same once it is converted to the original's type.
+// Integers overflow, and a
 // decimal has its scale. Arithmetic on any other type is an unknown function.
 //
 // # Cases
@@ -55,8 +58,8 @@
 //   - Of two values that can be compared, one is below the other or they are equal.
 //   - An expression that a rule over relations moves does not fail on the rows that it newly meets. A database's own
 //     planner assumes the same.
-//   - A result of DISTINCT or of a grouping may have any of the spellings of its values, such as 1.0 or 1.00. Groups of the
-//     same rows choose alike.
-//   - An input that reads nothing from a dependent join's left side is evaluated once.
+//   - A result of DISTINCT or of a grouping may have any of the spellings of its values, such as 1.0 or 1.00.
+//   - An input that reads no column of the matched tree is evaluated once, wherever it stands.
+//   - No value is a row. IS NULL means something else of those.
 //   - The rule's own clauses raise no error, other than by an index.
 package prove

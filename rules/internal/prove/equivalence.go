@@ -31,7 +31,7 @@ func (c *ruleCase) compareRelations(before, after *relation) {
 	} else {
 		c.require(implies(exposed, not(some(c.derivations(after, env), always))), "the order of the rows is kept")
 	}
-	c.requireSameEvaluations(before, after)
+	c.requireSingleEvaluations(before, after)
 }
 
 // requireShape is for a goal about columns and lists, and not about rows.
@@ -110,7 +110,7 @@ func (k correspondence) hasPartner(a derivation, candidates []derivation) term {
 		if !comparable {
 			continue
 		}
-		way := some([]derivation{{others, b.condition, b.row}}, func(row term) term { return call(k.sameValues, k.columns, a.row, row) })
+		way := some([]derivation{{others, b.condition, b.row}}, func(b derivation) term { return call(k.sameValues, k.columns, a.row, b.row) })
 		for _, pair := range pairs {
 			way = call("let", "("+call(pair[0], pair[1])+")", way)
 		}

@@ -85,7 +85,7 @@ func (c *ruleCase) evaluateAll(nodes []ast.Node, s scope) (values []value) {
 func (c *ruleCase) unary(n *ast.UnaryNode, s scope) value {
 	if n.Operator == "!" || n.Operator == "not" {
 		return boolValue(not(c.condition(n.Node, s)))
-	} else if v := c.evaluate(n.Node, s); n.Operator == "-" && v.known != nil {
+	} else if v := c.evaluate(n.Node, s); n.Operator == "-" && v.known != nil && !v.countsParts {
 		return knownNumber(-*v.known)
 	}
 	return c.unknown("number", formula.Number, s)
@@ -114,7 +114,7 @@ func (c *ruleCase) binary(n *ast.BinaryNode, s scope) value {
 	}
 	switch right := c.evaluate(n.Right, s); n.Operator {
 	case "in":
-		return boolValue(call("in", left.term, asList(right).term))
+		return boolValue(call("has_equal", left.term, asList(right).term))
 	case "!=":
 		return boolValue(not(c.compare("==", left, right, s)))
 	case "==", "<", "<=", ">", ">=":
@@ -134,7 +134,9 @@ func (c *ruleCase) compare(operator string, a, b value, s scope) term {
 	case a.sort == formula.Relation || a.sort == formula.Relations || isPastBound(a, b) || isPastBound(b, a):
 		return c.unknown("comparison", formula.Bool, s).term
 	case a.sort == formula.List: // lists with the same members may still differ
-		return and(equal(a.term, b.term), c.unknown("order", formula.Bool, s).term)
+		return and(or(equal(a.term, b.term), call("some_volatile", a.term)), c.unknown("order", formula.Bool, s).term)
+	case a.sort == formula.Scalar:
+		return call("has_equal", a.term, asList(b).term)
 	case a.known != nil && b.known != nil:
 		x, y := *a.known, *b.known
 		return truth(map[string]bool{"==": x == y, "<": x < y, "<=": x <= y, ">": x > y, ">=": x >= y}[operator])

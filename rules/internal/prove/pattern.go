@@ -129,7 +129,7 @@ func (c *ruleCase) matchedRole(op *algebra.Op, role algebra.Role, list term) ter
 	case op == algebra.ApplyScalar:
 		return and(equal(list, call("single", c.constant("item", "Scalar"))), fitsRole(role, list))
 	}
-	return fitsRole(role, list)
+	return and(fitsRole(role, list), implies(truth(role == algebra.Items), call("each_once", list)))
 }
 
 func (c *ruleCase) matchScalar(op *algebra.Op, tree *dsl.Tree, s scope) value {

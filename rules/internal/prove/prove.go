@@ -1,6 +1,7 @@
 package prove
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -21,36 +22,50 @@ type Result struct {
 	Suspects []string
 	// Script has the obligations in SMT-LIB.
 	Script string
+
+	// mayYield says that the solver might find a proof if it were run in another way.
+	mayYield bool
 }
 
 // mostCases bounds the ways through a rule: its choices of operators, numbers of parts, and parts that pass a filter.
 const mostCases = 500
 
 // Rule tries to prove one rule of a set with a solver, within a time. The error is the context's or the solver's.
-func Rule(ctx context.Context, set *rules.Set, rule *rules.Rule, program string, limit time.Duration) (result Result, err error) {
+func Rule(ctx context.Context, set *rules.Set, rule *rules.Rule, program string, limit time.Duration) (first Result, err error) {
 	limited, cancel := context.WithTimeout(ctx, limit)
 	defer cancel()
-	late := fmt.Sprintf("the solver found no proof in %s", limit)
-	s, err := startSolver(limited, program)
-	if err != nil && limited.Err() != nil {
-		return Result{Reason: late}, context.Cause(ctx)
-	} else if err != nil {
+	for i, how := range settings(program) {
+		result, err := attemptWith(limited, set, rule, program, how)
+		switch {
+		case ctx.Err() != nil:
+			return Result{}, context.Cause(ctx)
+		case result.Proved:
+			return result, nil
+		case limited.Err() != nil && i == 0:
+			return Result{Reason: fmt.Sprintf("the solver found no proof in %s", limit), Script: result.Script}, nil
+		case i == 0:
+			if first = result; err != nil || !result.mayYield {
+				return result, err
+			}
+		}
+	}
+	return first, nil
+}
+
+func attemptWith(ctx context.Context, set *rules.Set, rule *rules.Rule, program string, how setting) (result Result, err error) {
+	s, err := startSolver(ctx, program, how)
+	if err != nil {
 		return result, err
 	}
 	defer s.stop()
-	s.isContradictory() // a program that cannot read the theory is of no use for any rule
-	s.tell(term("\n; The rule " + rule.Name + ". Each question that is marked as a goal must be answered unsat."))
-	result = proveCases(s, set, rule)
-	switch result.Script = s.script.String(); {
-	case ctx.Err() != nil:
-		return Result{}, context.Cause(ctx)
-	case s.err != nil && limited.Err() != nil:
-		return Result{Reason: late, Script: result.Script}, nil
-	case s.err != nil && !s.hasAnswered:
-		return Result{}, fmt.Errorf("the solver %s failed: %w", program, s.err)
-	case s.err != nil:
-		return Result{Reason: fmt.Sprintf("the solver failed: %v", s.err), Script: result.Script}, nil
+	if s.isContradictory() || s.err != nil {
+		return result, fmt.Errorf("the solver %s does not take the theory: %w", program, cmp.Or(s.err, errImpossible))
 	}
+	s.tell(term("\n; The rule " + rule.Name + ". Each question that is marked as a goal must be answered unsat."))
+	if result = proveCases(s, set, rule); s.err != nil {
+		result = Result{Reason: fmt.Sprintf("the solver failed: %v", s.err)}
+	}
+	result.Script = s.script.String()
 	return result, nil
 }
 
@@ -63,7 +78,8 @@ func proveCases(s *solver, set *rules.Set, rule *rules.Rule) Result {
 		err := c.try()
 		s.tell("(pop 1)")
 		if err != nil && !errors.Is(err, errImpossible) {
-			return Result{Reason: c.describe(err), Suspects: c.suspects}
+			var o obstacle
+			return Result{Reason: c.describe(err), Suspects: c.suspects, mayYield: errors.As(err, &o) && !o.isGap && len(c.silent) == 0}
 		}
 		fires = fires || err == nil
 		maps.Copy(limits, c.limits)

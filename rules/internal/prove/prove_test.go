@@ -66,7 +66,7 @@ func TestAFailureSaysWhy(t *testing.T) {
 }
 
 func TestNoWrongRuleIsProved(t *testing.T) {
-	for _, path := range []string{"../../verify/testdata/wrong.rules", "../../verify/testdata/wrong_sql.rules"} {
+	for _, path := range []string{"testdata/wrong.rules", "../../verify/testdata/wrong.rules", "../../verify/testdata/wrong_sql.rules"} {
 		each(t, "z3", path, func(t *testing.T, rule *rules.Rule, result Result) {
 			if result.Proved {
 				t.Error(rule.Text)

@@ -34,7 +34,7 @@ func isCovered(op *algebra.Op) bool {
 func (c *ruleCase) anyRelation(hint string) *relation {
 	name := c.constant(hint, "Rel")
 	r := &relation{name: name, columns: call("columns", name), outer: call("outer", name), hasRows: true}
-	c.assume(call("apart", r.outer, r.columns))
+	c.assume(and(call("apart", r.outer, r.columns), equal(call("evaluated_once", name), call("within", r.outer, "correlation"))))
 	return r
 }
 
@@ -44,7 +44,7 @@ func (c *ruleCase) node(op *algebra.Op, subscripts []term, inputs []*relation, i
 	for _, input := range inputs {
 		key += " " + string(input.name)
 	}
-	if known := c.relations[key]; known != nil && (!isMatched || len(subscripts)+len(inputs) > 0) {
+	if known := c.relations[key]; known != nil && !isMatched {
 		return known
 	} else if !isCovered(op) && !isMatched {
 		panic(gap("building %s", op.Name))

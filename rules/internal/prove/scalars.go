@@ -51,7 +51,16 @@ func (c *ruleCase) construct(op *algebra.Op, args []value) value {
 	for i, arg := range args {
 		terms[i] = arg.term
 	}
-	return derived(formula.Scalar, call(constructors[op], terms...), args...)
+	return c.folded(derived(formula.Scalar, call(constructors[op], terms...), args...))
+}
+
+// folded requires that a new constant expression does not fail. A database computes it while planning, even in an arm of a
+// CASE that is never taken.
+func (c *ruleCase) folded(v value) value {
+	if c.hasMatched && len(v.sources) == 0 && c.rule.OfExpression() {
+		c.require(not(call("fails", v.term)), "the constants that the rule writes can be computed")
+	}
+	return v
 }
 
 // arms gives a CASE or a COALESCE of a type, or with none, of the type that its results have in common.
@@ -147,7 +156,7 @@ func (q quotation) scalar(x *algebra.Scalar, isOperand bool) value {
 	}
 	switch t := knownTypes[x.Type]; {
 	case op == algebra.Cast && t != "":
-		return derived(formula.Scalar, call("Cast", args[0].term, t), args...)
+		return q.folded(derived(formula.Scalar, call("Cast", args[0].term, t), args...))
 	case op == algebra.Cast:
 		panic(gap("a cast to %s", x.Type.String()))
 	case op == algebra.Call || op == algebra.Agg:
@@ -187,14 +196,13 @@ func (q quotation) hole(hole sqlmatch.StandIn) value {
 // compareScalars proves that an expression may stand for another, to whose type it is converted.
 func (c *ruleCase) compareScalars(before, after value) {
 	converted := call("Cast", after.term, call("type", before.term))
-	succeeds := not(call("fails", before.term))
-	c.require(implies(succeeds, not(call("fails", after.term))), "the replacement cannot fail where the original does not")
-	c.require(implies(succeeds, and(equal(call("value", converted, "here"), call("value", before.term, "here")), not(call("fails", converted)))),
-		"the replacement has the same value")
+	for _, fails := range []term{"fails", "must_fail"} {
+		c.require(implies(call(fails, after.term), call(fails, before.term)), "the replacement cannot fail where the original does not")
+	}
+	same := and(equal(call("value", converted, "here"), call("value", before.term, "here")), not(call("must_fail", converted)))
+	c.require(or(call("must_fail", before.term), same), "the replacement has the same value")
 	c.require(call("typed", converted), "the replacement's types fit")
-	for i, source := range after.sources {
-		if slices.Contains(after.sources[:i], source) {
-			c.require(not(call("some_volatile", source)), "no volatile expression is evaluated twice")
-		}
+	for _, source := range after.repeatedSources() {
+		c.require(not(call("some_volatile", source)), evaluatedOnce)
 	}
 }

@@ -63,13 +63,21 @@ func FindSolver(name string) (string, error) {
 	return "", errNoSolver
 }
 
-// settings have a solver use axioms by their patterns alone. It gives up on a question after some amount of work, and not of
-// time, so that its answers do not depend on the machine.
-func settings(program string) (arguments []string, work term) {
+// setting is how a solver is run. It gives up on a question after some amount of work, and not of time, so that its answers
+// do not depend on the machine.
+type setting struct {
+	arguments []string
+	work      term
+}
+
+// settings gives those to try in turn. Each has axioms used by their patterns alone. Under z3's second, it uses fewer of them
+// at once and looks deeper.
+func settings(program string) []setting {
 	if strings.Contains(filepath.Base(program), "cvc5") {
-		return []string{"--lang=smt2", "--incremental", "--user-pat=strict"}, "100000"
+		return []setting{{[]string{"--lang=smt2", "--incremental", "--user-pat=strict"}, "100000"}}
 	}
-	return []string{"-smt2", "-in", "auto_config=false", "smt.mbqi=false", "smt.arith.solver=6"}, "2000000"
+	usual := []string{"-smt2", "-in", "auto_config=false", "smt.mbqi=false", "smt.arith.solver=6"}
+	return []setting{{usual, "2500000"}, {append(usual, "smt.qi.eager_threshold=3", "smt.qi.lazy_threshold=30"), "4000000"}}
 }
 
 // solver is a running program. Its first failure stays, and from then on nothing is refuted.
@@ -79,22 +87,20 @@ type solver struct {
 	out     *bufio.Reader
 	work    term
 	// script has all that it was told, of which the part from sent on is still to go.
-	script      strings.Builder
-	sent        int
-	err         error
-	hasAnswered bool
+	script strings.Builder
+	sent   int
+	err    error
 }
 
-func startSolver(ctx context.Context, program string) (*solver, error) {
-	arguments, work := settings(program)
-	s := &solver{process: exec.CommandContext(ctx, program, arguments...), work: work}
+func startSolver(ctx context.Context, program string, how setting) (*solver, error) {
+	s := &solver{process: exec.CommandContext(ctx, program, how.arguments...), work: how.work}
 	in, inErr := s.process.StdinPipe()
 	out, outErr := s.process.StdoutPipe()
 	if err := cmp.Or(inErr, outErr); err != nil {
 		return nil, err
 	}
 	s.in, s.out = in, bufio.NewReader(out)
-	s.comment("To check this file: " + filepath.Base(program) + " " + strings.Join(arguments, " ") + " < FILE")
+	s.comment("To check this file: " + filepath.Base(program) + " " + strings.Join(how.arguments, " ") + " < FILE")
 	s.script.WriteString(theory())
 	return s, s.process.Start()
 }
@@ -136,7 +142,6 @@ func (s *solver) isContradictory() bool {
 		s.err = fmt.Errorf("it answered %s", answer)
 	}
 	s.comment(answer)
-	s.hasAnswered = s.hasAnswered || s.err == nil
 	return s.err == nil && answer == "unsat"
 }
 

@@ -51,6 +51,15 @@ func derived(sort formula.Sort, t term, from ...value) value {
 	return v
 }
 
+func (v value) repeatedSources() (repeated []term) {
+	for i, source := range v.sources {
+		if slices.Contains(v.sources[:i], source) && !slices.Contains(repeated, source) {
+			repeated = append(repeated, source)
+		}
+	}
+	return repeated
+}
+
 // asList makes a list of a scalar.
 func asList(v value) value {
 	switch v.sort {

@@ -5,59 +5,37 @@ import (
 	"slices"
 )
 
-// The proof that rows are the same takes each expression and each leaf for a function of what it reads. That is right for
-// one that is volatile too, provided that the replacement evaluates it at most once on each occasion on which the original
-// does. An occasion is some rows of the leaves.
+// The theory gives a volatile expression one value on each occasion, and likewise a relation that is not deterministic. That
+// is right only if neither tree evaluates it twice on one.
+
+const evaluatedOnce = "no volatile expression, such as random(), is evaluated more often than it was"
 
 // evaluation is a place where a tree evaluates a subscript, or reads a relation that may differ from one time to the next.
 type evaluation struct {
 	list     term
 	relation *relation
-	// occasion names the sources whose rows it is evaluated for, and enclosing has the columns of dependent joins above it.
-	occasion  string
-	enclosing []term
-}
-
-type evaluations struct {
-	*ruleCase
-	// leaves has those that the replacement reads. The others do not tell occasions apart.
-	leaves []*relation
-}
-
-func leavesOf(r *relation) (leaves []*relation) {
-	if r.isLeaf() {
-		return []*relation{r}
-	}
-	for _, input := range r.inputs {
-		leaves = append(leaves, leavesOf(input)...)
-	}
-	return leaves
+	// occasion names the sources whose rows it is evaluated for.
+	occasion string
 }
 
 // extended gives the occasions that a relation's rows make of some others.
-func (e evaluations) extended(occasions [][]string, r *relation) (all [][]string) {
-	for _, d := range e.derivations(r, "") {
-		var sources []string
-		for _, p := range d.parts {
-			if p.keys != "" {
-				sources = append(sources, fmt.Sprint("group", e.extended([][]string{nil}, p.of)))
-			} else if slices.Contains(e.leaves, p.of) {
-				sources = append(sources, p.source())
-			}
-		}
+func (c *ruleCase) extended(occasions [][]string, r *relation) (all [][]string) {
+	for _, d := range c.derivations(r, "") {
 		for _, occasion := range occasions {
-			next := slices.Sorted(slices.Values(slices.Concat(occasion, sources)))
-			if !slices.ContainsFunc(all, func(other []string) bool { return slices.Equal(other, next) }) {
-				all = append(all, next)
+			next := slices.Clone(occasion)
+			for _, p := range d.parts {
+				next = append(next, p.source())
 			}
+			slices.Sort(next)
+			all = append(all, next)
 		}
 	}
 	return all
 }
 
-func (e evaluations) within(r *relation, occasions [][]string, enclosing []term) (all []evaluation) {
+func (c *ruleCase) evaluations(r *relation, occasions [][]string) (all []evaluation) {
 	if r.isLeaf() || r.choosesFreely() {
-		all = append(all, evaluation{relation: r, occasion: fmt.Sprint(occasions), enclosing: enclosing})
+		all = append(all, evaluation{relation: r})
 	}
 	if r.isLeaf() {
 		return all
@@ -65,11 +43,11 @@ func (e evaluations) within(r *relation, occasions [][]string, enclosing []term)
 	own := occasions
 	for i, input := range r.inputs {
 		if i > 0 && r.op.IsDependent() {
-			all = append(all, e.within(input, own, append(slices.Clip(enclosing), r.inputs[0].columns))...)
+			all = append(all, c.evaluations(input, own)...)
 		} else {
-			all = append(all, e.within(input, occasions, enclosing)...)
+			all = append(all, c.evaluations(input, occasions)...)
 		}
-		own = e.extended(own, input)
+		own = c.extended(own, input)
 	}
 	for _, list := range r.evaluated() {
 		for _, occasion := range own {
@@ -79,63 +57,60 @@ func (e evaluations) within(r *relation, occasions [][]string, enclosing []term)
 	return all
 }
 
-func (c *ruleCase) requireSameEvaluations(before, after *relation) {
-	e := evaluations{c, leavesOf(after)}
-	original, replaced := e.within(before, [][]string{nil}, nil), e.within(after, [][]string{nil}, nil)
+func (c *ruleCase) requireSingleEvaluations(before, after *relation) {
+	original, replaced := c.evaluations(before, [][]string{nil}), c.evaluations(after, [][]string{nil})
 	var expressions, relations []term
-	for i, place := range replaced {
-		if place.relation != nil {
-			relations = append(relations, readsAlike(place, original, replaced[:i]))
-			continue
-		}
-		x := c.variable("x", "Scalar")
-		isAmong := func(places []evaluation) term {
-			var found []term
-			for _, other := range places {
-				if y := c.variable("y", "Scalar"); other.relation == nil && other.occasion == place.occasion {
-					member := call("in", y.name, other.list)
-					found = append(found, exists([]variable{y}, and(member, call("volatile", y.name), equal(call("origin", y.name), call("origin", x.name))), member))
+	for side, places := range [][]evaluation{original, replaced} {
+		for i, place := range places {
+			if place.relation != nil {
+				if slices.Contains(places[:i], place) || !slices.Contains(original, place) {
+					relations = append(relations, call("deterministic", place.relation.name))
 				}
+				continue
 			}
-			return or(found...)
+			x := c.variable("x", "Scalar")
+			earlier := slices.DeleteFunc(slices.Clone(places[:i]), func(other evaluation) bool { return other.occasion != place.occasion })
+			once := not(c.comesFrom(x.name, earlier))
+			if side == 1 { // a new expression might hold two copies of an old one
+				once = and(once, c.comesFrom(x.name, original))
+			}
+			expressions = append(expressions, forall([]variable{x}, implies(and(call("in", x.name, place.list), call("volatile", x.name)), once)))
 		}
-		evaluated := and(call("in", x.name, place.list), call("volatile", x.name))
-		expressions = append(expressions, forall([]variable{x}, implies(evaluated, and(isAmong(original), not(isAmong(replaced[:i]))))))
 	}
-	c.require(and(expressions...), "a volatile expression, such as random(), is still evaluated once for each row that it was", c.distinctOrigins(original))
-	c.require(and(relations...), "an input that may differ from one evaluation to the next is still evaluated as often as it was")
+	c.require(and(expressions...), evaluatedOnce, c.distinctOrigins(original))
+	c.require(and(relations...), "an input that may differ from one evaluation to the next is read only once")
 }
 
-// distinctOrigins says that no volatile expression of the original stands for another: two calls of random() are two expressions.
-func (c *ruleCase) distinctOrigins(original []evaluation) term {
-	var lists, facts []term
-	x := c.variable("x", "Scalar")
-	for _, place := range original {
-		if place.relation != nil || slices.Contains(lists, place.list) {
-			continue
+// comesFrom says that some places have a volatile expression of the same origin as x.
+func (c *ruleCase) comesFrom(x term, places []evaluation) term {
+	var found []term
+	for _, list := range listsOf(places) {
+		y := c.variable("y", "Scalar")
+		member := call("in", y.name, list)
+		found = append(found, exists([]variable{y}, and(member, call("volatile", y.name), equal(call("origin", y.name), call("origin", x))), member))
+	}
+	return or(found...)
+}
+
+func listsOf(places []evaluation) (lists []term) {
+	for _, place := range places {
+		if place.relation == nil && !slices.Contains(lists, place.list) {
+			lists = append(lists, place.list)
 		}
-		member, own := call("in", x.name, place.list), []term{equal(call("origin", x.name), x.name)}
-		for _, other := range lists {
+	}
+	return lists
+}
+
+// distinctOrigins says that each volatile expression of the original is its own origin, and stands in one list.
+func (c *ruleCase) distinctOrigins(original []evaluation) term {
+	var facts []term
+	x, lists := c.variable("x", "Scalar"), listsOf(original)
+	for i, list := range lists {
+		member, own := call("in", x.name, list), []term{equal(call("origin", x.name), x.name)}
+		for _, other := range lists[:i] {
 			own = append(own, not(call("in", x.name, other)))
 		}
-		lists, facts = append(lists, place.list), append(facts, forall([]variable{x}, implies(and(member, call("volatile", x.name)), and(own...)), member))
+		facts = append(facts, forall([]variable{x}, implies(and(member, call("volatile", x.name)), and(own...)), member))
 	}
 	return and(facts...)
-}
-
-// readsAlike says that a relation is deterministic, or is read once, and for the same rows as before. One that reads
-// nothing of those rows is evaluated just once wherever it stands.
-func readsAlike(place evaluation, original, earlier []evaluation) term {
-	isSame := func(other evaluation) bool { return other.relation == place.relation }
-	steady, at := call("deterministic", place.relation.name), slices.IndexFunc(original, isSame)
-	if at < 0 || slices.ContainsFunc(earlier, isSame) {
-		return steady
-	} else if original[at].occasion == place.occasion {
-		return yes
-	}
-	var uncorrelated []term
-	for _, columns := range slices.Concat(place.enclosing, original[at].enclosing) {
-		uncorrelated = append(uncorrelated, call("apart", place.relation.outer, columns))
-	}
-	return or(steady, and(uncorrelated...))
 }

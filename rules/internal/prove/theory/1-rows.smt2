@@ -49,6 +49,14 @@
 (assert (forall ((s Columns) (a Row) (b Row) (c Column)) (! (ite (among c s) (= (get (over s a b) c) (get a c)) (= (get (over s a b) c) (get b c)))
   :pattern ((get (over s a b) c)))))
 
+; A volatile expression may have another value on each occasion. An occasion is some rows of the leaves, and is numbered by the
+; sum of their weights. Nothing is known of those, so no two occasions can be shown to be the same.
+(declare-fun occasion (Row) Int)
+(declare-fun during (Int Row) Row)
+(assert (forall ((n Int) (a Row)) (! (= (occasion (during n a)) (+ n (occasion a))) :pattern ((during n a)))))
+(assert (forall ((n Int) (a Row) (c Column)) (! (= (get (during n a) c) (get a c)) :pattern ((get (during n a) c)))))
+(assert (forall ((s Columns) (a Row) (b Row)) (! (= (occasion (over s a b)) (occasion b)) :pattern ((occasion (over s a b))))))
+
 ; Rows agree if they have the same values, and are alike if DISTINCT takes them for one.
 (declare-fun has_one_spelling (Column) Bool)
 (define-fun agree ((s Columns) (a Row) (b Row)) Bool
@@ -76,8 +84,12 @@
 (declare-fun columns (Rel) Columns)
 (declare-fun outer (Rel) Columns)
 (declare-fun order (Rel) Columns)
+(declare-fun deterministic (Rel) Bool)
+(declare-fun evaluated_once (Rel) Bool)
+(declare-fun weight (Int Id) Int)
 (declare-fun rows_of (Rel Row) Rows)
-(assert (forall ((r Rel) (a Row) (b Row)) (! (=> (agree (outer r) a b) (= (rows_of r a) (rows_of r b))) :pattern ((rows_of r a) (rows_of r b)))))
+(assert (forall ((r Rel) (a Row) (b Row)) (! (=> (and (agree (outer r) a b) (or (deterministic r) (evaluated_once r) (= (occasion a) (occasion b)))) (= (rows_of r a) (rows_of r b)))
+  :pattern ((rows_of r a) (rows_of r b)))))
 (define-fun scope ((r Rel) (e Row) (i Id)) Row (over (columns r) (at (rows_of r e) i) e))
 
 ; These three are always true. They stand in patterns, to say which identities and enclosing rows are worth trying.
@@ -94,11 +106,6 @@
   :pattern ((leader s b i)))))
 (assert (forall ((s Columns) (b Rows) (i Id) (j Id)) (! (=> (and (has b i) (has b j) (alike s (at b i) (at b j))) (= (leader s b i) (leader s b j)))
   :pattern ((leader s b i) (leader s b j)))))
-; The choice is a function of the group's identities, so that the original can choose as the replacement does.
-(assert (forall ((s Columns) (t Columns) (a Rows) (b Rows) (i Id)) (! (=> (and (has a i) (has b i)
-  (forall ((j Id)) (= (and (has a j) (alike s (at a i) (at a j))) (and (has b j) (alike t (at b i) (at b j))))))
-  (= (leader s a i) (leader t b i)))
-  :pattern ((leader s a i) (leader t b i)))))
 (declare-fun group (Columns Rows Id) Rows)
 (assert (forall ((s Columns) (b Rows) (i Id) (j Id)) (!
   (and (= (has (group s b i) j) (and (has b j) (alike s (at b i) (at b j)))) (= (at (group s b i) j) (at b j)))

@@ -12,7 +12,8 @@
 (declare-fun volatile (Scalar) Bool)
 (declare-fun reads (Scalar) Columns)
 (declare-fun value (Scalar Row) Value)
-(assert (forall ((x Scalar) (a Row) (b Row)) (! (=> (agree (reads x) a b) (= (value x a) (value x b))) :pattern ((value x a) (value x b)))))
+(assert (forall ((x Scalar) (a Row) (b Row)) (! (=> (and (agree (reads x) a b) (or (not (volatile x)) (= (occasion a) (occasion b)))) (= (value x a) (value x b)))
+  :pattern ((value x a) (value x b)))))
 (define-fun condition ((x Scalar)) Bool (and (typed x) (or (= (type x) boolean) (= (type x) unknown))))
 
 (declare-sort Scalars 0)
@@ -36,6 +37,11 @@
   (forall ((x Scalar)) (! (=> (in x xs) (condition x)) :pattern ((in x xs)))))
   :pattern ((conditions xs)))))
 
+; Two calls of a volatile function are two expressions, though a rule that compares them finds them equal.
+(declare-fun has_equal (Scalar Scalars) Bool)
+(assert (forall ((x Scalar) (xs Scalars)) (! (and (=> (in x xs) (has_equal x xs)) (=> (has_equal x xs) (or (in x xs) (and (volatile x) (some_volatile xs)))))
+  :pattern ((has_equal x xs)))))
+
 ; The columns that some member reads.
 (declare-fun all_read (Scalars) Columns)
 (assert (forall ((xs Scalars) (x Scalar) (c Column)) (! (=> (and (in x xs) (among c (reads x))) (among c (all_read xs)))
@@ -57,6 +63,9 @@
 (define-fun items ((xs Scalars)) Bool
   (forall ((x Scalar)) (! (=> (in x xs) (and (item x) (= (item_for xs (column x)) x))) :pattern ((in x xs)))))
 
+; No member is there twice.
+(declare-fun each_once (Scalars) Bool)
+
 ; What a sort and a limit have in their brackets.
 (declare-fun sort_key (Scalar) Bool)
 (define-fun sort_keys ((xs Scalars)) Bool (forall ((x Scalar)) (! (=> (in x xs) (sort_key x)) :pattern ((in x xs)))))
@@ -73,7 +82,8 @@
   :pattern ((get (aggregated xs s b e) c)))))
 ; All that is known of an aggregate is that it depends only on what it reads of its group.
 (assert (forall ((x Scalar) (s Columns) (t Columns) (a Rows) (b Rows) (e Row) (f Row)) (!
-  (=> (forall ((i Id)) (and (= (has a i) (has b i)) (=> (has a i) (agree (reads x) (over s (at a i) e) (over t (at b i) f)))))
+  (=> (and (or (not (volatile x)) (= (occasion e) (occasion f)))
+           (forall ((i Id)) (and (= (has a i) (has b i)) (=> (has a i) (agree (reads x) (over s (at a i) e) (over t (at b i) f))))))
       (= (aggregate x s a e) (aggregate x t b f)))
   :pattern ((aggregate x s a e) (aggregate x t b f)))))
 

@@ -20,9 +20,14 @@
 (define-fun amount ((v Value)) Real (ite ((_ is whole) v) (to_real (whole.of v)) (decimal.of v)))
 (define-fun digits ((v Value)) Int (ite ((_ is whole) v) 0 (scale v)))
 
-; A rule about an expression is proved for one row, of which nothing is known. Fails says that evaluation raises an error there.
+; A rule about an expression is proved for one row, of which nothing is known. A database may evaluate the arguments of AND and
+; OR in any order, and stop at one that decides. So fails says that some order raises an error there, and must_fail that all do.
 (declare-const here Row)
 (declare-fun fails (Scalar) Bool)
+(declare-fun must_fail (Scalar) Bool)
+(assert (forall ((x Scalar)) (! (=> (must_fail x) (fails x)) :pattern ((must_fail x)))))
+(define-fun fails_with ((x Scalar) (a Scalar) (b Scalar) (itself Bool)) Bool
+  (and (= (fails x) (or (fails a) (fails b) itself)) (= (must_fail x) (or (must_fail a) (must_fail b) itself))))
 (define-fun conforms ((x Scalar)) Bool (of_type (value x here) (type x)))
 
 (define-fun leaf ((x Scalar) (t Type)) Bool (and (= (type x) t) (typed x) (= (reads x) nothing) (not (volatile x)) (not (fails x))))
@@ -38,19 +43,20 @@
 ; Logic.
 (define-fun negated ((v Value)) Value (ite (= v yes) no (ite (= v no) yes null)))
 (declare-fun Not (Scalar) Scalar)
-(assert (forall ((a Scalar)) (! (and (made_of_one (Not a) a) (= (type (Not a)) boolean) (= (typed (Not a)) (condition a)) (= (fails (Not a)) (fails a))) :pattern ((Not a)))))
+(assert (forall ((a Scalar)) (! (and (made_of_one (Not a) a) (= (type (Not a)) boolean) (= (typed (Not a)) (condition a)) (fails_with (Not a) a a false)) :pattern ((Not a)))))
 (assert (forall ((a Scalar) (r Row)) (! (= (value (Not a) r) (negated (value a r))) :pattern ((value (Not a) r)))))
 
 (declare-fun IsTrue (Scalar) Scalar)
-(assert (forall ((a Scalar)) (! (and (made_of_one (IsTrue a) a) (= (type (IsTrue a)) boolean) (= (typed (IsTrue a)) (condition a)) (= (fails (IsTrue a)) (fails a))) :pattern ((IsTrue a)))))
+(assert (forall ((a Scalar)) (! (and (made_of_one (IsTrue a) a) (= (type (IsTrue a)) boolean) (= (typed (IsTrue a)) (condition a)) (fails_with (IsTrue a) a a false)) :pattern ((IsTrue a)))))
 (assert (forall ((a Scalar) (r Row)) (! (= (value (IsTrue a) r) (truth (= (value a r) yes))) :pattern ((value (IsTrue a) r)))))
 
 (declare-fun IsNull (Scalar) Scalar)
-(assert (forall ((a Scalar)) (! (and (made_of_one (IsNull a) a) (= (type (IsNull a)) boolean) (= (typed (IsNull a)) (typed a)) (= (fails (IsNull a)) (fails a))) :pattern ((IsNull a)))))
+(assert (forall ((a Scalar)) (! (and (made_of_one (IsNull a) a) (= (type (IsNull a)) boolean) (= (typed (IsNull a)) (typed a)) (fails_with (IsNull a) a a false)) :pattern ((IsNull a)))))
 (assert (forall ((a Scalar) (r Row)) (! (= (value (IsNull a) r) (truth (= (value a r) null))) :pattern ((value (IsNull a) r)))))
 
-; A database may evaluate the arguments of AND and OR in any order, so each fails if any argument does.
-(define-fun connective ((x Scalar) (xs Scalars)) Bool (and
+(define-fun some_must_fail ((xs Scalars)) Bool (exists ((x Scalar)) (! (and (in x xs) (must_fail x)) :pattern ((in x xs)))))
+(define-fun connective ((x Scalar) (xs Scalars) (decisive Value)) Bool (and
+  (= (must_fail x) (and (some_must_fail xs) (forall ((a Scalar)) (! (=> (in a xs) (or (must_fail a) (not (= (value a here) decisive)))) :pattern ((in a xs))))))
   (= (type x) boolean) (= (reads x) (all_read xs)) (= (volatile x) (some_volatile xs)) (= (fails x) (some_fails xs))
   (= (typed x) (forall ((a Scalar)) (! (=> (in a xs) (condition a)) :pattern ((in a xs)))))))
 (define-fun decided ((v Value) (xs Scalars) (r Row) (by_one Value) (by_all Value)) Bool (and
@@ -59,8 +65,8 @@
   (= (= v by_all) (forall ((a Scalar)) (! (=> (in a xs) (= (value a r) by_all)) :pattern ((in a xs)))))))
 (declare-fun And (Scalars) Scalar)
 (declare-fun Or (Scalars) Scalar)
-(assert (forall ((xs Scalars)) (! (connective (And xs) xs) :pattern ((And xs)))))
-(assert (forall ((xs Scalars)) (! (connective (Or xs) xs) :pattern ((Or xs)))))
+(assert (forall ((xs Scalars)) (! (connective (And xs) xs no) :pattern ((And xs)))))
+(assert (forall ((xs Scalars)) (! (connective (Or xs) xs yes) :pattern ((Or xs)))))
 (assert (forall ((xs Scalars) (r Row)) (! (decided (value (And xs) r) xs r no yes) :pattern ((value (And xs) r)))))
 (assert (forall ((xs Scalars) (r Row)) (! (decided (value (Or xs) r) xs r yes no) :pattern ((value (Or xs) r)))))
 
@@ -69,18 +75,23 @@
 ; Comparisons. Of other types it is known only that one value is below, equal to or above another, and is equal to itself.
 (declare-fun comparable (Type Type) Bool)
 (declare-fun is_below (Type Type Value Value) Bool)
+; How a value of any type compares with an exact number depends on that number's amount alone.
+(declare-fun below_amount (Type Value Real) Bool)
+(declare-fun above_amount (Type Value Real) Bool)
 (define-fun smaller ((v Value) (w Value)) Bool
   (ite (and ((_ is whole) v) ((_ is whole) w)) (< (whole.of v) (whole.of w)) (< (amount v) (amount w))))
 (assert (forall ((s Type) (t Type)) (! (and (= (comparable s t) (comparable t s))
   (=> (or (and (is_exact s) (is_exact t)) (and (= s boolean) (= t boolean))) (comparable s t))
+  (=> (and (comparable s t) (is_exact t)) (comparable s integer))
   (=> (and (comparable s t) (= s boolean)) (or (= t boolean) (= t unknown))))
   :pattern ((comparable s t)))))
 (assert (forall ((s Type) (t Type) (v Value) (w Value)) (! (and
   (not (and (is_below s t v w) (is_below t s w v)))
   (=> (and (is_exact s) (is_exact t)) (= (is_below s t v w) (smaller v w)))
+  (=> (and (not (is_exact s)) (is_exact t)) (and (= (is_below s t v w) (below_amount s v (amount w))) (= (is_below t s w v) (above_amount s v (amount w)))))
   (=> (and (= s boolean) (= t boolean)) (= (is_below s t v w) (and (= v no) (= w yes)))))
   :pattern ((is_below s t v w)))))
-(define-fun compares ((x Scalar) (a Scalar) (b Scalar)) Bool (and (made_of_two x a b) (= (type x) boolean) (= (fails x) (or (fails a) (fails b)))
+(define-fun compares ((x Scalar) (a Scalar) (b Scalar)) Bool (and (made_of_two x a b) (= (type x) boolean) (fails_with x a b false)
   (= (typed x) (and (typed a) (typed b) (comparable (type a) (type b))))))
 ; The three say whether it holds if a is below b, equal to it, and above it.
 (declare-fun Compare (Bool Bool Bool Scalar Scalar) Scalar)
@@ -108,6 +119,8 @@
 (assert (forall ((a Scalar) (xs Scalars)) (! (let ((x (InList a xs))) (and
   (= (type x) boolean) (= (reads x) (either (reads a) (all_read xs))) (= (volatile x) (or (volatile a) (some_volatile xs)))
   (= (fails x) (or (fails a) (some_fails xs)))
+  (= (must_fail x) (or (must_fail a) (and (some_must_fail xs)
+    (forall ((b Scalar)) (! (=> (in b xs) (or (must_fail b) (not (= (value (Eq a b) here) yes)))) :pattern ((in b xs)))))))
   (= (typed x) (and (> (length xs) 0) (forall ((b Scalar)) (! (=> (in b xs) (typed (Eq a b))) :pattern ((in b xs))))))))
   :pattern ((InList a xs)))))
 (assert (forall ((a Scalar) (xs Scalars) (r Row)) (! (let ((v (value (InList a xs) r))) (=>
@@ -129,7 +142,7 @@
   :pattern ((converted v s t)) :pattern ((overflows v s t)))))
 (declare-fun Cast (Scalar Type) Scalar)
 (assert (forall ((a Scalar) (t Type)) (! (and (made_of_one (Cast a t) a) (= (type (Cast a t)) t) (= (typed (Cast a t)) (and (typed a) (converts (type a) t)))
-  (= (fails (Cast a t)) (or (fails a) (overflows (value a here) (type a) t))))
+  (fails_with (Cast a t) a a (overflows (value a here) (type a) t)))
   :pattern ((Cast a t)))))
 (assert (forall ((a Scalar) (t Type) (r Row)) (! (= (value (Cast a t) r) (converted (value a r) (type a) t)) :pattern ((value (Cast a t) r)))))
 
@@ -145,7 +158,8 @@
 (assert (forall ((p Scalar) (a Scalar) (b Scalar)) (! (let ((x (When p a b))) (and
   (= (type x) (type a)) (= (typed x) (and (condition p) (typed a) (typed b)))
   (= (reads x) (either (reads p) (either (reads a) (reads b)))) (= (volatile x) (or (volatile p) (volatile a) (volatile b)))
-  (= (fails x) (or (fails p) (ite (= (value p here) yes) (fails a) (fails b))))))
+  (= (fails x) (or (fails p) (ite (= (value p here) yes) (fails a) (fails b))))
+  (= (must_fail x) (or (must_fail p) (ite (= (value p here) yes) (must_fail a) (must_fail b))))))
   :pattern ((When p a b)))))
 (assert (forall ((p Scalar) (a Scalar) (b Scalar) (r Row)) (! (= (value (When p a b) r) (ite (= (value p r) yes) (value a r) (value b r)))
   :pattern ((value (When p a b) r)))))
@@ -169,7 +183,7 @@
 (assert (forall ((o Operation) (a Scalar) (b Scalar)) (! (let ((x (Arithmetic o a b)) (s (type a)) (t (type b))) (and
   (made_of_two x a b) (= (type x) (result_type o s t)) (= (typed x) (and (typed a) (typed b) (applies o s t)))
   (=> (and (is_exact s) (is_exact t)) (and (applies o s t) (= (result_type o s t) (wider s t))))
-  (= (fails x) (or (fails a) (fails b) (refuses o s t (value a here) (value b here))))))
+  (fails_with x a b (refuses o s t (value a here) (value b here)))))
   :pattern ((Arithmetic o a b)))))
 (assert (forall ((o Operation) (a Scalar) (b Scalar) (r Row)) (! (= (value (Arithmetic o a b) r) (result o (type a) (type b) (value a r) (value b r)))
   :pattern ((value (Arithmetic o a b) r)))))
@@ -198,5 +212,5 @@
 
 (declare-fun Neg (Scalar) Scalar)
 (assert (forall ((a Scalar)) (! (let ((x (Neg a)) (difference (Sub (Literal smallint (whole 0)) a))) (and (made_of_one x a) (=> (is_exact (type a))
-  (and (= (type x) (type a)) (= (typed x) (typed a)) (= (fails x) (fails difference)) (= (value x here) (value difference here))))))
+  (and (= (type x) (type a)) (= (typed x) (typed a)) (fails_with x difference a false) (= (value x here) (value difference here))))))
   :pattern ((Neg a)))))

@@ -25,8 +25,11 @@
 (define-fun is_correlated.X ((x Scalar)) Bool (not (apart (reads x) correlation)))
 (define-fun is_constant.X ((x Scalar)) Bool (and (not (volatile x)) (within (reads x) nothing)))
 (define-fun is_volatile.L ((xs Scalars)) Bool (some_volatile xs))
-(declare-fun deterministic (Rel) Bool)
 (define-fun is_deterministic.R ((r Rel)) Bool (deterministic r))
+
+; Items for as many different columns as a set has, all within it, are all of it.
+(assert (forall ((xs Scalars) (s Columns)) (! (=> (and (items xs) (each_once xs) (= (length xs) (length (references s))) (within (defined xs) s)) (within s (defined xs)))
+  :pattern ((each_once xs) (length (references s))))))
 
 (declare-fun padded_columns (Rel) Columns)
 (define-fun padded.R ((r Rel)) Scalars (references (both (columns r) (padded_columns r))))
@@ -38,11 +41,11 @@
 ; Lists.
 (declare-fun without.LL (Scalars Scalars) Scalars)
 (assert (forall ((xs Scalars) (ys Scalars)) (! (and (part_of (without.LL xs ys) xs) (forall ((x Scalar))
-  (! (= (in x (without.LL xs ys)) (and (in x xs) (not (in x ys)))) :pattern ((in x (without.LL xs ys))) :pattern ((in x xs)))))
+  (! (= (in x (without.LL xs ys)) (and (in x xs) (not (has_equal x ys)))) :pattern ((in x (without.LL xs ys))) :pattern ((in x xs)))))
   :pattern ((without.LL xs ys)))))
 (declare-fun common.LL (Scalars Scalars) Scalars)
 (assert (forall ((xs Scalars) (ys Scalars)) (! (and (part_of (common.LL xs ys) xs) (forall ((x Scalar))
-  (! (= (in x (common.LL xs ys)) (and (in x xs) (in x ys))) :pattern ((in x (common.LL xs ys))) :pattern ((in x xs)))))
+  (! (= (in x (common.LL xs ys)) (and (in x xs) (has_equal x ys))) :pattern ((in x (common.LL xs ys))) :pattern ((in x xs)))))
   :pattern ((common.LL xs ys)))))
 (declare-fun unique.L (Scalars) Scalars)
 (assert (forall ((xs Scalars)) (! (and (part_of (unique.L xs) xs) (sublist xs (unique.L xs))) :pattern ((unique.L xs)))))
@@ -57,12 +60,14 @@
 ; Items.
 (declare-fun body.X (Scalar) Scalar)
 (assert (forall ((x Scalar)) (! (and (made_of_one (body.X x) x) (= (origin (body.X x)) (origin x))) :pattern ((body.X x)))))
-(assert (forall ((x Scalar) (r Row)) (! (= (value (body.X x) r) (value x r)) :pattern ((value (body.X x) r)) :pattern ((body.X x) (value x r)))))
+(assert (forall ((x Scalar) (r Row)) (! (= (value x r) (converted (value (body.X x) r) (type (body.X x)) (type x))) :pattern ((value (body.X x) r)) :pattern ((body.X x) (value x r)))))
 (declare-fun define.XX (Scalar Scalar) Scalar)
 (assert (forall ((i Scalar) (x Scalar)) (! (=> (item i)
-  (and (item (define.XX i x)) (= (column (define.XX i x)) (column i)) (made_of_one (define.XX i x) x) (= (origin (define.XX i x)) (origin x))))
+  (and (item (define.XX i x)) (= (column (define.XX i x)) (column i)) (= (type (define.XX i x)) (type i))
+       (made_of_one (define.XX i x) x) (= (origin (define.XX i x)) (origin x))))
   :pattern ((define.XX i x)))))
-(assert (forall ((i Scalar) (x Scalar) (r Row)) (! (=> (item i) (= (value (define.XX i x) r) (value x r))) :pattern ((value (define.XX i x) r)))))
+(assert (forall ((i Scalar) (x Scalar) (r Row)) (! (=> (item i) (= (value (define.XX i x) r) (converted (value x r) (type x) (type i))))
+  :pattern ((value (define.XX i x) r)))))
 
 (declare-fun inlined (Scalar Scalars) Scalar)
 (assert (forall ((x Scalar) (ds Scalars) (r Row)) (! (= (value (inlined x ds) r) (value x (over (defined ds) (computed ds r) r)))
@@ -106,7 +111,7 @@
 (assert (forall ((x Scalar)) (! (=> (is.or.X x) (and (= x (Or (args.X x))) (> (length (args.X x)) 1))) :pattern ((is.or.X x)))))
 
 (define-fun stands_for ((y Scalar) (x Scalar)) Bool (and
-  (= (type y) (type x)) (=> (typed x) (typed y)) (=> (fails y) (fails x)) (=> (volatile y) (volatile x)) (within (reads y) (reads x))
+  (= (type y) (type x)) (=> (typed x) (typed y)) (=> (fails y) (fails x)) (=> (must_fail y) (must_fail x)) (=> (volatile y) (volatile x)) (within (reads y) (reads x))
   (forall ((r Row)) (! (= (value y r) (value x r)) :pattern ((value y r)) :pattern ((value x r))))))
 (declare-fun conjuncts.X (Scalar) Scalars)
 (assert (forall ((x Scalar)) (! (=> (and (typed x) (= (type x) boolean)) (and (stands_for (And (conjuncts.X x)) x) (conditions (conjuncts.X x)))) :pattern ((conjuncts.X x)))))
@@ -166,7 +171,7 @@
 (define-fun keeps_nulls.XR ((x Scalar) (r Rel)) Bool (null_with x (columns r)))
 
 (declare-fun respects_equality.X (Scalar) Bool)
-(assert (forall ((x Scalar) (a Row) (b Row)) (! (=> (and (respects_equality.X x) (alike (reads x) a b)) (= (canonical (value x a)) (canonical (value x b))))
+(assert (forall ((x Scalar) (a Row) (b Row)) (! (=> (and (respects_equality.X x) (not (volatile x)) (alike (reads x) a b)) (= (canonical (value x a)) (canonical (value x b))))
   :pattern ((respects_equality.X x) (value x a) (value x b)))))
 
 (declare-fun equality (Scalar Columns Columns) Bool)
@@ -207,6 +212,7 @@
 (declare-fun parent (Rel Rel Scalars Row Id) Id)
 (assert (forall ((l Rel) (r Rel) (on Scalars) (e Row) (i Id)) (! (=> (and (references.RRL l r on) (has (rows_of l e) i))
   (let ((has_key (none_null (both (columns l) (all_read on)) (at (rows_of l e) i))) (p (parent l r on e i))) (and
+    (not (some_volatile on))
     (=> has_key (and (has (rows_of r e) p) (hold on (paired l r e i p))))
     (forall ((j Id)) (! (=> (and (has (rows_of r e) j) (hold on (paired l r e i j))) (and has_key (= j p))) :pattern ((met r e j)))))))
   :pattern ((references.RRL l r on) (met l e i)))))
@@ -219,9 +225,9 @@
   :pattern ((disjoint_on.RRL l r xs) (met l e i) (met r e j)))))
 ; matching(parts, r, on) has the parts of which this holds.
 (declare-fun matching.RRL (Rel Rel Scalars) Bool)
-(assert (forall ((l Rel) (r Rel) (on Scalars) (e Row) (i Id) (j Id)) (!
-  (=> (and (has (rows_of l e) i) (has (rows_of r e) j) (hold on (paired l r e i j))) (matching.RRL l r on))
-  :pattern ((matching.RRL l r on) (met l e i) (met r e j)))))
+(assert (forall ((l Rel) (r Rel) (on Scalars) (e Row) (i Id) (j Id) (a Row)) (!
+  (=> (and (has (rows_of l e) i) (has (rows_of r e) j) (hold on a) (agree (all_read on) a (paired l r e i j))) (matching.RRL l r on))
+  :pattern ((matching.RRL l r on) (met l e i) (met r e j) (hold on a)))))
 
 ; Each column of a set has its reference in the list. Only a rule that goes through such a list needs that.
 (define-fun listed_columns () Bool
