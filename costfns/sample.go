@@ -141,6 +141,10 @@ func (e *Estimator) deriveSampled(node *algebra.Rel, rows float64) *sampledRows 
 		return e.describe(node)
 	case algebra.Project, algebra.Sort, algebra.Ship:
 		return e.sampled(node.Inputs[0])
+	case algebra.Distinct:
+		if input := node.Inputs[0]; input.HasKey(input.ColumnSet()) {
+			return e.sampled(input)
+		}
 	case algebra.SemiJoin, algebra.AntiJoin:
 		// A semijoin that only anticipates a join would count twice.
 		if s := e.sampled(node.Inputs[0]); s != nil && node.Census().Reducers == 0 && e.Rows(node.Inputs[0]) > 0 {

@@ -6,6 +6,7 @@ import (
 	"github.com/planwright/planwright/dsl"
 	"github.com/planwright/planwright/dsl/algebra"
 	"github.com/planwright/planwright/dsl/formula"
+	"github.com/planwright/planwright/rules/internal/words"
 )
 
 // mayVary tests whether two evaluations of a value may differ.
@@ -125,6 +126,6 @@ func keepsOperands(syntax *dsl.Rule) bool {
 			if len(input.Inputs) == 1 && input.Heads[0].Text == algebra.Sort.Name {
 				b = input.Inputs[0]
 			}
-			return isVariable(a.Tree) && !a.Spread && b.For == nil && a.Tree.Word() == b.Tree.Word()
+			return words.IsVariable(a.Tree) && !a.Spread && b.For == nil && a.Tree.Word() == b.Tree.Word()
 		})
 }

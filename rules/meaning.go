@@ -6,6 +6,7 @@ import (
 	"github.com/planwright/planwright/dsl"
 	"github.com/planwright/planwright/dsl/algebra"
 	"github.com/planwright/planwright/dsl/formula"
+	"github.com/planwright/planwright/rules/internal/words"
 )
 
 // defineOperator gives the physical operator that a declaration defines by a tree.
@@ -31,7 +32,7 @@ func (l *loader) defineOperator(file *dsl.File, decl *dsl.Decl) (op *algebra.Op,
 		c.bind(dsl.Name(sub), formula.ListAt(frame.Slot()))
 	}
 	for _, input := range shape.Inputs {
-		if !isVariable(input.Tree) || input.Spread || input.For != nil {
+		if !words.IsVariable(input.Tree) || input.Spread || input.For != nil {
 			panic(c.fail(input.Tree.Pos, "each input of an operator is a name"))
 		}
 		c.bind(input.Tree.Heads[0], formula.RelAt(frame.Slot()))

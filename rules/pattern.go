@@ -2,42 +2,17 @@ package rules
 
 import (
 	"slices"
-	"strconv"
 	"strings"
 	"unicode"
 
 	"github.com/planwright/planwright/dsl"
 	"github.com/planwright/planwright/dsl/algebra"
 	"github.com/planwright/planwright/dsl/formula"
+	"github.com/planwright/planwright/rules/internal/words"
 )
 
-// isVariable reports whether a pattern is a name for whatever stands there. A bare name is an operator only if it
-// has a label, or if the operator has no inputs.
-func isVariable(tree *dsl.Tree) bool {
-	word := tree.Word()
-	if word == "" || tree.Label != nil || literal(tree) != nil {
-		return false
-	}
-	op := algebra.Lookup(word)
-	return op == nil || op.Arity != 0
-}
-
-// literal gives the constant that a tree spells, or nil.
-func literal(tree *dsl.Tree) *algebra.Scalar {
-	switch tree.Word() {
-	case "true", "false":
-		return algebra.Bool(tree.Word() == "true")
-	case "null":
-		return algebra.Null(algebra.Type{})
-	}
-	if n, err := strconv.ParseInt(tree.Number, 10, 64); err == nil {
-		return algebra.Int(n)
-	}
-	return nil
-}
-
 func patternDepth(tree *dsl.Tree) int {
-	if isVariable(tree) {
+	if words.IsVariable(tree) {
 		return 0
 	}
 	depth := 0
@@ -51,7 +26,7 @@ func (c *compiler) roots(pattern *dsl.Tree) []*algebra.Op {
 	if pattern.SQL != nil {
 		return c.sqlRoots(pattern.SQL)
 	}
-	if isVariable(pattern) || len(pattern.Heads) == 0 || literal(pattern) != nil {
+	if words.IsVariable(pattern) || len(pattern.Heads) == 0 || words.Literal(pattern) != nil {
 		panic(c.fail(pattern.Pos, "a pattern begins with an operator, as in select[p](r)"))
 	}
 	return c.heads(pattern, c.mustOperator(pattern.Heads[0]).Scalar)
@@ -90,7 +65,7 @@ func sortOf(scalar bool) formula.Sort {
 func (c *compiler) needs(pattern *dsl.Tree, scalar bool) []opSet {
 	needs := make([]opSet, len(pattern.Inputs))
 	for i, input := range pattern.Inputs {
-		if !isVariable(input.Tree) && literal(input.Tree) == nil && input.Tree.SQL == nil {
+		if !words.IsVariable(input.Tree) && words.Literal(input.Tree) == nil && input.Tree.SQL == nil {
 			needs[i] = newOpSet(c.heads(input.Tree, scalar))
 		}
 	}
@@ -124,7 +99,7 @@ func (c *compiler) name(name dsl.Name, value formula.Expr) {
 
 // matchRel adds the steps that match a pattern against the relation in a slot. Parents is nil at the root.
 func (c *compiler) matchRel(tree *dsl.Tree, from int, parents []*algebra.Op) {
-	if isVariable(tree) {
+	if words.IsVariable(tree) {
 		c.name(tree.Heads[0], formula.RelAt(from))
 		return
 	}
@@ -162,7 +137,7 @@ func (c *compiler) matchRel(tree *dsl.Tree, from int, parents []*algebra.Op) {
 	}
 	for i, input := range fixed {
 		value := formula.Of[*algebra.Rel](func(env *formula.Env) *algebra.Rel { return env.Slots[node].Rel.Inputs[i] })
-		if isVariable(input.Tree) {
+		if words.IsVariable(input.Tree) {
 			c.name(input.Tree.Heads[0], value)
 		} else {
 			c.matchRel(input.Tree, c.hold(input.Tree, value), ops)
@@ -197,7 +172,7 @@ func (c *compiler) splitInputs(tree *dsl.Tree) (fixed []*dsl.Input, rest *dsl.Na
 		switch {
 		case input.For != nil:
 			panic(c.fail(input.For[0].Name.Pos, "`for` builds trees, and cannot stand in a pattern"))
-		case input.Spread && (i < len(tree.Inputs)-1 || !isVariable(input.Tree)):
+		case input.Spread && (i < len(tree.Inputs)-1 || !words.IsVariable(input.Tree)):
 			panic(c.fail(input.Tree.Pos, "in a pattern, ... follows a name that is the last input"))
 		case input.Spread:
 			return tree.Inputs[:i], &input.Tree.Heads[0]
@@ -238,7 +213,7 @@ func descend(ops opSet, from, to int, exact bool) func(formula.Of[bool]) formula
 
 // matchScalar adds the steps that match a pattern against the scalar in a slot.
 func (c *compiler) matchScalar(tree *dsl.Tree, node int) {
-	if want := literal(tree); want != nil {
+	if want := words.Literal(tree); want != nil {
 		c.require(tree.Pos, "", func(env *formula.Env) bool {
 			x := env.Slots[node].Scalar
 			return x.Op == algebra.Const && x.Value == want.Value && (want.Value.Null || x.Type.Kind == want.Type.Kind)
@@ -269,7 +244,7 @@ func (c *compiler) matchScalar(tree *dsl.Tree, node int) {
 			}
 			return x.Args[i]
 		})
-		if isVariable(input.Tree) {
+		if words.IsVariable(input.Tree) {
 			c.name(input.Tree.Heads[0], value)
 		} else {
 			c.matchScalar(input.Tree, c.hold(input.Tree, value))

@@ -11,6 +11,7 @@ import (
 	"github.com/planwright/planwright/dsl/formula"
 	"github.com/planwright/planwright/dsl/notation"
 	"github.com/planwright/planwright/dsl/sqlgen"
+	"github.com/planwright/planwright/rules/internal/words"
 )
 
 // Part names the part of a rule at which it stopped.
@@ -89,7 +90,7 @@ func (r *Rule) progress(i int, env *formula.Env) *Progress {
 		p.Part, p.Text = InRepeat, "a hole"
 	case tree == nil:
 		p.Part = InReplacement
-	case isVariable(tree):
+	case words.IsVariable(tree):
 		p.Part, p.Text = InRepeat, tree.Word()
 	case tree.Pos != s.at:
 		p.Part, p.Text = InRepeat, tree.Subscripts[slices.IndexFunc(tree.Subscripts, func(e dsl.Expr) bool { return e.Pos == s.at })].Text

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/planwright/planwright/dsl"
+	"github.com/planwright/planwright/rules/internal/words"
 )
 
 // warnOfShadows reports each rule that can never fire, because an earlier one takes all that it would match.
@@ -37,10 +38,10 @@ func subsumes(general, special *dsl.Tree, seen map[string]bool) bool {
 		seen[name] = true
 		return !repeated
 	}
-	if isVariable(general) {
+	if words.IsVariable(general) {
 		return isNew(general.Word())
 	}
-	if isVariable(special) || general.SQL != nil || special.SQL != nil || slices.ContainsFunc(general.Subscripts, func(sub dsl.Expr) bool { return quotedIn(sub) != nil }) ||
+	if words.IsVariable(special) || general.SQL != nil || special.SQL != nil || slices.ContainsFunc(general.Subscripts, func(sub dsl.Expr) bool { return quotedIn(sub) != nil }) ||
 		general.Number != special.Number {
 		return false
 	}

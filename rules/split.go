@@ -7,6 +7,7 @@ import (
 	"github.com/planwright/planwright/dsl"
 	"github.com/planwright/planwright/dsl/algebra"
 	"github.com/planwright/planwright/dsl/formula"
+	"github.com/planwright/planwright/rules/internal/words"
 )
 
 // splits holds the `split` declarations by the aggregate's name and number of arguments.
@@ -44,7 +45,7 @@ func (s splits) declare(file *dsl.File, split *dsl.Split) error {
 
 // checkStage checks a tree in which the names may stand inside an aggregate, and only there.
 func checkStage(file *dsl.File, tree *dsl.Tree, names []string, aggregated bool) error {
-	if literal(tree) != nil {
+	if words.Literal(tree) != nil {
 		return nil
 	}
 	if word := tree.Word(); word != "" {
@@ -172,7 +173,7 @@ func (s splits) stages(e env, aggs list) *formula.Stages {
 
 // instantiate builds a checked tree, putting what place gives in the stead of each aggregate.
 func instantiate(tree *dsl.Tree, names map[string]scalar, place func(call scalar) scalar) scalar {
-	if value := literal(tree); value != nil {
+	if value := words.Literal(tree); value != nil {
 		return value
 	}
 	if word := tree.Word(); word != "" {

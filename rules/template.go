@@ -6,13 +6,14 @@ import (
 	"github.com/planwright/planwright/dsl"
 	"github.com/planwright/planwright/dsl/algebra"
 	"github.com/planwright/planwright/dsl/formula"
+	"github.com/planwright/planwright/rules/internal/words"
 )
 
 // build compiles a tree of either sort. A relation comes out as nil if it has a union of no inputs: the rule then
 // does not fire.
 func (c *compiler) build(tree *dsl.Tree) formula.Expr {
 	c.grow(tree, 1)
-	if value := literal(tree); value != nil {
+	if value := words.Literal(tree); value != nil {
 		return formula.Constant(value)
 	}
 	if tree.SQL != nil && tree.Label == nil {

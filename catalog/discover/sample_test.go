@@ -49,6 +49,7 @@ var forumQueries = []string{
 	"member m, post p WHERE m.id = p.member_id AND fame > 100",
 	"member m, post p WHERE m.id = p.member_id AND fame > 100 AND score > 20",
 	"member m, post p WHERE m.id = p.member_id AND fame < 3 AND score > 5",
+	"post p WHERE member_id IN (SELECT id FROM member WHERE fame > 100)",
 	"post p, prize z WHERE p.member_id = z.winner_id",
 	"post p, prize z WHERE p.member_id = z.winner_id AND year = 2001 AND score < 50",
 	"member m, post p, prize z WHERE m.id = p.member_id AND m.id = z.winner_id AND fame < 1000",

@@ -22,10 +22,7 @@ The database needs the schema and its indexes. Each query is only explained ther
 	}
 	var options setup.Options
 	inputs := input.Options{Extensions: []string{".sql", ".jsonl"}}
-	options.AddCatalogFlags(cmd)
-	options.AddRuleFlags(cmd)
-	options.AddModelFlags(cmd)
-	options.AddSearchFlags(cmd)
+	options.AddPlanningFlags(cmd)
 	inputs.AddFlags(cmd)
 	format := setup.Format(cmd, report.Text, report.JSON)
 	dsn := cmd.Flags().String("dsn", "", "the PostgreSQL database, as a `DSN`")

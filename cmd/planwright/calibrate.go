@@ -22,10 +22,7 @@ a model that extends the old one. No site is changed.`,
   planwright optimize queries/ -c catalog.yaml --model calibrated.cost
   planwright calibrate queries/ --model mine.cost --set t_seek=1e-4 --out today.cost`,
 	}
-	options.AddCatalogFlags(cmd)
-	options.AddRuleFlags(cmd)
-	options.AddModelFlags(cmd)
-	options.AddSearchFlags(cmd)
+	options.AddPlanningFlags(cmd)
 	inputs.AddFlags(cmd)
 	format := setup.Format(cmd, report.Text, report.JSON)
 	flags := cmd.Flags()

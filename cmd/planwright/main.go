@@ -131,8 +131,13 @@ func flagError(cmd *cobra.Command, err error) error {
 	return fmt.Errorf("%w\nsee \"%s --help\"", err, cmd.CommandPath())
 }
 
+// release is set by the linker in a release's archives. Any other build has the version that Go gives it: a tag, or a commit.
+var release string
+
 func version() string {
-	if info, ok := debug.ReadBuildInfo(); ok && info.Main.Version != "" {
+	if info, ok := debug.ReadBuildInfo(); release != "" {
+		return release
+	} else if ok && info.Main.Version != "" {
 		return info.Main.Version
 	}
 	return "(devel)"

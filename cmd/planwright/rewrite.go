@@ -25,10 +25,7 @@ One of another kind, or that fails, comes out as it went in, and is reported.`,
 	var options setup.Options
 	var job rewriting.Job
 	inputs := input.Options{Extensions: []string{".sql", ".jsonl"}}
-	options.AddCatalogFlags(cmd)
-	options.AddRuleFlags(cmd)
-	options.AddModelFlags(cmd)
-	options.AddSearchFlags(cmd)
+	options.AddPlanningFlags(cmd)
 	inputs.AddFlags(cmd)
 	job.Batch.AddFlags(cmd)
 	job.Explain.AddFlags(cmd)

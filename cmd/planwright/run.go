@@ -45,10 +45,7 @@ A site with no dsn is an embedded SQLite database, filled from the data files. N
   planwright run saved.plan --site east=postgres://reader@localhost/shop`,
 		RunE: r.run,
 	}
-	r.setup.AddCatalogFlags(cmd)
-	r.setup.AddRuleFlags(cmd)
-	r.setup.AddModelFlags(cmd)
-	r.setup.AddSearchFlags(cmd)
+	r.setup.AddPlanningFlags(cmd)
 	r.counts.AddFlag(cmd)
 	r.inputs.AddFlags(cmd)
 	r.batch.AddFlags(cmd)

@@ -43,8 +43,8 @@ func withProof(ctx context.Context, set *rules.Set, rule *rules.Rule, options Op
 	if len(found.Suspects) == 0 {
 		return result, nil
 	}
-	options.suspects, options.Trials = found.Suspects, MinTrials
-	again, err := try(ctx, set, rule, options)
+	options.Trials = MinTrials
+	again, err := try(ctx, set, rule, options, found.Suspects)
 	if again.Verdict == Refuted {
 		result.Verdict, result.Reason, result.Counterexample = Refuted, "", again.Counterexample
 	}

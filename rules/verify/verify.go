@@ -61,8 +61,6 @@ type Options struct {
 	Solver       string
 	ProofTimeout time.Duration
 
-	// suspects are numbers on which a solver thinks that the rule goes wrong.
-	suspects []string
 	// rough leaves a counterexample as it was found, for tests of the verdict alone.
 	rough bool
 	// enough takes the place of [MinTrials].
@@ -107,7 +105,7 @@ type verifier struct {
 // Rule looks for a counterexample to one rule of a set, applied alone. Several calls may run at once. The error is
 // the context's, the database's or the solver's, and no verdict on the rule.
 func Rule(ctx context.Context, set *rules.Set, rule *rules.Rule, options Options) (Result, error) {
-	result, err := try(ctx, set, rule, options)
+	result, err := try(ctx, set, rule, options, nil)
 	if err != nil || options.Solver == "" {
 		return result, err
 	} else if rule.Phases == nil || slices.Contains(set.Unbound, rule) {
@@ -117,7 +115,8 @@ func Rule(ctx context.Context, set *rules.Set, rule *rules.Rule, options Options
 	return withProof(ctx, set, rule, options, result)
 }
 
-func try(ctx context.Context, set *rules.Set, rule *rules.Rule, options Options) (result Result, err error) {
+// try runs the trials. Suspects are numbers on which a solver thinks that the rule goes wrong.
+func try(ctx context.Context, set *rules.Set, rule *rules.Rule, options Options, suspects []string) (result Result, err error) {
 	switch {
 	case rule.Phases == nil:
 		return Result{Verdict: Untested, Reason: "a policy or a lint does not claim to keep a result"}, nil
@@ -137,7 +136,7 @@ func try(ctx context.Context, set *rules.Set, rule *rules.Rule, options Options)
 		hunt: hunt{subject: subject, random: random, seen: map[uint64]bool{}, had: tally{}},
 		db:   db, rough: options.rough, compared: map[uint64]bool{}, inhabited: tableSet{},
 	}
-	v.suspect(options.suspects)
+	v.suspect(suspects)
 	v.filler = &filler{subject.domains, subject.schema, random, func(x *algebra.Scalar) bool { return db.holds(ctx, x) }, map[*algebra.Column]algebra.List{}}
 	example, err := v.search(ctx, cmp.Or(options.Trials, DefaultTrials))
 	if err = cmp.Or(context.Cause(ctx), err); err != nil {

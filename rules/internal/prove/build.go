@@ -10,13 +10,14 @@ import (
 	"github.com/planwright/planwright/dsl/diag"
 	"github.com/planwright/planwright/dsl/formula"
 	"github.com/planwright/planwright/dsl/sql"
+	"github.com/planwright/planwright/rules/internal/words"
 )
 
 // build gives what a replacement makes, and requires that to be a valid tree.
 func (c *ruleCase) build(tree *dsl.Tree, s scope) value {
 	switch {
-	case literalOf(tree) != nil:
-		return c.literal(literalOf(tree))
+	case words.Literal(tree) != nil:
+		return c.literal(words.Literal(tree))
 	case tree.SQL != nil:
 		return c.fromSQL(tree.SQL, s, false)
 	case tree.Word() != "":

@@ -179,9 +179,10 @@ func (c *ruleCase) iterateRelations(function string, parts []*relation, name str
 	var tests []term
 	for _, part := range parts {
 		result := body(s.with(name, relationValue(part)))
-		if function == "all" {
+		switch function { // these stop early
+		case "all":
 			s = s.where(result.term)
-		} else if function == "any" || function == "none" {
+		case "any", "none":
 			s = s.where(not(result.term))
 		}
 		if tests = append(tests, result.term); function == "map" {

@@ -271,7 +271,12 @@ func (c *ruleCase) require(goal term, claim string, lemmas ...term) {
 		return
 	}
 	if c.solver.comment("Goal: " + claim + "."); !c.refutes(c.noteSuspects, append(lemmas, not(goal))...) {
-		panic(obstacle{reason: "its guards do not show that " + claim})
+		reason := "its guards do not show that " + claim
+		if c.solver.comment("Is that for something volatile?"); !c.rule.OfExpression() && claim != evaluatedOnce &&
+			c.refutes(func() {}, append(lemmas, not(goal), "nothing_varies")...) {
+			reason += ", where something is volatile, as random() is"
+		}
+		panic(obstacle{reason: reason})
 	}
 }
 

@@ -146,9 +146,10 @@ func (c *ruleCase) compare(operator string, a, b value, s scope) term {
 
 func (c *ruleCase) conditional(n *ast.ConditionalNode, s scope) value {
 	test := c.condition(n.Cond, s)
-	if test == yes {
+	switch test {
+	case yes:
 		return c.evaluate(n.Exp1, s)
-	} else if test == no {
+	case no:
 		return c.evaluate(n.Exp2, s)
 	}
 	a, b := c.evaluate(n.Exp1, s.where(test)), c.evaluate(n.Exp2, s.where(not(test)))

@@ -2,12 +2,12 @@ package prove
 
 import (
 	"fmt"
-	"strconv"
 	"strings"
 
 	"github.com/planwright/planwright/dsl"
 	"github.com/planwright/planwright/dsl/algebra"
 	"github.com/planwright/planwright/dsl/formula"
+	"github.com/planwright/planwright/rules/internal/words"
 )
 
 // mostParts bounds the inputs of a union that a pattern leaves open.
@@ -15,18 +15,17 @@ const mostParts = 3
 
 // match gives the most general tree that a pattern matches, and binds its names.
 func (c *ruleCase) match(tree *dsl.Tree, isScalar bool, s scope) (v value) {
-	word := tree.Word()
-	switch op := algebra.Lookup(word); {
+	switch {
 	case tree.SQL != nil && tree.Label == nil && isScalar:
 		return c.fromSQL(tree.SQL, s, true)
 	case tree.SQL != nil:
 		panic(gap("a query in SQL, or a label on SQL; the notation has its operators"))
-	case literalOf(tree) != nil:
-		return c.matchLiteral(literalOf(tree), "is_whole")
-	case word != "" && tree.Label == nil && (op == nil || op.Arity != 0) && isScalar:
-		return c.matchName(word, formula.Scalar, s)
-	case word != "" && tree.Label == nil && (op == nil || op.Arity != 0):
-		return c.matchName(word, formula.Relation, s)
+	case words.Literal(tree) != nil:
+		return c.matchLiteral(words.Literal(tree), "is_whole")
+	case words.IsVariable(tree) && isScalar:
+		return c.matchName(tree.Word(), formula.Scalar, s)
+	case words.IsVariable(tree):
+		return c.matchName(tree.Word(), formula.Relation, s)
 	}
 	op := algebra.Lookup(tree.Heads[c.choose(len(tree.Heads))].Text)
 	if len(tree.Heads) > 1 {
@@ -41,19 +40,6 @@ func (c *ruleCase) match(tree *dsl.Tree, isScalar bool, s scope) (v value) {
 		s.names[tree.Label.Text] = v
 	}
 	return v
-}
-
-func literalOf(tree *dsl.Tree) *algebra.Scalar {
-	switch tree.Word() {
-	case "true", "false":
-		return algebra.Bool(tree.Word() == "true")
-	case "null":
-		return algebra.Null(algebra.Type{})
-	}
-	if n, err := strconv.ParseInt(tree.Number, 10, 64); err == nil {
-		return algebra.Int(n)
-	}
-	return nil
 }
 
 // matchName gives anything of a sort; or, for a name that is used again, the same, which must then be deterministic.

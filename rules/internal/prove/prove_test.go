@@ -27,11 +27,11 @@ func check(t *testing.T, err error) {
 }
 
 // each tries to prove the rules of a file, or with no path the standard ones.
-func each(t *testing.T, solver, path string, judge func(*testing.T, *rules.Rule, Result)) {
-	program := provetest.Solver(t, solver)
+func each(t *testing.T, path string, judge func(*testing.T, *rules.Rule, Result)) {
+	program := provetest.Solver(t, "z3")
 	set, err := rules.Load(rules.Options{Files: strings.Fields(path)})
 	check(t, err)
-	t.Run(solver+" "+filepath.Base(path), func(t *testing.T) {
+	t.Run(filepath.Base(path), func(t *testing.T) {
 		for _, rule := range set.Rules {
 			if rule.Standard && path != "" {
 				continue
@@ -50,7 +50,7 @@ func each(t *testing.T, solver, path string, judge func(*testing.T, *rules.Rule,
 }
 
 func TestRightRulesAreProved(t *testing.T) {
-	each(t, "z3", "testdata/right.rules", func(t *testing.T, _ *rules.Rule, result Result) {
+	each(t, "testdata/right.rules", func(t *testing.T, _ *rules.Rule, result Result) {
 		if !result.Proved {
 			t.Error(result.Reason)
 		}
@@ -58,7 +58,7 @@ func TestRightRulesAreProved(t *testing.T) {
 }
 
 func TestAFailureSaysWhy(t *testing.T) {
-	each(t, "z3", "testdata/unproved.rules", func(t *testing.T, rule *rules.Rule, result Result) {
+	each(t, "testdata/unproved.rules", func(t *testing.T, rule *rules.Rule, result Result) {
 		if result.Proved || !strings.Contains(result.Reason, rule.Doc) {
 			t.Errorf("got %q, want %q", result.Reason, rule.Doc)
 		}
@@ -67,7 +67,7 @@ func TestAFailureSaysWhy(t *testing.T) {
 
 func TestNoWrongRuleIsProved(t *testing.T) {
 	for _, path := range []string{"testdata/wrong.rules", "../../verify/testdata/wrong.rules", "../../verify/testdata/wrong_sql.rules"} {
-		each(t, "z3", path, func(t *testing.T, rule *rules.Rule, result Result) {
+		each(t, path, func(t *testing.T, rule *rules.Rule, result Result) {
 			if result.Proved {
 				t.Error(rule.Text)
 			}
@@ -93,7 +93,7 @@ func TestStandardRules(t *testing.T) {
 	var mutex sync.Mutex
 	var proved []string
 	logical, logicalProved := 0, 0
-	each(t, "z3", "", func(_ *testing.T, rule *rules.Rule, result Result) {
+	each(t, "", func(_ *testing.T, rule *rules.Rule, result Result) {
 		mutex.Lock()
 		defer mutex.Unlock()
 		if result.Proved {

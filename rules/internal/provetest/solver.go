@@ -1,4 +1,3 @@
-// Package provetest finds the solver for tests.
 package provetest
 
 import (

@@ -74,7 +74,7 @@ func (p *Pattern) mayMatch(pattern, x *algebra.Scalar) bool {
 		return x.Op == algebra.Const
 	case pattern.Op.IsComparison() && x.Op.IsComparison():
 		a, b := pattern.Args[0], pattern.Args[1]
-		if !(p.mayMatch(a, x.Args[0]) && p.mayMatch(b, x.Args[1]) || p.mayMatch(a, x.Args[1]) && p.mayMatch(b, x.Args[0])) {
+		if fits := p.mayMatch(a, x.Args[0]) && p.mayMatch(b, x.Args[1]) || p.mayMatch(a, x.Args[1]) && p.mayMatch(b, x.Args[0]); !fits {
 			return false
 		}
 	}

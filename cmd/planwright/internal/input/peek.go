@@ -15,7 +15,8 @@ func Peek(items iter.Seq[Item], look func(Item)) iter.Seq[Item] {
 	}()
 	return func(yield func(Item) bool) {
 		defer stop()
-		for item, found := <-first; found && yield(item); item, found = next() {
+		for item, found := <-first; found && yield(item); {
+			item, found = next()
 		}
 	}
 }

@@ -35,6 +35,14 @@ type Options struct {
 	params      []string
 }
 
+// AddPlanningFlags declares the flags of the catalog, the rules, the model and the search.
+func (o *Options) AddPlanningFlags(cmd *cobra.Command) {
+	o.AddCatalogFlags(cmd)
+	o.AddRuleFlags(cmd)
+	o.AddModelFlags(cmd)
+	o.AddSearchFlags(cmd)
+}
+
 // AddCatalogFlags declares -c and --site, and makes a catalog necessary.
 func (o *Options) AddCatalogFlags(cmd *cobra.Command) {
 	o.command = cmd

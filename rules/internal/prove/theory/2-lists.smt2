@@ -120,6 +120,10 @@
 ; A list that has some members of another.
 (define-fun part_of ((xs Scalars) (ys Scalars)) Bool (and (sublist xs ys) (within (all_read xs) (all_read ys))))
 
+; This is never assumed in a proof. It only helps to say why one has failed.
+(define-fun nothing_varies () Bool (and (forall ((x Scalar)) (! (not (volatile x)) :pattern ((volatile x))))
+  (forall ((r Rel)) (! (deterministic r) :pattern ((deterministic r))))))
+
 ; What a volatile expression came from, if the rule has only written some definitions into it.
 (declare-fun origin (Scalar) Scalar)
 

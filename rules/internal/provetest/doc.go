@@ -1,0 +1,2 @@
+// Package provetest finds the solver for tests.
+package provetest
