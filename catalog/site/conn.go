@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"time"
 
 	"github.com/planwright/planwright/dsl/algebra"
 	"github.com/planwright/planwright/dsl/sqlgen"
@@ -164,6 +165,9 @@ func Queue(ctx context.Context, c Conn, sql string) error {
 	}
 	return c.Exec(ctx, sql)
 }
+
+// patience is how long a server has to cancel a statement or to say goodbye.
+const patience = time.Second
 
 // Transact runs work in a transaction, which is committed if work succeeds and rolled back if not.
 func Transact(ctx context.Context, c Conn, work func() error) error {

@@ -1,3 +1,5 @@
+//go:build !wasm
+
 package site
 
 import (
@@ -21,8 +23,6 @@ import (
 const (
 	// connectTimeout holds where a DSN has no connect_timeout.
 	connectTimeout = 10 * time.Second
-	// patience is how long a server has to cancel a statement or to say goodbye.
-	patience = time.Second
 	// copyChunk is the most bytes of rows in one message.
 	copyChunk = 32 << 10
 )

@@ -5,26 +5,25 @@ import (
 	"errors"
 
 	"github.com/shopspring/decimal"
-	"modernc.org/sqlite"
 
 	"github.com/planwright/planwright/dsl/algebra"
 )
 
-func aggregates() map[string]func() sqlite.AggregateFunction {
-	summing := func(squares bool, result func(*sums) (decimal.Decimal, bool, error)) func() sqlite.AggregateFunction {
-		return func() sqlite.AggregateFunction { return &sums{wantSquares: squares, result: result} }
+func aggregates() map[string]func() aggregate {
+	summing := func(squares bool, result func(*sums) (decimal.Decimal, bool, error)) func() aggregate {
+		return func() aggregate { return &sums{wantSquares: squares, result: result} }
 	}
-	spread := func(lost int64, root bool) func() sqlite.AggregateFunction {
+	spread := func(lost int64, root bool) func() aggregate {
 		return summing(true, func(s *sums) (decimal.Decimal, bool, error) { return s.spread(lost, root) })
 	}
-	return map[string]func() sqlite.AggregateFunction{
-		"pg_single":    func() sqlite.AggregateFunction { return &single{} },
-		"pg_bit_or":    func() sqlite.AggregateFunction { return &bitUnion{} },
-		"pg_sum":       func() sqlite.AggregateFunction { return &floatSum[float64]{} },
-		"pg_avg":       func() sqlite.AggregateFunction { return &floatSum[float64]{mean: true} },
-		"pg_sum_real":  func() sqlite.AggregateFunction { return &floatSum[float32]{} },
-		"interval_sum": func() sqlite.AggregateFunction { return &spans{} },
-		"interval_avg": func() sqlite.AggregateFunction { return &spans{mean: true} },
+	return map[string]func() aggregate{
+		"pg_single":    func() aggregate { return &single{} },
+		"pg_bit_or":    func() aggregate { return &bitUnion{} },
+		"pg_sum":       func() aggregate { return &floatSum[float64]{} },
+		"pg_avg":       func() aggregate { return &floatSum[float64]{mean: true} },
+		"pg_sum_real":  func() aggregate { return &floatSum[float32]{} },
+		"interval_sum": func() aggregate { return &spans{} },
+		"interval_avg": func() aggregate { return &spans{mean: true} },
 		"dec_sum":      summing(false, func(s *sums) (decimal.Decimal, bool, error) { return s.total, true, nil }),
 		"dec_avg": summing(false, func(s *sums) (decimal.Decimal, bool, error) {
 			mean, err := divide(algebra.Div, s.total, decimal.NewFromInt(s.count))
@@ -45,11 +44,11 @@ type sums struct {
 	result         func(*sums) (value decimal.Decimal, defined bool, err error)
 }
 
-func (s *sums) Step(_ *sqlite.FunctionContext, args []driver.Value) error {
+func (s *sums) Step(_ *callContext, args []driver.Value) error {
 	return s.take(args[0], 1, decimal.Decimal.Add)
 }
 
-func (s *sums) WindowInverse(_ *sqlite.FunctionContext, args []driver.Value) error {
+func (s *sums) WindowInverse(_ *callContext, args []driver.Value) error {
 	return s.take(args[0], -1, decimal.Decimal.Sub)
 }
 
@@ -72,7 +71,7 @@ func (s *sums) take(v driver.Value, rows int64, combine func(a, b decimal.Decima
 	return nil
 }
 
-func (s *sums) WindowValue(*sqlite.FunctionContext) (driver.Value, error) {
+func (s *sums) WindowValue(*callContext) (driver.Value, error) {
 	if s.count == 0 {
 		return nil, nil
 	}
@@ -91,7 +90,7 @@ func (s *sums) WindowValue(*sqlite.FunctionContext) (driver.Value, error) {
 	return spell(value), nil
 }
 
-func (*sums) Final(*sqlite.FunctionContext) {}
+func (*sums) Final(*callContext) {}
 
 // spread gives the variance with some degrees of freedom lost, or its root.
 func (s *sums) spread(lost int64, root bool) (decimal.Decimal, bool, error) {
@@ -117,9 +116,9 @@ type spans struct {
 	mean  bool
 }
 
-func (s *spans) Step(_ *sqlite.FunctionContext, args []driver.Value) error { return s.take(args[0], 1) }
+func (s *spans) Step(_ *callContext, args []driver.Value) error { return s.take(args[0], 1) }
 
-func (s *spans) WindowInverse(_ *sqlite.FunctionContext, args []driver.Value) error {
+func (s *spans) WindowInverse(_ *callContext, args []driver.Value) error {
 	return s.take(args[0], -1)
 }
 
@@ -135,7 +134,7 @@ func (s *spans) take(v driver.Value, sign int64) error {
 	return err
 }
 
-func (s *spans) WindowValue(*sqlite.FunctionContext) (driver.Value, error) {
+func (s *spans) WindowValue(*callContext) (driver.Value, error) {
 	switch {
 	case s.count == 0:
 		return nil, nil
@@ -145,7 +144,7 @@ func (s *spans) WindowValue(*sqlite.FunctionContext) (driver.Value, error) {
 	return s.total.Datum().Text, nil
 }
 
-func (*spans) Final(*sqlite.FunctionContext) {}
+func (*spans) Final(*callContext) {}
 
 // single gives the value of the only row.
 type single struct {
@@ -153,7 +152,7 @@ type single struct {
 	met   bool
 }
 
-func (s *single) Step(_ *sqlite.FunctionContext, args []driver.Value) error {
+func (s *single) Step(_ *callContext, args []driver.Value) error {
 	if s.met {
 		return errors.New("more than one row returned by a subquery used as an expression")
 	}
@@ -161,11 +160,11 @@ func (s *single) Step(_ *sqlite.FunctionContext, args []driver.Value) error {
 	return nil
 }
 
-func (s *single) WindowInverse(*sqlite.FunctionContext, []driver.Value) error {
+func (s *single) WindowInverse(*callContext, []driver.Value) error {
 	*s = single{}
 	return nil
 }
 
-func (s *single) WindowValue(*sqlite.FunctionContext) (driver.Value, error) { return s.value, nil }
+func (s *single) WindowValue(*callContext) (driver.Value, error) { return s.value, nil }
 
-func (*single) Final(*sqlite.FunctionContext) {}
+func (*single) Final(*callContext) {}

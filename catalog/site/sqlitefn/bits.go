@@ -3,14 +3,12 @@ package sqlitefn
 import (
 	"database/sql/driver"
 	"errors"
-
-	"modernc.org/sqlite"
 )
 
 // bitUnion is bit_or.
 type bitUnion struct{ bits driver.Value }
 
-func (u *bitUnion) Step(_ *sqlite.FunctionContext, args []driver.Value) error {
+func (u *bitUnion) Step(_ *callContext, args []driver.Value) error {
 	if next, ok := args[0].(int64); ok {
 		bits, _ := u.bits.(int64)
 		u.bits = bits | next
@@ -20,10 +18,10 @@ func (u *bitUnion) Step(_ *sqlite.FunctionContext, args []driver.Value) error {
 	return nil
 }
 
-func (*bitUnion) WindowInverse(*sqlite.FunctionContext, []driver.Value) error {
+func (*bitUnion) WindowInverse(*callContext, []driver.Value) error {
 	return errors.New("a row cannot leave a bit_or")
 }
 
-func (u *bitUnion) WindowValue(*sqlite.FunctionContext) (driver.Value, error) { return u.bits, nil }
+func (u *bitUnion) WindowValue(*callContext) (driver.Value, error) { return u.bits, nil }
 
-func (*bitUnion) Final(*sqlite.FunctionContext) {}
+func (*bitUnion) Final(*callContext) {}

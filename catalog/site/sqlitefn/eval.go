@@ -9,8 +9,6 @@ import (
 	"strings"
 	"sync"
 
-	"modernc.org/sqlite"
-
 	"github.com/planwright/planwright/dsl/algebra"
 	"github.com/planwright/planwright/dsl/algebra/logic"
 	"github.com/planwright/planwright/dsl/sql"
@@ -20,7 +18,7 @@ import (
 var operations sync.Map
 
 // evaluate is pg_eval(signature, arguments…).
-func evaluate(_ *sqlite.FunctionContext, args []driver.Value) (driver.Value, error) {
+func evaluate(_ *callContext, args []driver.Value) (driver.Value, error) {
 	if len(args) == 0 {
 		return nil, errors.New("pg_eval needs a signature")
 	}

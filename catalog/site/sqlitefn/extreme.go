@@ -5,8 +5,6 @@ import (
 	"database/sql/driver"
 	"errors"
 	"strings"
-
-	"modernc.org/sqlite"
 )
 
 // collationNamed gives one of our collations, and for any other name the order of bytes.
@@ -22,8 +20,8 @@ func collationNamed(name driver.Value) func(a, b string) int {
 
 // extreme defines pg_greatest(collation, values…) for a direction of 1, and pg_least for -1. Unlike SQLite's max and
 // min, they pass over NULL.
-func extreme(direction int) func(*sqlite.FunctionContext, []driver.Value) (driver.Value, error) {
-	return func(_ *sqlite.FunctionContext, args []driver.Value) (best driver.Value, err error) {
+func extreme(direction int) func(*callContext, []driver.Value) (driver.Value, error) {
+	return func(_ *callContext, args []driver.Value) (best driver.Value, err error) {
 		if len(args) == 0 {
 			return nil, errors.New("the name of a collation comes first")
 		}

@@ -4,8 +4,6 @@ import (
 	"database/sql/driver"
 	"errors"
 	"math"
-
-	"modernc.org/sqlite"
 )
 
 var errFloatOverflow = errors.New("value out of range: overflow")
@@ -44,21 +42,21 @@ type floatSum[F float32 | float64] struct {
 	mean   bool
 }
 
-func (s *floatSum[F]) Step(_ *sqlite.FunctionContext, args []driver.Value) error {
+func (s *floatSum[F]) Step(_ *callContext, args []driver.Value) error {
 	if args[0] != nil {
 		s.values = append(s.values, F(float(args[0])))
 	}
 	return nil
 }
 
-func (s *floatSum[F]) WindowInverse(_ *sqlite.FunctionContext, args []driver.Value) error {
+func (s *floatSum[F]) WindowInverse(_ *callContext, args []driver.Value) error {
 	if args[0] != nil && len(s.values) > 0 {
 		s.values, s.added, s.total = s.values[1:], 0, 0
 	}
 	return nil
 }
 
-func (s *floatSum[F]) WindowValue(*sqlite.FunctionContext) (driver.Value, error) {
+func (s *floatSum[F]) WindowValue(*callContext) (driver.Value, error) {
 	for ; s.added < len(s.values); s.added++ {
 		sum := s.total + s.values[s.added]
 		if _, err := floatResult(float64(sum), float64(s.total), float64(s.values[s.added])); err != nil {
@@ -75,4 +73,4 @@ func (s *floatSum[F]) WindowValue(*sqlite.FunctionContext) (driver.Value, error)
 	return float64(s.total), nil
 }
 
-func (*floatSum[F]) Final(*sqlite.FunctionContext) {}
+func (*floatSum[F]) Final(*callContext) {}

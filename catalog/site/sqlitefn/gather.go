@@ -8,7 +8,6 @@ import (
 	"strings"
 
 	"github.com/shopspring/decimal"
-	"modernc.org/sqlite"
 
 	"github.com/planwright/planwright/dsl/algebra"
 )
@@ -43,12 +42,12 @@ type gathered struct {
 	result    func(rows []pair) (driver.Value, error) // of one row or more
 }
 
-func gatheringAggregates() map[string]func() sqlite.AggregateFunction {
-	of := func(result func([]pair) (driver.Value, error)) func() sqlite.AggregateFunction {
-		return func() sqlite.AggregateFunction { return &gathered{result: result} }
+func gatheringAggregates() map[string]func() aggregate {
+	of := func(result func([]pair) (driver.Value, error)) func() aggregate {
+		return func() aggregate { return &gathered{result: result} }
 	}
-	all := map[string]func() sqlite.AggregateFunction{
-		"pg_array_agg":           func() sqlite.AggregateFunction { return &gathered{keepNulls: true, result: spellArray} },
+	all := map[string]func() aggregate{
+		"pg_array_agg":           func() aggregate { return &gathered{keepNulls: true, result: spellArray} },
 		"pg_string_agg":          of(joinTexts),
 		"pg_string_agg_distinct": of(func(rows []pair) (driver.Value, error) { return joinTexts(withoutRepeats(rows)) }),
 		"pg_percentile_cont":     of(interpolate),
@@ -67,7 +66,7 @@ func gatheringAggregates() map[string]func() sqlite.AggregateFunction {
 	return all
 }
 
-func (g *gathered) Step(_ *sqlite.FunctionContext, args []driver.Value) error {
+func (g *gathered) Step(_ *callContext, args []driver.Value) error {
 	if len(args) == 0 {
 		return errors.New("the aggregate needs an argument")
 	}
@@ -82,7 +81,7 @@ func (g *gathered) Step(_ *sqlite.FunctionContext, args []driver.Value) error {
 	return nil
 }
 
-func (g *gathered) WindowInverse(_ *sqlite.FunctionContext, args []driver.Value) error {
+func (g *gathered) WindowInverse(_ *callContext, args []driver.Value) error {
 	if len(g.rows) > 0 && (args[0] != nil || g.keepNulls) {
 		g.size -= g.rows[0].size()
 		g.rows = g.rows[1:]
@@ -90,14 +89,14 @@ func (g *gathered) WindowInverse(_ *sqlite.FunctionContext, args []driver.Value)
 	return nil
 }
 
-func (g *gathered) WindowValue(*sqlite.FunctionContext) (driver.Value, error) {
+func (g *gathered) WindowValue(*callContext) (driver.Value, error) {
 	if len(g.rows) == 0 {
 		return nil, nil
 	}
 	return g.result(g.rows)
 }
 
-func (*gathered) Final(*sqlite.FunctionContext) {}
+func (*gathered) Final(*callContext) {}
 
 func joinTexts(rows []pair) (driver.Value, error) {
 	parts, length := make([]string, 0, 2*len(rows)), 0

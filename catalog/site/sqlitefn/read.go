@@ -6,8 +6,6 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"modernc.org/sqlite"
-
 	"github.com/planwright/planwright/dsl/algebra"
 	"github.com/planwright/planwright/dsl/sql"
 )
@@ -15,7 +13,7 @@ import (
 var typeToRead = memoize(sql.ParseType)
 
 // read is pg_read(value, type), which gives our stored form of what another program has stored.
-func read(_ *sqlite.FunctionContext, args []driver.Value) (driver.Value, error) {
+func read(_ *callContext, args []driver.Value) (driver.Value, error) {
 	t, err := typeToRead(text(args[1]))
 	if err != nil {
 		return nil, err

@@ -1,19 +1,21 @@
+//go:build !wasm
+
 package sqlitefn
 
 import (
 	"database/sql/driver"
 	"errors"
 	"math/rand/v2"
-	"slices"
 	"sync"
 
 	"modernc.org/sqlite"
 )
 
-// function computes a value from arguments that are not NULL.
-type function func(args []driver.Value) (driver.Value, error)
-
-var errDivisionByZero = errors.New("division by zero")
+// Only this file names SQLite, which does not compile to WebAssembly.
+type (
+	callContext = sqlite.FunctionContext
+	aggregate   = sqlite.AggregateFunction
+)
 
 // Register adds the functions and collations to every SQLite connection that is opened from now on. Only the first
 // call does anything.
@@ -51,21 +53,4 @@ func registerAggregates(arguments int32, family map[string]func() sqlite.Aggrega
 		}))
 	}
 	return err
-}
-
-// definition is a function that is NULL whenever an argument is.
-type definition struct {
-	name    string
-	minArgs int
-	compute function
-}
-
-func (d definition) call(_ *sqlite.FunctionContext, args []driver.Value) (driver.Value, error) {
-	switch {
-	case len(args) < d.minArgs:
-		return nil, errors.New("too few arguments for " + d.name)
-	case slices.Contains(args, nil):
-		return nil, nil
-	}
-	return d.compute(args)
 }

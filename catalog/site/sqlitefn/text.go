@@ -9,8 +9,6 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"modernc.org/sqlite"
-
 	"github.com/planwright/planwright/dsl/algebra"
 	"github.com/planwright/planwright/dsl/sqlgen"
 )
@@ -138,7 +136,7 @@ func translate(args []driver.Value) (driver.Value, error) {
 }
 
 // format knows %s and %%. Its arguments are texts, and NULL is an empty one.
-func format(_ *sqlite.FunctionContext, args []driver.Value) (driver.Value, error) {
+func format(_ *callContext, args []driver.Value) (driver.Value, error) {
 	if len(args) == 0 || args[0] == nil {
 		return nil, nil
 	}
