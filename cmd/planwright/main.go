@@ -108,6 +108,7 @@ func rootCommand() *cobra.Command {
 		loadCommand(),
 		lspCommand(),
 		optimizeCommand(),
+		playgroundCommand(),
 		rewriteCommand(),
 		rulesCommand(),
 		runCommand(),

@@ -134,7 +134,7 @@ func (o *Options) Config() (config rewriter.Config, err error) {
 	if config.Timeout < 0 {
 		return config, errors.New("--timeout cannot be negative")
 	}
-	if config.Params, err = parseParams(o.params); err != nil {
+	if config.Params, err = ParseParams(o.params); err != nil {
 		return config, err
 	}
 	switch {
@@ -180,7 +180,8 @@ func (o *Options) readCatalog(load func(path string) (*catalog.Catalog, error)) 
 	return c, nil
 }
 
-func parseParams(settings []string) (map[string]float64, error) {
+// ParseParams reads the values of --set.
+func ParseParams(settings []string) (map[string]float64, error) {
 	params := map[string]float64{}
 	for _, setting := range settings {
 		name, text, _ := strings.Cut(setting, "=")

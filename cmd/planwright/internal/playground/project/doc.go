@@ -1,0 +1,2 @@
+// Package project has what a reader of the playground edits, and makes the presets from the repository's examples.
+package project
