@@ -38,7 +38,7 @@ func compile(chain []layer, library *formula.Library, options Options) (*Model, 
 	c.model = &Model{
 		Name: top.decl.Model.Name.Text, Doc: top.file.Doc(top.decl.Pos.Offset),
 		costs: map[*algebra.Op]*Formula{}, startups: map[*algebra.Op]*Formula{}, shares: map[*algebra.Op]*Formula{},
-		selectivity: map[string]*Formula{}, estimates: map[string]*Formula{},
+		selectivity: map[string]*Formula{}, estimates: map[string]*Formula{}, Lets: map[string]Let{},
 	}
 	for range options.slotsTaken {
 		c.frame.Slot()
@@ -200,7 +200,7 @@ func (c *compiler) compileStatement(title string, s statement, vars variables) *
 		known := &names{compiler: c, variables: vars, formula: f}
 		value, err := formula.CompileAs[float64](s.file, definition.Value, &formula.Scope{Library: c.library, Frame: &c.frame, Names: known})
 		c.fault(err)
-		f.parts = append(f.parts, part{definition.Name.Text, value, s.file, definition.Value, known.read})
+		f.parts = append(f.parts, part{definition.Name.Text, value, s.file, definition.Value, known.read, known.lets})
 	}
 	return f
 }
@@ -238,7 +238,7 @@ type names struct {
 	compiler   *compiler
 	variables  variables
 	formula    *Formula // nil where there are no variables
-	read       []input
+	read, lets []input
 	expanding  []string
 	expansions int
 }
@@ -255,7 +255,9 @@ func (n *names) Resolve(name string) (formula.Expr, error) {
 		}
 		n.expanding = append(n.expanding, name)
 		defer func() { n.expanding = n.expanding[:len(n.expanding)-1] }()
-		return formula.Compile(let.file, let.Let.Value, &formula.Scope{Library: c.library, Frame: &c.frame, Names: n})
+		value, err := formula.Compile(let.file, let.Let.Value, &formula.Scope{Library: c.library, Frame: &c.frame, Names: n})
+		n.noteLet(name, let.Let.Value.Text, value)
+		return value, err
 	} else if value, isParam := c.params[name]; isParam {
 		e = formula.Constant(value)
 	} else if n.variables != nil {
@@ -267,6 +269,25 @@ func (n *names) Resolve(name string) (formula.Expr, error) {
 		n.read = append(n.read, input{name, number})
 	}
 	return e, nil
+}
+
+// noteLet records a `let` that the formula reads, after those that it is made from.
+func (n *names) noteLet(name, text string, value formula.Expr) {
+	if slices.ContainsFunc(n.lets, func(seen input) bool { return seen.name == name }) {
+		return
+	}
+	switch value := value.(type) {
+	case formula.Of[float64]:
+		n.lets, n.compiler.model.Lets[name] = append(n.lets, input{name, value}), Let{Formula: text}
+	case formula.Of[bool]:
+		n.compiler.model.Lets[name] = Let{Formula: text, IsCondition: true}
+		n.lets = append(n.lets, input{name, func(env *formula.Env) float64 {
+			if value(env) {
+				return 1
+			}
+			return 0
+		}})
+	}
 }
 
 // note records what a variable makes the formula depend on.

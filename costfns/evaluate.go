@@ -8,6 +8,7 @@ import (
 
 	"github.com/planwright/planwright/catalog"
 	"github.com/planwright/planwright/dsl/algebra"
+	"github.com/planwright/planwright/dsl/formula"
 )
 
 // Term is one part of a cost, with what it was computed from.
@@ -161,6 +162,17 @@ func (e *Estimator) Terms(f *Formula) []Term {
 	for i := range f.parts {
 		p := &f.parts[i]
 		terms[i] = Term{p.name, min(p.value(&e.env), largest), p.source.Text, p.file.Source.Name, p.source.Pos.Line, e.inputs(p)}
+		for _, let := range p.lets {
+			if value, err := e.attempt(let.value); err == nil {
+				terms[i].Inputs = append(terms[i].Inputs, Param{Name: let.name, Value: value})
+			}
+		}
 	}
 	return terms
+}
+
+// attempt evaluates what may be undefined, as it stands in a branch that the formula did not take.
+func (e *Estimator) attempt(value formula.Of[float64]) (_ float64, err error) {
+	defer formula.Recover(&err)
+	return value(&e.env), nil
 }

@@ -12,6 +12,7 @@ type Model struct {
 	// Unit is what costs are counted in, or "".
 	Unit      string
 	Params    []Param
+	Lets      map[string]Let
 	Objective Objective
 
 	costs       map[*algebra.Op]*Formula
@@ -30,6 +31,13 @@ type Model struct {
 type Param struct {
 	Name, Doc string
 	Value     float64
+}
+
+// Let is an expression that a model has named. A [Term] that reads it has its value among its inputs.
+type Let struct {
+	Formula string
+	// IsCondition says that it is true or false, for which an input has 1 or 0.
+	IsCondition bool
 }
 
 // Objective is the weights of the sum that a model minimizes.
@@ -59,6 +67,7 @@ type part struct {
 	file   *dsl.File
 	source dsl.Expr
 	inputs []input
+	lets   []input
 }
 
 type input struct {
