@@ -10,6 +10,7 @@ import (
 	"github.com/planwright/planwright/dsl/diag"
 	"github.com/planwright/planwright/rewriter"
 	"github.com/planwright/planwright/rewriter/compare"
+	"github.com/planwright/planwright/rewriter/search"
 )
 
 func TestSpearman(t *testing.T) {
@@ -108,6 +109,69 @@ func TestSweepFindsEachChange(t *testing.T) {
 		}
 		if want := []string{"c until 0.495, at 51", "b until 50, at 150", "a until 1e+04, at 1.01e+04"}; !slices.Equal(got, want) {
 			t.Errorf("from %g: got %q, want %q", low, got, want)
+		}
+	}
+}
+
+// follow sweeps price from 0 to 100, and gives the one course.
+func follow(t *testing.T, config rewriter.Config, query diag.Source) *compare.Course {
+	t.Helper()
+	c, err := compare.New([]compare.Contender{{Name: "my", Config: config}}, compare.Options{})
+	if err != nil {
+		t.Fatal(err)
+	}
+	sweep, err := c.Sweep("price", 0, 100)
+	if err != nil {
+		t.Fatal(err)
+	}
+	courses, err := sweep.Follow(t.Context(), query)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return courses[0]
+}
+
+func TestPlansChangeWhereTheirCostsMeet(t *testing.T) {
+	const transfer = " * link.latency + bytes / link.bandwidth"
+	for ship, want := range map[string]string{
+		"price" + transfer:                     "c 0.49505 b 50 a",
+		"price * price" + transfer:             "c 0.703598 b 7.07107 a",
+		"100 / (price + 1)" + transfer:         "a 1 b",
+		"(price < 42.5 ? 1 : 1000)" + transfer: "b 42.5 a", // a jump
+		"price * link.latency":                 "a",        // all tie at 0
+		"price":                                "",         // all tie everywhere
+	} {
+		config := contest(t, 1).Contenders[0].Config
+		config.ModelSource.Text = "model my extends free {\nparam price = 1\ncost ship = " + ship + "\n}"
+		stretches := follow(t, config, wholeTable).Stretches
+		got := stretches[0].Plan.Moves[0].From
+		for _, s := range stretches[1:] {
+			got += fmt.Sprintf(" %.6g %s", s.From, s.Plan.Moves[0].From)
+		}
+		if want == "" && len(stretches) > 1 || want != "" && got != want {
+			t.Errorf("%s: got %q, want %q", ship, got, want)
+		}
+	}
+}
+
+// erratic joins two relations at each site in turn, whatever that costs.
+type erratic struct{ turns *int }
+
+func (e erratic) Choose(*search.Block) search.Program {
+	*e.turns++
+	return search.Program{Joins: []search.Join{{Left: 1, Right: 2, Site: []string{"a", "b", "c"}[*e.turns%3]}}}
+}
+
+func TestASearchThatMissesDoesNotMoveTheChanges(t *testing.T) {
+	config := contest(t, 1).Contenders[0].Config
+	config.Strategy, config.Strategies = "erratic", map[string]search.Strategy{"erratic": erratic{new(int)}}
+	stretches := follow(t, config, diag.Source{Name: "query", Text: "SELECT t.x FROM t JOIN t u ON t.x = u.x WHERE t.x <> u.x || 'a'"}).Stretches
+	if len(stretches) < 2 || len(stretches) > 3 || !slices.ContainsFunc(stretches, func(s compare.Stretch) bool { return s.Regret > 1.1 }) {
+		t.Fatalf("want a change or two, and the search's regret; got %+v", stretches)
+	}
+	for i, s := range stretches[1:] {
+		if before := stretches[i].ToCost; math.Abs(s.FromCost/before-1) > 1e-8 {
+			t.Errorf("at %g the cost jumps from %g to %g", s.From, before, s.FromCost)
 		}
 	}
 }

@@ -267,11 +267,9 @@ func (t *trial) judge(ctx context.Context, plans []*plan.Plan) {
 			}
 			candidate.RowErrors = append(candidate.RowErrors, c.rowErrors(p, result.Measures))
 		}
-		answers = appendNew(answers, result.Measures[len(result.Measures)-1].Rows)
+		answers = appendNew(answers, rowsOf(result))
 	}
-	if len(answers) > 1 {
-		out.Warnings = append(out.Warnings, fmt.Sprintf("the plans return different numbers of rows, %d and %d: a rule may be wrong", answers[0], answers[1]))
-	}
+	out.Warnings = append(out.Warnings, disagreement(answers)...)
 	setRegrets(out.Plans)
 }
 

@@ -3,6 +3,7 @@ package compare
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"slices"
 
 	"github.com/planwright/planwright/rewriter/plan"
@@ -24,4 +25,14 @@ func Measure(ctx context.Context, runner *run.Runner, p *plan.Plan, runs int) (*
 	counted := results[1:]
 	slices.SortFunc(counted, func(a, b *run.Result) int { return cmp.Compare(a.Elapsed, b.Elapsed) })
 	return counted[(len(counted)-1)/2], nil
+}
+
+func rowsOf(r *run.Result) int64 { return r.Measures[len(r.Measures)-1].Rows }
+
+// disagreement warns if one query's plans gave several distinct numbers of rows.
+func disagreement(answers []int64) []string {
+	if len(answers) < 2 {
+		return nil
+	}
+	return []string{fmt.Sprintf("the plans return different numbers of rows, %d and %d: a rule may be wrong", answers[0], answers[1])}
 }
