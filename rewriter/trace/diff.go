@@ -49,7 +49,12 @@ func (s *Step) Subject() string {
 }
 
 func expression(x *algebra.Scalar) string {
-	return sqlgen.Expression(x, func(c *algebra.Column) string { return strings.TrimPrefix(c.Qualifier+"."+c.Name, ".") })
+	return sqlgen.Expression(x, func(c *algebra.Column) string {
+		if c.Name == "?column?" { // PostgreSQL's name for a column that has none
+			return "expr"
+		}
+		return strings.TrimPrefix(c.Qualifier+"."+c.Name, ".")
+	})
 }
 
 // folded writes a tree with an operator on each line, down to the subtrees that the other tree has too.
