@@ -1,8 +1,9 @@
 package main
 
 import (
+	"cmp"
 	"context"
-	"fmt"
+	"errors"
 	"io"
 	"slices"
 
@@ -66,20 +67,19 @@ func (p *planning) run(find planner) func(*cobra.Command, []string) error {
 		if err := p.explain.Start(optimizer.Rules()); err != nil {
 			return err
 		}
-		if *p.format == report.HTML {
-			start, err := report.PageStart()
-			if err != nil {
-				return err
-			}
-			fmt.Fprint(cmd.OutOrStdout(), start)
-			defer fmt.Fprint(cmd.OutOrStdout(), report.PageEnd)
-		}
 		// Explanations stand beside the plans where the format has room for them.
 		notes := cmd.ErrOrStderr()
 		if *p.format == report.Text || *p.format == report.JSON {
 			notes = cmd.OutOrStdout()
 		}
 		style, notesStyle := report.StyleFor(cmd.OutOrStdout()), report.StyleFor(notes)
+		for _, site := range optimizer.Catalog().Sites {
+			style.Sites = append(style.Sites, site.Name)
+		}
+		page := &report.PlanPage{Paths: args, Sites: style.Sites, Model: optimizer.Model(), AllSteps: p.explain.All()}
+		if *p.format == report.HTML {
+			p.batch.Failed = page.Fail
+		}
 		err = p.batch.Run(cmd, input.WithoutBlanks(statements), func(ctx context.Context, item input.Item) (batch.Result, error) {
 			query, err := optimizer.Read(item.Source)
 			if err != nil {
@@ -96,30 +96,32 @@ func (p *planning) run(find planner) func(*cobra.Command, []string) error {
 			}
 			found.Warnings = slices.Concat(found.Warnings, unmatched, p.counts.Lacking(found))
 			result := batch.Result{Warnings: found.Warnings}
+			var explanation report.Explanation
+			var section *report.Section
+			p.explain.Collect(ctx, &explanation)
 			switch *p.format {
 			case report.SQL:
 				result.Text, err = report.Script(item, optimizer.Catalog(), found, p.dialect)
 			case report.HTML:
-				result.Text, err = report.PageSection(item, query, found, trace.FromContext(ctx))
+				section, err = page.Draw(item, query, found, trace.FromContext(ctx), &explanation)
 			case report.Graph:
 				result.Text = report.QueryGraph(item.ID, querygraph.Of(query))
 			default:
 				result.Text, err = report.Plan(*p.format, style, item, found)
 			}
-			var explanation report.Explanation
-			if p.explain.Collect(ctx, &explanation); err == nil && p.batch.JSON {
+			if err == nil && p.batch.JSON {
 				result.Text, err = explanation.Extend(result.Text)
-			} else if text := explanation.Under(item, notesStyle); text != "" {
-				result.Stream = func(_, _ io.Writer) error {
-					_, err := io.WriteString(notes, text)
-					return err
+			} else if text := explanation.Under(item, notesStyle); text != "" || section != nil {
+				result.Stream = func(out, _ io.Writer) error {
+					if _, err := io.WriteString(notes, text); err != nil || section == nil {
+						return err
+					}
+					return page.Add(out, section)
 				}
 			}
 			return result, err
 		})
-		if statsErr := p.explain.Finish(notes, p.batch.JSON); err == nil {
-			err = statsErr
-		}
-		return err
+		whole := err == nil || errors.As(err, new(*batch.Failure))
+		return cmp.Or(err, page.Finish(cmd.OutOrStdout(), whole), p.explain.Finish(notes, p.batch.JSON))
 	}
 }

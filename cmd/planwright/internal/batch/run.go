@@ -23,7 +23,9 @@ const maxJobs = 1024
 // Options says how a batch is run.
 type Options struct {
 	// JSON asks for a record on standard output for each item that fails.
-	JSON   bool
+	JSON bool
+	// Failed, if set, hears of each item that fails, in order.
+	Failed func(input.Item, error)
 	jobs   int
 	strict bool
 }
@@ -97,7 +99,9 @@ func (o *Options) Run(cmd *cobra.Command, items iter.Seq[input.Item], work Work)
 			cmd.PrintErr(report.Complaints(done.item, done.Warnings, done.err))
 		}
 		if done.err != nil {
-			tally.Failed++
+			if tally.Failed++; o.Failed != nil {
+				o.Failed(done.item, done.err)
+			}
 		}
 		if _, err := out.WriteString(done.Text); err != nil || done.Stream == nil {
 			return err

@@ -62,7 +62,7 @@ func (j *Job) AddFlags(cmd *cobra.Command) {
 // settle checks the flags against each other.
 func (j *Job) settle(cmd *cobra.Command) error {
 	given := cmd.Flags().Changed
-	for _, other := range []string{"measure", "summary", "alternatives", "counts", "with-counts"} {
+	for _, other := range []string{"summary", "alternatives", "counts", "with-counts"} {
 		if given("sweep") && given(other) {
 			return fmt.Errorf("--sweep does not go with --%s", other)
 		}
@@ -127,16 +127,14 @@ func (j *Job) Run(cmd *cobra.Command, args []string) error {
 
 func (j *Job) runContest(cmd *cobra.Command, contest *compare.Contest, items []input.Item) error {
 	r, flawed := &report.Comparison{Contest: contest, Brief: j.summary}, 0
+	j.batch.Failed = r.Fail
 	err := j.each(cmd, items, func(ctx context.Context, item input.Item) (batch.Result, error) {
 		outcome, err := contest.CompareNamed(ctx, item.ID, item.Source)
 		if err != nil {
 			return batch.Result{}, err
 		}
 		return batch.Result{Warnings: outcome.Warnings, Stream: func(out, notes io.Writer) error {
-			for _, failure := range outcome.Failures {
-				fmt.Fprint(notes, report.Complaints(item, nil, failure))
-			}
-			flawed += min(len(outcome.Failures), 1)
+			flawed += complain(notes, item, outcome.Failures)
 			return r.Add(out, *j.format, item, outcome)
 		}}, nil
 	})
@@ -147,14 +145,7 @@ func (j *Job) runContest(cmd *cobra.Command, contest *compare.Contest, items []i
 	for _, file := range append(j.lineup.files, j.options.Truth) {
 		setup.ReportUnused(cmd, file, ids)
 	}
-	tally := &batch.Failure{Total: len(items)}
-	if err != nil && (!errors.As(err, &tally) || tally.Failed == tally.Total) {
-		return err
-	}
-	if tally.Failed += flawed; tally.Failed > 0 {
-		err = tally
-	}
-	return cmp.Or(r.Finish(cmd.OutOrStdout(), *j.format), err)
+	return finish(err, len(items), flawed, func() error { return r.Finish(cmd.OutOrStdout(), *j.format) })
 }
 
 func (j *Job) runSweep(cmd *cobra.Command, contest *compare.Contest, items []input.Item) error {
@@ -170,20 +161,41 @@ func (j *Job) runSweep(cmd *cobra.Command, contest *compare.Contest, items []inp
 	if err != nil {
 		return fmt.Errorf("--sweep %s: %w", j.sweep, err)
 	}
-	r := &report.Sweep{Contenders: contest.Contenders, Sweep: sweep}
+	r, flawed := &report.Sweep{Contenders: contest.Contenders, Sweep: sweep, Measured: j.measure}, 0
+	j.batch.Failed = r.Fail
 	err = j.each(cmd, items, func(ctx context.Context, item input.Item) (batch.Result, error) {
 		courses, err := sweep.Follow(ctx, item.Source)
-		result := batch.Result{Stream: func(out, _ io.Writer) error { return r.Add(out, *j.format, item, courses) }}
+		var warnings []string
+		var failures []error
 		for _, course := range courses {
-			result.Warnings = distinct(append(result.Warnings, course.Warnings...))
+			warnings, failures = append(warnings, course.Warnings...), append(failures, course.Failures...)
 		}
-		return result, err
+		return batch.Result{Warnings: distinct(warnings), Stream: func(out, notes io.Writer) error {
+			flawed += complain(notes, item, failures)
+			return r.Add(out, *j.format, item, courses)
+		}}, err
 	})
-	var tally *batch.Failure
+	return finish(err, len(items), flawed, func() error { return r.Finish(cmd.OutOrStdout(), *j.format) })
+}
+
+// complain tells of the failures within a query that has a result, and gives 1 if there are any.
+func complain(notes io.Writer, item input.Item, failures []error) int {
+	for _, failure := range failures {
+		fmt.Fprint(notes, report.Complaints(item, nil, failure))
+	}
+	return min(len(failures), 1)
+}
+
+// finish ends the report if some query has a result, and counts the flawed queries among those that failed.
+func finish(err error, total, flawed int, end func() error) error {
+	tally := &batch.Failure{Total: total}
 	if err != nil && (!errors.As(err, &tally) || tally.Failed == tally.Total) {
 		return err
 	}
-	return cmp.Or(r.Finish(cmd.OutOrStdout(), *j.format), err)
+	if tally.Failed += flawed; tally.Failed > 0 {
+		err = tally
+	}
+	return cmp.Or(end(), err)
 }
 
 // each works through the items under a progress bar, unless records go to the screen as they come.

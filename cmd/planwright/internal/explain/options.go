@@ -56,6 +56,9 @@ func (o *Options) Start(set *rules.Set) error {
 	return nil
 }
 
+// All reports whether the trace is to have the alternatives that the result does not use.
+func (o *Options) All() bool { return o.trace == all }
+
 // Context gives the context for one query, which has a trace only if one is needed.
 func (o *Options) Context(ctx context.Context) context.Context {
 	if !o.Always && !o.showStats && o.trace == "" && o.followed == nil {
@@ -71,7 +74,7 @@ func (o *Options) Collect(ctx context.Context, into *report.Explanation) {
 		o.stats.Add(t)
 	}
 	if o.trace != "" {
-		into.AddTrace(t, o.trace == all)
+		into.AddTrace(t, o.All())
 	}
 	for _, rule := range o.followed {
 		into.AddWhy(t, rule)

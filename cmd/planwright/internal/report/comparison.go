@@ -23,6 +23,12 @@ type Comparison struct {
 
 	items    []input.Item
 	outcomes []*compare.Outcome
+	failures []failure
+}
+
+// Fail takes a query that has no outcome, for the page to list.
+func (c *Comparison) Fail(item input.Item, err error) {
+	c.failures = append(c.failures, newFailure(item, err))
 }
 
 // Add takes the next outcome. Only JSON is printed at once.

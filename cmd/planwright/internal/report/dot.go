@@ -11,8 +11,6 @@ import (
 
 const longestNodeLabel = 80
 
-var siteFills = [...]string{"#cfe8f3", "#d9f0d3", "#fde0c5", "#e7d4e8", "#fff3b0", "#f9d5d8", "#d5ede8", "#e3e3e3"}
-
 // dotEscapes keep a user's text from ending a string, or being read as one of Graphviz's escapes or entities.
 var dotEscapes = strings.NewReplacer(`\`, `\\`, `"`, `\"`, "&", "&amp;")
 
@@ -28,13 +26,13 @@ type graph struct {
 	strings.Builder
 	labels *notation.Labels
 	unit   string
-	fills  map[string]string
+	sites  palette
 	nodes  int
 }
 
 // planGraph draws a plan for Graphviz: a colour for each site, and heavy arrows where rows cross the network.
-func planGraph(id string, p *plan.Plan) string {
-	g := &graph{labels: notation.NewLabels(p.Query.Root), unit: p.Unit, fills: map[string]string{}}
+func planGraph(id string, p *plan.Plan, sites palette) string {
+	g := &graph{labels: notation.NewLabels(p.Query.Root), unit: p.Unit, sites: sites}
 	fmt.Fprintf(g, "digraph %s {\n  label=%s;\n  ordering=out;\n", dotString(id), dotString(summary(p)))
 	g.WriteString("  node [shape=box, style=\"rounded,filled\", fontname=Helvetica];\n  edge [dir=back, fontname=Helvetica];\n")
 	g.add(p.Root)
@@ -45,15 +43,12 @@ func planGraph(id string, p *plan.Plan) string {
 func (g *graph) add(n *plan.Node) int {
 	id := g.nodes
 	g.nodes++
-	if g.fills[n.Site] == "" {
-		g.fills[n.Site] = siteFills[len(g.fills)%len(siteFills)]
-	}
-	title := clip(g.labels.Operator(n.Rel), longestNodeLabel)
+	title, cost := clip(g.labels.Operator(n.Rel), longestNodeLabel), "cost "+Cost(n.Own, g.unit)
 	if n.Shared {
-		title += " (shared)"
+		title, cost = title+" (shared)", "paid for once"
 	}
-	facts := fmt.Sprintf("%s: %s, %s, cost %s", n.Site, counted(n.Rows, "row"), size(n.Bytes), Cost(n.Own, g.unit))
-	fmt.Fprintf(g, "  n%d [label=%s, fillcolor=%q];\n", id, dotString(title, facts), g.fills[n.Site])
+	facts := fmt.Sprintf("%s: %s, %s, %s", upright(n.Site), counted(n.Rows, "row"), size(n.Bytes), cost)
+	fmt.Fprintf(g, "  n%d [label=%s, fillcolor=\"%.3f 0.2 0.97\"];\n", id, dotString(title, facts), float64(g.sites.hue(n.Site))/360)
 	for _, input := range n.Operands() {
 		look := ""
 		switch {

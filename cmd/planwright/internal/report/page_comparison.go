@@ -2,22 +2,21 @@ package report
 
 import (
 	"cmp"
-	_ "embed"
 	"fmt"
-	"html/template"
 	"io"
 	"slices"
+	"strconv"
+	"strings"
 
+	"github.com/planwright/planwright/cmd/planwright/internal/input"
 	"github.com/planwright/planwright/rewriter/compare"
 )
 
-//go:embed page/comparison.html
-var comparisonHTML string
-
 // comparisonPage is a comparison or a sweep as a page.
 type comparisonPage struct {
-	Title string
-	Parts []comparisonPart
+	Title    string
+	Parts    []comparisonPart
+	Failures []failure
 }
 
 // comparisonPart is a table, and what is drawn or listed under it.
@@ -35,18 +34,27 @@ type listing struct {
 }
 
 func (p comparisonPage) write(out io.Writer) error {
-	start, err := PageStart()
-	if err != nil {
+	if err := startPage(out, p.Title); err != nil {
 		return err
 	}
-	if _, err := io.WriteString(out, start); err != nil {
+	if err := pageTemplate().ExecuteTemplate(out, "comparison", p); err != nil {
 		return err
 	}
-	if err := template.Must(template.New("comparison").Parse(comparisonHTML)).Execute(out, p); err != nil {
-		return err
-	}
-	_, err = io.WriteString(out, PageEnd)
+	_, err := io.WriteString(out, pageEnd)
 	return err
+}
+
+// comparisonTitle tells one comparison from another in a browser's tab. It takes at least one item.
+func comparisonTitle(contenders []compare.Contender, items []input.Item) string {
+	names := make([]string, len(contenders))
+	for i, c := range contenders {
+		names[i] = c.Name
+	}
+	subject := itemName(items[0])
+	if len(items) > 1 {
+		subject = items[0].ID + " and " + strconv.Itoa(len(items)-1) + " more"
+	}
+	return subject + " under " + strings.Join(names, ", ")
 }
 
 func (c *Comparison) page(summary compare.Summary) comparisonPage {
@@ -56,7 +64,7 @@ func (c *Comparison) page(summary compare.Summary) comparisonPage {
 	for y, yardstick := range c.Contest.Yardsticks {
 		regret.Plots = append(regret.Plots, c.profile("Judged by "+yardstick.Name, axis{Name: "regret"}, func(e compare.Entry) float64 { return e.Plan.Regrets[y] }))
 	}
-	page := comparisonPage{Title: "A comparison over " + queries(summary.Queries), Parts: []comparisonPart{regret, planning}}
+	page := comparisonPage{Title: "Comparison: " + comparisonTitle(c.Contest.Contenders, c.items), Failures: c.failures, Parts: []comparisonPart{regret, planning}}
 	if summary.Accuracies != nil {
 		accuracy, models := comparisonPart{Sheet: sheets[2]}, len(summary.Accuracies)
 		for m := range models {
@@ -130,20 +138,39 @@ func (c *Comparison) scatter(model, measured int) *plot {
 }
 
 func (s *Sweep) page() comparisonPage {
-	page := comparisonPage{Title: "A sweep of " + s.Sweep.Param}
+	page := comparisonPage{Title: "Sweep of " + s.Sweep.Param + ": " + comparisonTitle(s.Contenders, s.items), Failures: s.failures}
 	for _, c := range s.courses {
-		p := &plot{Title: "Each plan's cost; dashes mark the changes", X: axis{Name: s.Sweep.Param}, Y: axis{Name: "cost", unit: c.Unit}}
-		for _, plan := range c.Plans {
-			line := p.newSeries("plan " + plan.Name)
-			line.Line = true
-			for i, value := range s.Sweep.Values {
-				line.add(value, plan.Costs[i], "")
-			}
+		part := comparisonPart{Sheet: s.sheet(c), Warnings: slices.Clone(c.Warnings), Listings: []listing{{ID: c.id, Plans: c.Plans}}}
+		for _, failure := range c.Failures {
+			part.Warnings = append(part.Warnings, failure.Error())
 		}
-		for _, t := range c.Stretches[1:] {
-			p.Marks = append(p.Marks, tick{t.From, fmt.Sprintf("plan %s from %g", t.Plan.Name, t.From)})
+		if !c.Unaffected {
+			part.Plots = []*plot{s.plot(c)}
 		}
-		page.Parts = append(page.Parts, comparisonPart{s.sheet(c), []*plot{p.layOut()}, c.Warnings, []listing{{ID: c.id, Plans: c.Plans}}})
+		page.Parts = append(page.Parts, part)
 	}
 	return page
+}
+
+// plot draws each plan's cost through the values of the grid and the ends of its stretches, so that lines meet at the marks.
+func (s *Sweep) plot(c course) *plot {
+	p := &plot{Title: "Each plan's cost; dashes mark the changes", X: axis{Name: s.Sweep.Param}, Y: axis{Name: "cost", unit: c.Unit}}
+	for _, plan := range c.Plans {
+		line := p.newSeries("plan " + plan.Name)
+		line.Line = true
+		for i, value := range s.Sweep.Values {
+			line.add(value, plan.Costs[i], "")
+		}
+		for _, t := range c.Stretches {
+			if t.Plan == plan {
+				line.add(t.From, t.FromCost, "")
+				line.add(t.To, t.ToCost, "")
+			}
+		}
+		slices.SortStableFunc(line.Points, func(a, b point) int { return cmp.Compare(a.X, b.X) })
+	}
+	for _, t := range c.Stretches[1:] {
+		p.Marks = append(p.Marks, tick{t.From, fmt.Sprintf("plan %s from %.7g", t.Plan.Name, t.From)})
+	}
+	return p.layOut()
 }

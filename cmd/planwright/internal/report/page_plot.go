@@ -4,12 +4,18 @@ import (
 	"fmt"
 	"math"
 	"slices"
+	"strconv"
+	"unicode/utf8"
 )
 
-// The frame of a plot, in a picture of 480 by 300.
-const plotLeft, plotRight, plotTop, plotBottom = 70.0, 455.0, 10.0, 255.0
-
-var seriesColours = [...]string{"#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#6a3d9a", "#555555"}
+const (
+	// The size of a plot's picture, and the top and bottom of its frame. The sides depend on the labels.
+	plotWidth, plotTop, plotBottom = 480.0, 10.0, 255.0
+	// characterWidth is no less than that of a digit in a label, in any common font.
+	characterWidth = 7.2
+	// seriesColours is how many the style sheet has.
+	seriesColours = 8
+)
 
 // plot is some series of points or lines over two axes.
 type plot struct {
@@ -18,10 +24,13 @@ type plot struct {
 	Series []*series
 	// Marks are places on the X axis that get a line across the plot.
 	Marks []tick
+	// Left and Right are the sides of the frame.
+	Left, Right float64
 }
 
 type series struct {
-	Name, Colour string
+	Name   string
+	Colour int
 	// Line joins the points, and Dotted draws each.
 	Line, Dotted bool
 	Points       []point
@@ -49,7 +58,7 @@ type tick struct {
 }
 
 func (p *plot) newSeries(name string) *series {
-	p.Series = append(p.Series, &series{Name: name, Colour: seriesColours[len(p.Series)%len(seriesColours)]})
+	p.Series = append(p.Series, &series{Name: name, Colour: len(p.Series) % seriesColours})
 	return p.Series[len(p.Series)-1]
 }
 
@@ -68,26 +77,33 @@ func (p *plot) layOut() *plot {
 			xs, ys = append(xs, at.X), append(ys, at.Y)
 		}
 	}
-	p.X.span(xs, plotLeft, plotRight)
-	p.Y.span(ys, plotBottom, plotTop)
+	const gap = 8
+	p.X.span(xs)
+	p.Y.span(ys)
+	p.Left, p.Right = math.Ceil(max(p.Y.widestLabel()+gap, p.X.widestLabel()/2)), math.Floor(plotWidth-max(p.X.widestLabel()/2, gap))
+	p.X.placeTicks(p.Left, p.Right, p.X.widestLabel()+gap)
+	p.Y.placeTicks(plotBottom, plotTop, 0)
 	for _, s := range p.Series {
 		for i, at := range s.Points {
-			s.Points[i].X, s.Points[i].Y = p.X.place(at.X, plotLeft, plotRight), p.Y.place(at.Y, plotBottom, plotTop)
+			s.Points[i].X, s.Points[i].Y = p.X.place(at.X, p.Left, p.Right), p.Y.place(at.Y, plotBottom, plotTop)
 		}
 	}
 	for i, mark := range p.Marks {
-		p.Marks[i].At = p.X.place(mark.At, plotLeft, plotRight)
+		p.Marks[i].At = p.X.place(mark.At, p.Left, p.Right)
 	}
 	return p
 }
 
 // span fits the axis to values. It is logarithmic if they are positive and far apart, and else starts at zero.
-func (a *axis) span(values []float64, start, end float64) {
+func (a *axis) span(values []float64) {
 	const ticks, farApart = 5, 30
 	if len(values) == 0 {
 		values = []float64{0}
 	}
 	a.low, a.high = slices.Min(values), slices.Max(values)
+	if a.whole { // each number has a column, in which its points may be spread
+		a.low, a.high = math.Round(a.low)-0.5, math.Round(a.high)+0.5
+	}
 	if a.ratio {
 		a.high = max(a.high, 1/a.low, 10)
 		a.low = 1 / a.high
@@ -116,8 +132,51 @@ func (a *axis) span(values []float64, start, end float64) {
 		}
 	}
 	for _, value := range marked {
-		a.Ticks = append(a.Ticks, tick{a.place(value, start, end), Cost(value, a.unit)})
+		a.Ticks = append(a.Ticks, tick{value, a.label(value)})
 	}
+}
+
+// label gives a value in few characters. A unit that has no multiples is said once, by [axis.Caption].
+func (a *axis) label(value float64) string {
+	if a.hasMultiples() {
+		return Cost(value, a.unit)
+	}
+	if math.Abs(value) >= 1e7 {
+		return strconv.FormatFloat(value, 'g', 3, 64)
+	}
+	return Cost(value, "")
+}
+
+func (a *axis) hasMultiples() bool { return a.unit == "s" || a.unit == "seconds" || a.unit == "bytes" }
+
+// Caption says what the axis measures, and how.
+func (a *axis) Caption() string {
+	caption := a.Name
+	if a.unit != "" && !a.hasMultiples() {
+		caption += " in " + a.unit
+	}
+	if a.logarithmic {
+		caption += " (logarithmic)"
+	}
+	return caption
+}
+
+func (a *axis) widestLabel() (width float64) {
+	for _, t := range a.Ticks {
+		width = max(width, characterWidth*float64(utf8.RuneCountInString(t.Label)))
+	}
+	return width
+}
+
+// placeTicks turns the ticks' values into places, and drops those that are too near the one before for their labels.
+func (a *axis) placeTicks(start, end, apart float64) {
+	var kept []tick
+	for _, t := range a.Ticks {
+		if t.At = a.place(t.At, start, end); kept == nil || math.Abs(t.At-kept[len(kept)-1].At) >= apart {
+			kept = append(kept, t)
+		}
+	}
+	a.Ticks = kept
 }
 
 // roundStep gives the least of 1, 2 and 5 times a power of ten that is no less than x.

@@ -97,6 +97,9 @@ func newBox(v *operatorView, x, y int) box {
 	case v.Rel.Fragment != nil:
 		title = strings.TrimSuffix(strings.TrimPrefix(v.Label, "scan["), "]")
 	}
+	if v.Shared && !v.IsShip {
+		caption = "shared: made once"
+	}
 	return box{v, x, y, clip(printable(title), boxText), caption}
 }
 

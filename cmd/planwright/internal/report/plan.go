@@ -20,7 +20,7 @@ const (
 // PlanFormats are the formats of a plan, the default first.
 var PlanFormats = []string{Text, JSON, Algebra, SQL, DOT, HTML, Graph}
 
-// Plan renders an item's plan in one of [PlanFormats] other than those of [Script], [PageSection] and [QueryGraph].
+// Plan renders an item's plan in one of [PlanFormats] other than those of [Script], [PlanPage] and [QueryGraph].
 func Plan(format string, style Style, item input.Item, p *plan.Plan) (string, error) {
 	switch format {
 	case JSON:
@@ -28,7 +28,7 @@ func Plan(format string, style Style, item input.Item, p *plan.Plan) (string, er
 	case Algebra:
 		return titled(item, Style{}, notation.Print(p.Query)+"\n"), nil
 	case DOT:
-		return planGraph(item.ID, p), nil
+		return planGraph(item.ID, p, style.Sites), nil
 	}
 	return titled(item, style, planTree(style, p)+alternativesTable(p)), nil
 }

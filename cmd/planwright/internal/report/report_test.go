@@ -57,6 +57,19 @@ cost 250 ms under standard: 3,000 rows at hq, ships 6 kB (1,500 rows, 1 message)
 	}
 }
 
+func TestASiteKeepsItsColourAndItsPlace(t *testing.T) {
+	style := Style{Colour: true, Sites: []string{"east", "west", "hq"}}
+	if got := planTree(style, shippedTwice("west")); !strings.Contains(got, style.paint(siteInks[1], "west")) || !strings.Contains(got, style.paint(siteInks[2], "hq")) {
+		t.Errorf("the colours are not the catalog's: %q", got)
+	}
+	if got := planGraph("q", shippedTwice("west"), style.Sites); !strings.Contains(got, `fillcolor="0.936 `) || strings.Contains(got, `fillcolor="0.556 `) {
+		t.Errorf("want the second site's hue, and not the first's: %s", got)
+	}
+	if got := planTree(Style{}, shippedTwice("חיפה")); !strings.Contains(got, "SHIP חיפה\u200e ══▶ hq") {
+		t.Errorf("a right-to-left name is not ended: %q", got)
+	}
+}
+
 func TestAWideUnionIsFolded(t *testing.T) {
 	const want = `site    rows  bytes    cost   total  operator
 hq     3,000  12 kB     0 s  250 ms  union_all
@@ -80,7 +93,7 @@ func TestNamesStayText(t *testing.T) {
 	if got := planTree(Style{}, p); strings.Contains(got, "\x1b") {
 		t.Errorf("an escape reaches the terminal: %q", got)
 	}
-	if got := planGraph("q", p); !strings.Contains(got, `\na\"\\ &amp;: `) {
+	if got := planGraph("q", p, nil); !strings.Contains(got, `\na\"\\ &amp;: `) {
 		t.Errorf("the site is not escaped:\n%s", got)
 	}
 }

@@ -14,6 +14,8 @@ import (
 type Style struct {
 	Colour bool
 	Width  int
+	// Sites, if it has the catalog's, gives each site the same colour in all plans.
+	Sites []string
 }
 
 // StyleFor gives the style that suits an output.
@@ -53,6 +55,16 @@ func printable(text string) string {
 		}
 		return r
 	}, text)
+}
+
+// upright ends a name that is written from right to left with a mark, without which it would change places with the next.
+func upright(name string) string {
+	if strings.ContainsFunc(name, func(r rune) bool {
+		return unicode.In(r, unicode.Hebrew, unicode.Arabic, unicode.Syriac, unicode.Thaana, unicode.Nko, unicode.Adlam)
+	}) {
+		return name + "\u200e"
+	}
+	return name
 }
 
 // clip cuts text that takes more than width cells on a screen.

@@ -4,6 +4,8 @@ import (
 	"encoding/json"
 	"fmt"
 	"io"
+	"math"
+	"slices"
 	"strconv"
 
 	"github.com/planwright/planwright/cmd/planwright/internal/input"
@@ -14,8 +16,17 @@ import (
 type Sweep struct {
 	Contenders []compare.Contender
 	Sweep      *compare.Sweep
+	// Measured says that the plans were run.
+	Measured bool
 
-	courses []course
+	items    []input.Item
+	courses  []course
+	failures []failure
+}
+
+// Fail takes a query that has no course, for the page to list.
+func (s *Sweep) Fail(item input.Item, err error) {
+	s.failures = append(s.failures, newFailure(item, err))
 }
 
 // course is that of one query under one contender.
@@ -31,28 +42,45 @@ type sweepRecord struct {
 }
 
 type stretchRecord struct {
-	Contender string `json:"contender"`
-	From      figure `json:"from"`
-	To        figure `json:"to"`
-	Plan      string `json:"plan"`
-	FromCost  figure `json:"from_cost"`
-	ToCost    figure `json:"to_cost"`
-	Unit      string `json:"unit"`
-	Shipments string `json:"shipments"`
-	Algebra   string `json:"algebra"`
+	Contender string  `json:"contender"`
+	From      figure  `json:"from"`
+	To        figure  `json:"to"`
+	Plan      string  `json:"plan"`
+	FromCost  figure  `json:"from_cost"`
+	ToCost    figure  `json:"to_cost"`
+	Unit      string  `json:"unit"`
+	Shipments string  `json:"shipments"`
+	Algebra   string  `json:"algebra"`
+	Regret    figure  `json:"search_regret"`
+	Time      *figure `json:"measured_time,omitempty"`
+	Bytes     *figure `json:"measured_bytes,omitempty"`
+}
+
+// measured gives the seconds and the bytes of a stretch's plan, or NaN if it did not run.
+func measured(t compare.Stretch) (seconds, bytes float64) {
+	if t.Run == nil {
+		return math.NaN(), math.NaN()
+	}
+	return t.Run.Elapsed.Seconds(), t.Run.Shipped.Bytes
 }
 
 // Add takes the next query's courses. Only JSON is printed at once.
 func (s *Sweep) Add(out io.Writer, format string, item input.Item, courses []*compare.Course) error {
+	s.items = append(s.items, item)
 	record := sweepRecord{ID: ID(item), Param: s.Sweep.Param}
 	for i, c := range courses {
 		name := s.Contenders[i].Name
 		s.courses = append(s.courses, course{c, item.ID, name})
 		for _, t := range c.Stretches {
-			record.Stretches = append(record.Stretches, stretchRecord{
-				name, figure(t.From), figure(t.To), t.Plan.Name, figure(t.FromCost), figure(t.ToCost), c.Unit,
-				movesInWords(t.Plan.Moves, t.Plan.Site), t.Plan.Text,
-			})
+			stretch := stretchRecord{
+				Contender: name, From: figure(t.From), To: figure(t.To), Plan: t.Plan.Name, FromCost: figure(t.FromCost), ToCost: figure(t.ToCost),
+				Unit: c.Unit, Shipments: movesInWords(t.Plan.Moves, t.Plan.Site), Algebra: t.Plan.Text, Regret: figure(t.Regret),
+			}
+			if s.Measured {
+				seconds, bytes := measured(t)
+				stretch.Time, stretch.Bytes = (*figure)(&seconds), (*figure)(&bytes)
+			}
+			record.Stretches = append(record.Stretches, stretch)
 		}
 	}
 	if format != JSON {
@@ -80,23 +108,58 @@ func (s *Sweep) Finish(out io.Writer, format string) error {
 
 func (s *Sweep) sheet(c course) *sheet {
 	table := &sheet{Title: fmt.Sprintf("%s under %s: %s of plan", c.id, c.contender, counted(float64(len(c.Stretches)-1), "change"))}
-	table.numbers(s.Sweep.Param+" from", "to", "cost from", "to")
+	if c.Unaffected {
+		table.Title = fmt.Sprintf("%s under %s: one plan, as the model has no %s", c.id, c.contender, s.Sweep.Param)
+	}
+	const visibleRegret = 1.005
+	missed := slices.ContainsFunc(c.Stretches, func(t compare.Stretch) bool { return t.Regret >= visibleRegret })
+	if table.numbers(s.Sweep.Param+" from", "to", "cost from", "to"); missed {
+		table.numbers("search's regret")
+	}
+	if s.Measured {
+		table.numbers("measured time", "measured bytes")
+	}
 	table.words("plan", "shipments")
+	leastTime, leastBytes := math.Inf(1), math.Inf(1)
 	for _, t := range c.Stretches {
-		table.add(strconv.FormatFloat(t.From, 'g', 7, 64), strconv.FormatFloat(t.To, 'g', 7, 64), Cost(t.FromCost, c.Unit), Cost(t.ToCost, c.Unit),
-			t.Plan.Name, shipments(t.Plan, c.Plans))
+		if seconds, bytes := measured(t); t.Run != nil {
+			leastTime, leastBytes = min(leastTime, seconds), min(leastBytes, bytes)
+		}
+	}
+	for _, t := range c.Stretches {
+		row := []string{strconv.FormatFloat(t.From, 'g', 7, 64), strconv.FormatFloat(t.To, 'g', 7, 64), Cost(t.FromCost, c.Unit), Cost(t.ToCost, c.Unit)}
+		if missed {
+			row = append(row, fixed(t.Regret))
+		}
+		if seconds, bytes := measured(t); s.Measured {
+			row = append(row, overLeast(seconds, leastTime, "s"), overLeast(bytes, leastBytes, "bytes"))
+		}
+		table.add(append(row, t.Plan.Name, shipments(t.Plan, c.Plans))...)
 	}
 	return table
+}
+
+func overLeast(value, least float64, unit string) string {
+	if value == least {
+		return Cost(value, unit)
+	}
+	return costAndRegret(value, value/least, unit)
 }
 
 func (s *Sweep) rows() *sheet {
 	table := &sheet{}
 	table.words("query", "contender", "param", "plan", "shipments")
-	table.numbers("from", "to", "from_cost", "to_cost")
+	if table.numbers("from", "to", "from_cost", "to_cost"); s.Measured {
+		table.numbers("measured_time", "measured_bytes")
+	}
 	for _, c := range s.courses {
 		for _, t := range c.Stretches {
 			words := []string{c.id, c.contender, s.Sweep.Param, t.Plan.Name, movesInWords(t.Plan.Moves, t.Plan.Site)}
-			table.add(append(words, figureCells(t.From, t.To, t.FromCost, t.ToCost)...)...)
+			row := append(words, figureCells(t.From, t.To, t.FromCost, t.ToCost)...)
+			if s.Measured {
+				row = append(row, figureCells(measured(t))...)
+			}
+			table.add(row...)
 		}
 	}
 	return table

@@ -47,7 +47,7 @@ func planTree(style Style, p *plan.Plan) string {
 		}
 	}
 	var b strings.Builder
-	inks := map[string]ink{}
+	sites := palette(style.Sites)
 	for n, row := range d.rows {
 		used := uniseg.StringWidth(row.branch)
 		for i, cell := range row.figures {
@@ -59,12 +59,9 @@ func planTree(style Style, p *plan.Plan) string {
 			}
 			siteInk := row.ink
 			if n > 0 {
-				if inks[cell] == plain {
-					inks[cell] = siteInks[len(inks)%len(siteInks)]
-				}
-				siteInk = inks[cell]
+				siteInk = siteInks[sites.number(cell)%len(siteInks)]
 			}
-			b.WriteString(style.paint(siteInk, cell) + padding + "  ")
+			b.WriteString(style.paint(siteInk, upright(cell)) + padding + "  ")
 		}
 		room := longestLabel
 		if style.Width > 0 {
@@ -127,7 +124,9 @@ func (d *treeDrawing) figures(n *plan.Node) figures {
 	return figures{printable(n.Site), number(n.Rows), size(n.Bytes), Cost(n.Own, d.unit), Cost(n.Cost, d.unit)}
 }
 
-func route(ship *plan.Node) string { return "SHIP " + ship.Inputs[0].Site + " ══▶ " + ship.Site }
+func route(ship *plan.Node) string {
+	return "SHIP " + upright(ship.Inputs[0].Site) + " ══▶ " + upright(ship.Site)
+}
 
 func traffic(t plan.Traffic) string {
 	return fmt.Sprintf("%s (%s, %s)", size(t.Bytes), counted(t.Rows, "row"), counted(t.Messages, "message"))

@@ -1,0 +1,1 @@
+SELECT k FROM small WHERE NOT NOT א < ב

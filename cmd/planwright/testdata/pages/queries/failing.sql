@@ -1,0 +1,1 @@
+SELECT "<img src=/loaded>" FROM small
