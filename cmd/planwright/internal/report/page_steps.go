@@ -177,7 +177,7 @@ func (v *stepsView) tree(root *algebra.Rel, step *trace.Step, node *algebra.Rel)
 	var visit func(r *algebra.Rel, depth int, inside bool)
 	visit = func(r *algebra.Rel, depth int, inside bool) {
 		const bytesOfLine = 10
-		if step != nil && r == step.After {
+		if step != nil && r == step.After && !inside { // a filter that became TRUE has its own input as its result
 			r, inside = node, true
 		}
 		label, made := labels.Operator(r), 0
