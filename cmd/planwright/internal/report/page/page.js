@@ -57,6 +57,13 @@ function wirePlan(plan) {
   centre();
 }
 
+// A long line of a tree wraps to the right of where it began, so that the tree keeps its shape.
+function line(text, className) {
+  const div = element("div", text, className);
+  div.style.setProperty("--indent", text.search(/[^ +-]/));
+  return div;
+}
+
 function showStep(panel, step, rule, labels) {
   const marks = { "+": "added", "-": "removed" };
   const fill = (selector, lines) => {
@@ -70,8 +77,8 @@ function showStep(panel, step, rule, labels) {
   panel.querySelector(".place").textContent = rule ? rule.place : "";
   panel.querySelector(".doc").textContent = rule ? rule.doc : "";
   fill(".rule", rule ? [rule.text] : []);
-  fill(".diff", (step.diff || []).map(text => element("div", text, marks[text[0]])));
-  const tree = fill(".tree", (step.tree || []).map(([depth, label, made]) => element("div", "  ".repeat(depth) + labels[label], made && "added")));
+  fill(".diff", (step.diff || []).map(text => line(text, marks[text[0]])));
+  const tree = fill(".tree", (step.tree || []).map(([depth, label, made]) => line("  ".repeat(depth) + labels[label], made && "added")));
   isolateNames(panel);
   const changed = tree.querySelector(".added");
   tree.scrollTop = changed ? changed.offsetTop - tree.clientHeight / 3 : 0;
