@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 
 	"github.com/alecthomas/participle/v2/lexer"
 
@@ -91,32 +92,25 @@ func (l *loader) compileRule(file *dsl.File, decl *dsl.Decl, standard bool) (rul
 	c.top, c.implements = syntax.Replacement, slices.Equal(rule.Phases, []string{l.set.Pipeline.Implement})
 	c.checkForm(decl)
 	subject := c.pattern(rule, decl.Policy != nil)
-	for _, clause := range syntax.Clauses {
-		c.clause(clause)
+	rule.Within = c.within(syntax)
+	if l.mayWait(rule) {
+		rule.body = sync.OnceValue(func() *body { return c.body(rule, subject, false) })
+		rule.run, l.set.slots = linkLater(c.steps, rule.body), max(l.set.slots, standardSlots)
+		return rule, nil
 	}
-	if c.isLint {
-		report := c.report(syntax, subject)
-		c.add(c.outcome, "", func(formula.Of[bool]) formula.Of[bool] { return report })
-	} else {
-		c.checkTypes(syntax)
-		c.finish(rule, subject, decl.Policy != nil)
-		rule.Laws, rule.copies, rule.Within = c.laws(syntax), c.joinCopies(rule), c.within(syntax)
+	whole := c.body(rule, subject, decl.Policy != nil)
+	rule.body, rule.run, rule.physical = func() *body { return whole }, link(whole.steps), c.physical
+	if !c.isLint {
+		rule.Laws, rule.copies = c.laws(syntax), c.joinCopies(rule)
 		rule.structural = rule.Laws != nil && len(c.quotations) == 0 &&
 			c.isStructural(file.Source.Text[syntax.Pattern.Pos.Offset:syntax.Laws[0].Name.Pos.Offset], file)
 	}
-	rule.steps, rule.run, rule.physical = c.steps, link(c.steps), c.physical
 	rule.keepsOperands = c.physical != nil && c.physical.Meaning() == nil && !c.isLint && keepsOperands(syntax)
-	rule.bindings, rule.hasSQL = c.bindings, len(c.quotations) > 0
 	for _, q := range c.quotations {
 		rule.quotesQuery = rule.quotesQuery || q.IsQuery || c.site != nil
 	}
-	l.set.slots = max(l.set.slots, frame.Size())
-	for _, b := range c.bindings {
-		if b.variable.Uses == 0 && !strings.HasPrefix(b.name.Text, "_") {
-			c.warnings = append(c.warnings, file.Errorf(b.name.Pos, "%s is never used; _ matches anything without naming it", b.name.Text))
-		}
-	}
-	for _, warning := range c.warnings {
+	l.set.slots = max(l.set.slots, whole.slots)
+	for _, warning := range whole.warnings {
 		l.warn(warning)
 	}
 	return rule, nil

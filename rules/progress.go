@@ -65,14 +65,14 @@ func (p *Progress) String() string {
 
 // progress describes the state in which a step begins. It is all text, as the nodes may lie in scratch memory.
 func (r *Rule) progress(i int, env *formula.Env) *Progress {
-	s, subject := r.steps[i], env.Slots[subjectSlot]
-	p := &Progress{Step: i, Steps: len(r.steps), Part: InGuard, Offset: s.at.Offset, Line: s.at.Line, Column: s.at.Column, Text: s.text}
+	s, subject := r.body().steps[i], env.Slots[subjectSlot]
+	p := &Progress{Step: i, Steps: len(r.body().steps), Part: InGuard, Offset: s.at.Offset, Line: s.at.Line, Column: s.at.Column, Text: s.text}
 	if r.IsScalar() {
 		p.Subject = scalarText(subject.Scalar)
 	} else {
 		p.Subject = relText(subject.Rel)
 	}
-	for _, b := range r.bindings[:s.bound] {
+	for _, b := range r.body().bindings[:s.bound] {
 		if !b.inTree {
 			p.Values = append(p.Values, Value{b.name.Text, valueText(b.variable.Value, env)})
 		}

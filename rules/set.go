@@ -78,18 +78,17 @@ type Rule struct {
 	Syntax *dsl.Rule
 	Source *dsl.File
 
-	steps    []step
-	bindings []*binding
-	run      formula.Of[bool]
-	depth    int
-	needs    []opSet // for each input of the root, the operators that it must have
-	copies   []Copy
+	body   func() *body
+	run    formula.Of[bool]
+	depth  int
+	needs  []opSet // for each input of the root, the operators that it must have
+	copies []Copy
 	// levels has the operators that each node of the pattern allows.
 	levels     []opSet
 	structural bool
 	// quotesQuery says that its SQL has a query or a subquery, or that it is about an expression of several parts.
-	hasSQL, quotesQuery bool
-	onHolder            bool
+	quotesQuery bool
+	onHolder    bool
 	// physical is a physical operator that the rule builds, if it builds any.
 	physical      *algebra.Op
 	keepsOperands bool
@@ -117,7 +116,7 @@ func (r *Rule) IsScalar() bool { return r.Roots[0].Scalar }
 func (r *Rule) OfExpression() bool { return r.onHolder || r.IsScalar() }
 
 // HasSQL reports whether some of the rule is written in SQL.
-func (r *Rule) HasSQL() bool { return r.hasSQL }
+func (r *Rule) HasSQL() bool { return r.body().hasSQL }
 
 // States reports whether the rule is tagged with a law.
 func (r *Rule) States(law string) bool {

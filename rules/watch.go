@@ -72,8 +72,8 @@ func (w *Watch) run(rule *Rule, env *formula.Env) bool {
 // link joins a rule's steps again, each behind a note that it was reached. The last one reached is the one that failed.
 func (w *Watch) link(rule *Rule) formula.Of[bool] {
 	if w.linked[rule] == nil {
-		steps := slices.Clone(rule.steps)
-		for i, s := range rule.steps {
+		steps := slices.Clone(rule.body().steps)
+		for i, s := range rule.body().steps {
 			steps[i].link = func(next formula.Of[bool]) formula.Of[bool] {
 				run := s.link(next)
 				return func(env *formula.Env) bool {
