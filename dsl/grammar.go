@@ -25,7 +25,7 @@ func (p *parser) decl() *Decl {
 	case p.accept("model"):
 		d.Model = p.model()
 	default:
-		p.fail("")
+		p.fail("a declaration, such as rule NAME in PHASE { … } or model NAME { … }")
 	}
 	return d
 }

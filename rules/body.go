@@ -47,7 +47,11 @@ func (c *compiler) body(rule *Rule, subject formula.Expr, isPolicy bool) *body {
 	}
 	for _, b := range c.bindings {
 		if b.variable.Uses == 0 && !strings.HasPrefix(b.name.Text, "_") {
-			c.warnings = append(c.warnings, c.file.Errorf(b.name.Pos, "%s is never used; _ matches anything without naming it", b.name.Text))
+			blank := "_"
+			if c.file.Source.Text[b.name.Pos.Offset] == '$' {
+				blank = "$_"
+			}
+			c.warnings = append(c.warnings, c.file.Errorf(b.name.Pos, "%s is never used; %s matches anything without naming it", b.name.Text, blank))
 		}
 	}
 	return &body{c.steps, c.bindings, c.scope.Frame.Size(), len(c.quotations) > 0, c.warnings}

@@ -83,6 +83,9 @@ func Closest(name string, candidates []string) string {
 	best, bestDistance := "", min(len(name)/3+2, len(name))
 	for _, candidate := range candidates {
 		distance := edlib.OSADamerauLevenshteinDistance(strings.ToLower(name), strings.ToLower(candidate))
+		if strings.HasSuffix(candidate, "."+name) { // only its qualifier is missing
+			distance = 1
+		}
 		if distance < bestDistance || distance == bestDistance && best != "" && candidate < best {
 			best, bestDistance = candidate, distance
 		}

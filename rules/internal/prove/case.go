@@ -276,8 +276,21 @@ func (c *ruleCase) require(goal term, claim string, lemmas ...term) {
 			c.refutes(func() {}, append(lemmas, not(goal), "nothing_varies")...) {
 			reason += ", where something is volatile, as random() is"
 		}
+		if c.rule.OfExpression() && claim != evaluatedOnce && !c.refutes(func() {}, c.allIntegers()) &&
+			c.refutes(func() {}, append(lemmas, not(goal), c.allIntegers())...) {
+			reason += ", for all types; a guard such as type(x) == \"integer\" may help"
+		}
 		panic(obstacle{reason: reason})
 	}
+}
+
+// allIntegers says that each hole is one.
+func (c *ruleCase) allIntegers() term {
+	var all []term
+	for _, hole := range c.holes {
+		all = append(all, equal(call("type", hole), "integer"))
+	}
+	return and(all...)
 }
 
 var numberValue = regexp.MustCompile(`\((?:whole|decimal) (\(- )?(?:\(/ (\(- )?([\d.]+)\)? ([\d.]+)\)|([\d.]+))`)

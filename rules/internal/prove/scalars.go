@@ -45,7 +45,7 @@ func (c *ruleCase) construct(op *algebra.Op, args []value) value {
 	case isArithmetic(op) && !c.rule.OfExpression():
 		panic(gap("arithmetic that a rule over relations adds, which could overflow"))
 	case isArithmetic(op):
-		c.limits["decimals that are finite"] = true
+		c.limits["numbers other than NaN and infinity"] = true
 	}
 	terms := make([]term, len(args))
 	for i, arg := range args {
@@ -144,7 +144,7 @@ func (q quotation) scalar(x *algebra.Scalar, isOperand bool) value {
 		return q.hole(hole)
 	} else if x.Op == algebra.Const && q.isPattern && (!isOperand || x.Value.Null) {
 		if x.Type.IsNumber() {
-			q.limits["literals that are not floats"] = true
+			q.limits["integer and decimal literals"] = true
 		}
 		return q.matchLiteral(x, "is_exact")
 	} else if x.Op == algebra.Const {

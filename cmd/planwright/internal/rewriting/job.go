@@ -25,7 +25,9 @@ type Job struct {
 	// Files are the inputs, if all of them are files.
 	Files []input.File
 	// Out is the folder to mirror the inputs in, or "".
-	Out                string
+	Out string
+	// InPlace has each input written over.
+	InPlace            bool
 	Diff, Check, Quiet bool
 }
 
@@ -45,10 +47,10 @@ func (j *Job) sinks(out *bufio.Writer) ([]sink, error) {
 		sinks = append(sinks, &differ{out: out})
 	case j.Batch.JSON:
 		sinks = append(sinks, records{out})
-	case j.Out == "" && !j.Check:
+	case !j.writes() && !j.Check:
 		sinks = append(sinks, &script{out: out, titled: len(j.Files) > 1})
 	}
-	if j.Out == "" {
+	if !j.writes() {
 		return sinks, nil
 	}
 	m, err := newMirror(j.Out, j.Files)
@@ -135,3 +137,5 @@ func (j *Job) Run(cmd *cobra.Command, items iter.Seq[input.Item]) error {
 	}
 	return nil
 }
+
+func (j *Job) writes() bool { return j.Out != "" || j.InPlace }

@@ -2,6 +2,7 @@ package rewriting
 
 import (
 	"bufio"
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -35,20 +36,24 @@ type mirrored struct {
 	refusal error
 }
 
+// newMirror writes below a folder, or with none, over the files themselves.
 func newMirror(folder string, files []input.File) (*mirror, error) {
 	if len(files) == 0 {
-		return nil, errors.New("--out mirrors files and folders; it cannot take -e or standard input")
+		return nil, errors.New("--out and --in-place are for files and folders; they cannot take -e or standard input")
 	}
 	m := &mirror{targets: map[string]string{}, out: bufio.NewWriter(nil)}
 	sources := map[string]string{}
 	for _, file := range files {
 		target := filepath.Join(folder, file.Below)
+		if folder == "" {
+			target = file.Path
+		}
 		if other, taken := sources[target]; taken {
 			return nil, fmt.Errorf("%s and %s would both be written to %s; name a folder that holds them both", other, file.Path, target)
 		}
 		sources[target], m.targets[file.Path] = file.Path, target
 	}
-	return m, os.MkdirAll(folder, 0o777)
+	return m, os.MkdirAll(cmp.Or(folder, "."), 0o777)
 }
 
 func (m *mirror) write(r *report.Rewrite) error {

@@ -24,7 +24,7 @@ type progress struct {
 
 // progress gives a bar if there is a terminal for it that the results do not go to.
 func (j *Job) progress(cmd *cobra.Command) *progress {
-	prints := j.Diff || j.Batch.JSON || j.Out == "" && !j.Check
+	prints := j.Diff || j.Batch.JSON || !j.writes() && !j.Check
 	if j.Quiet || report.StyleFor(cmd.ErrOrStderr()).Width == 0 || prints && report.StyleFor(cmd.OutOrStdout()).Width > 0 {
 		return &progress{}
 	}

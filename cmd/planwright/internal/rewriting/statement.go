@@ -23,7 +23,7 @@ func (j *Job) attempt(ctx context.Context, item input.Item) *report.Rewrite {
 		err = j.Batch.Refuse(r.Warnings)
 	}
 	if err != nil {
-		return report.FailedRewrite(item, err, len(j.Optimizer.Rules().Policies) > 0)
+		return report.FailedRewrite(item, report.WithPlaceholderHint(err), len(j.Optimizer.Rules().Policies) > 0)
 	}
 	return r
 }
