@@ -38,10 +38,7 @@ type Job struct {
 // AddFlags declares all the command's flags.
 func (j *Job) AddFlags(cmd *cobra.Command) {
 	j.inputs.Extensions = []string{".sql", ".jsonl"}
-	j.setup.AddCatalogFlags(cmd)
-	j.setup.AddRuleFlags(cmd)
-	j.setup.AddModelFlags(cmd)
-	j.setup.AddSearchFlags(cmd)
+	j.setup.AddPlanningFlags(cmd)
 	j.setup.AddAlternativesFlag(cmd)
 	j.truth.AddFlag(cmd)
 	j.inputs.AddFlags(cmd)
