@@ -98,7 +98,7 @@ func (c *ruleCase) run() (fires bool) {
 	s := scope{file: c.rule.Source, names: map[string]value{}, reached: yes}
 	before := c.match(c.rule.Syntax.Pattern, c.rule.OfExpression(), s)
 	if before.sort == formula.Relation {
-		c.assume(and(equal("correlation", before.relation.outer), before.relation.lacks("correlation")))
+		c.assume(and(equal("correlation", before.relation.outer), c.makesNone(before.relation, "correlation")))
 	} else {
 		c.assume(call("typed", before.term))
 	}
@@ -271,17 +271,24 @@ func (c *ruleCase) require(goal term, claim string, lemmas ...term) {
 		return
 	}
 	if c.solver.comment("Goal: " + claim + "."); !c.refutes(c.noteSuspects, append(lemmas, not(goal))...) {
-		reason := "its guards do not show that " + claim
-		if c.solver.comment("Is that for something volatile?"); !c.rule.OfExpression() && claim != evaluatedOnce &&
-			c.refutes(func() {}, append(lemmas, not(goal), "nothing_varies")...) {
-			reason += ", where something is volatile, as random() is"
-		}
-		if c.rule.OfExpression() && claim != evaluatedOnce && !c.refutes(func() {}, c.allIntegers()) &&
-			c.refutes(func() {}, append(lemmas, not(goal), c.allIntegers())...) {
-			reason += ", for all types; a guard such as type(x) == \"integer\" may help"
-		}
-		panic(obstacle{reason: reason})
+		panic(obstacle{reason: "its guards do not show that " + claim + c.lack(claim, append(lemmas, not(goal)))})
 	}
+}
+
+// lack names an assumption under which a goal that has failed would hold, if it knows one.
+func (c *ruleCase) lack(claim string, negated []term) string {
+	if !c.solver.explains || claim == evaluatedOnce {
+		return ""
+	}
+	assumption, words := term("nothing_varies"), ", where something is volatile, as random() is"
+	if c.rule.OfExpression() {
+		assumption, words = c.allIntegers(), ", for all types; a guard such as type(x) == \"integer\" may help"
+	}
+	c.solver.comment("Would one more assumption do? This is no part of a proof.")
+	if !c.refutes(func() {}, append(negated, assumption)...) || c.refutes(func() {}, assumption) {
+		return ""
+	}
+	return words
 }
 
 // allIntegers says that each hole is one.

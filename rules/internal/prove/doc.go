@@ -54,7 +54,8 @@
 // # What is taken on trust
 //
 //   - The functions do what the theory says of them. Testing checks that; a proof does not.
-//   - The matched tree is valid, and no column that it reads from an enclosing query is also a column within it.
+//   - The matched tree is valid, and a column that it reads from an enclosing query is neither defined within it nor a
+//     column of a leaf. A projection of the pattern may pass one on.
 //   - Of two values that can be compared, one is below the other or they are equal.
 //   - An expression that a rule over relations moves does not fail on the rows that it newly meets. A database's own
 //     planner assumes the same.

@@ -100,7 +100,7 @@ func (c *ruleCase) matchRelation(op *algebra.Op, tree *dsl.Tree, s scope) *relat
 		s.names[rest] = relationsValue(inputs[fixed:])
 	}
 	r := c.node(op, subscripts, inputs, true)
-	c.assume(and(r.fitsInputs(), r.shadowsNothing()))
+	c.assume(r.fitsInputs())
 	return r
 }
 

@@ -171,22 +171,23 @@ func (r *relation) fitsInputs() term {
 	return and(all...)
 }
 
-// shadowsNothing says that an operator reads from an enclosing query no column that it or an input has too.
-func (r *relation) shadowsNothing() term {
-	all := []term{call("apart", r.outer, r.columns)}
-	for _, input := range r.inputs {
-		if !r.isLeaf() && len(r.inputs) > 1 {
-			all = append(all, call("apart", r.outer, input.columns))
+// makesNone says that no leaf of a tree has any of some columns, and that no operator defines one. A projection may pass one on.
+func (c *ruleCase) makesNone(r *relation, columns term) term {
+	if r.isLeaf() || r.op == algebra.Empty {
+		return call("apart", columns, r.columns)
+	}
+	var all []term
+	for i, subscript := range r.op.Subscripts {
+		item := c.variable("item", "Scalar")
+		member, own := call("in", item.name, r.subscripts[i]), call("column", item.name)
+		if r.op == algebra.Project {
+			all = append(all, forall([]variable{item}, implies(and(member, call("among", own, columns)), equal(item.name, call("reference", own))), member))
+		} else if subscript.Role == algebra.Items || subscript.Role == algebra.Defines {
+			all = append(all, call("apart", columns, call("defined", r.subscripts[i])))
 		}
 	}
-	return and(all...)
-}
-
-// lacks says that no operator of a tree has any of some columns.
-func (r *relation) lacks(columns term) term {
-	all := []term{call("apart", columns, r.columns)}
 	for _, input := range r.inputs {
-		all = append(all, input.lacks(columns))
+		all = append(all, c.makesNone(input, columns))
 	}
 	return and(all...)
 }

@@ -68,16 +68,18 @@ func FindSolver(name string) (string, error) {
 type setting struct {
 	arguments []string
 	work      term
+	// explains says that a goal which fails is asked again under more assumptions, to say what is lacking.
+	explains bool
 }
 
 // settings gives those to try in turn. Each has axioms used by their patterns alone. Under z3's second, it uses fewer of them
 // at once and looks deeper.
 func settings(program string) []setting {
 	if strings.Contains(filepath.Base(program), "cvc5") {
-		return []setting{{[]string{"--lang=smt2", "--incremental", "--user-pat=strict"}, "100000"}}
+		return []setting{{[]string{"--lang=smt2", "--incremental", "--user-pat=strict"}, "100000", true}}
 	}
 	usual := []string{"-smt2", "-in", "auto_config=false", "smt.mbqi=false", "smt.arith.solver=6"}
-	return []setting{{usual, "2500000"}, {append(usual, "smt.qi.eager_threshold=3", "smt.qi.lazy_threshold=30"), "4000000"}}
+	return []setting{{usual, "2500000", true}, {append(usual, "smt.qi.eager_threshold=3", "smt.qi.lazy_threshold=30"), "4000000", false}}
 }
 
 // solver is a running program. Its first failure stays, and from then on nothing is refuted.
@@ -85,7 +87,7 @@ type solver struct {
 	process *exec.Cmd
 	in      io.WriteCloser
 	out     *bufio.Reader
-	work    term
+	setting
 	// script has all that it was told, of which the part from sent on is still to go.
 	script strings.Builder
 	sent   int
@@ -93,7 +95,7 @@ type solver struct {
 }
 
 func startSolver(ctx context.Context, program string, how setting) (*solver, error) {
-	s := &solver{process: exec.CommandContext(ctx, program, how.arguments...), work: how.work}
+	s := &solver{process: exec.CommandContext(ctx, program, how.arguments...), setting: how}
 	in, inErr := s.process.StdinPipe()
 	out, outErr := s.process.StdoutPipe()
 	if err := cmp.Or(inErr, outErr); err != nil {
