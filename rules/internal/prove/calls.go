@@ -44,7 +44,9 @@ func (c *ruleCase) call(name string, args []ast.Node, s scope) value {
 		if r := values[0].relation; r != nil && r.isMatched {
 			return boolValue(truth(r.op.Name == operator))
 		}
-		name, values = "is."+operator, values[:1]
+		if name, values = "is."+operator, values[:1]; operator == algebra.IsNull.Name {
+			c.limits[noRowValues] = true
+		}
 	}
 	if v, structural := c.overRelations(name, values, s); structural {
 		return v

@@ -61,6 +61,6 @@
 //     planner assumes the same.
 //   - A result of DISTINCT or of a grouping may have any of the spellings of its values, such as 1.0 or 1.00.
 //   - An input that reads no column of the matched tree is evaluated once, wherever it stands.
-//   - No value is a row. IS NULL means something else of those.
+//   - No value is a row, of which IS NULL means something else. A proof that has IS NULL says so.
 //   - The rule's own clauses raise no error, other than by an index.
 package prove

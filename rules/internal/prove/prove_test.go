@@ -50,9 +50,12 @@ func each(t *testing.T, path string, judge func(*testing.T, *rules.Rule, Result)
 }
 
 func TestRightRulesAreProved(t *testing.T) {
-	each(t, "testdata/right.rules", func(t *testing.T, _ *rules.Rule, result Result) {
+	each(t, "testdata/right.rules", func(t *testing.T, rule *rules.Rule, result Result) {
 		if !result.Proved {
 			t.Error(result.Reason)
+		}
+		if strings.Contains(rule.Text, "IS NULL") != slices.Contains(result.Limits, noRowValues) {
+			t.Errorf("the bounds are %q", result.Limits)
 		}
 	})
 }

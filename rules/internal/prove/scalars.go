@@ -20,6 +20,9 @@ var constructors = map[*algebra.Op]term{
 	algebra.Add: "Add", algebra.Sub: "Sub", algebra.Mul: "Mul", algebra.Div: "Div", algebra.Mod: "Mod", algebra.Neg: "Neg",
 }
 
+// noRowValues bounds a proof that has IS NULL, which of a row means that all its fields are.
+const noRowValues = "values that are not rows"
+
 var knownTypes = map[algebra.Type]term{
 	algebra.Boolean: "boolean", {Kind: algebra.KindInt, Size: 2}: "smallint", algebra.Integer: "integer", algebra.Bigint: "bigint", algebra.Numeric: "numeric",
 }
@@ -44,6 +47,8 @@ func (c *ruleCase) construct(op *algebra.Op, args []value) value {
 		panic(gap("building %s", op.Name))
 	case isArithmetic(op) && !c.rule.OfExpression():
 		panic(gap("arithmetic that a rule over relations adds, which could overflow"))
+	case op == algebra.IsNull:
+		c.limits[noRowValues] = true
 	case isArithmetic(op):
 		c.limits["numbers other than NaN and infinity"] = true
 	}
