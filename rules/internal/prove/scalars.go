@@ -130,18 +130,12 @@ func (c *ruleCase) fromSQL(quoted *dsl.Quoted, s scope, isPattern bool) value {
 	if err != nil || template.IsQuery || template.HasSubquery {
 		panic(gap("a query or a subquery in SQL; the notation has their operators"))
 	}
-	open, err := sqlmatch.Open(template, noTables{})
+	open, err := sqlmatch.Open(template, nil)
 	if err != nil {
 		panic(gap("SQL that names a table or a function of the schema"))
 	}
 	return quotation{c, open, s, isPattern}.scalar(open.Value, false)
 }
-
-type noTables struct{}
-
-func (noTables) Table(_, _ string) *algebra.Table { return nil }
-func (noTables) View(_, _ string) *sql.View       { return nil }
-func (noTables) Names() []string                  { return nil }
 
 // scalar translates a part. A pattern's number matches only its own type as an operand of arithmetic, and else any.
 func (q quotation) scalar(x *algebra.Scalar, isOperand bool) value {
