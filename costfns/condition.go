@@ -66,33 +66,50 @@ var orderings = map[*algebra.Op][3]bool{
 	algebra.Ne: {true, false, true}, algebra.Ge: {false, true, true}, algebra.Gt: {false, false, true},
 }
 
+// listTrial is a condition on the values that a column's statistics list.
+type listTrial struct {
+	x      *algebra.Scalar
+	stats  *algebra.ColumnStatistics
+	bounds bool
+}
+
 // frequency is the share of all rows that have a most common value which passes.
-func (c *condition) frequency() (share float64) {
-	if !c.known() || len(c.col.stats.Common) == 0 {
+func (e *Estimator) frequency(c *condition) float64 {
+	if len(c.col.stats.Common) == 0 || !c.known() {
 		return c.listed
 	}
-	passes := c.passing()
-	for _, common := range c.col.stats.Common {
-		if passes(common.Value) {
-			share += common.Fraction
+	trial := listTrial{c.x, c.col.stats, false}
+	share, tried := e.trials.listed[trial]
+	if !tried {
+		passes := c.passing()
+		for _, common := range c.col.stats.Common {
+			if passes(common.Value) {
+				share += common.Fraction
+			}
 		}
+		e.trials.listed[trial] = share
 	}
 	return share
 }
 
-// sampled is the share of the histogram's bounds that pass.
-func (c *condition) sampled() float64 {
+// boundsPassing is the share of the histogram's bounds that pass.
+func (e *Estimator) boundsPassing(c *condition) float64 {
 	bounds := c.col.stats.Histogram
-	if !c.known() || len(bounds) == 0 {
+	if len(bounds) == 0 || !c.known() {
 		return algebra.Unstated
 	}
-	passes, passed := c.passing(), 0
-	for _, bound := range bounds {
-		if passes(bound) {
-			passed++
+	trial := listTrial{c.x, c.col.stats, true}
+	passed, tried := e.trials.listed[trial]
+	if !tried {
+		passes := c.passing()
+		for _, bound := range bounds {
+			if passes(bound) {
+				passed++
+			}
 		}
+		e.trials.listed[trial] = passed
 	}
-	return float64(passed) / float64(len(bounds))
+	return passed / float64(len(bounds))
 }
 
 // below is the share of the values, NULL aside, that are less than the constant.

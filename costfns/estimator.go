@@ -14,8 +14,6 @@ type Estimate struct {
 	// Counted says that Rows comes from the estimator's [Counts].
 	Counted bool
 
-	// home has the sites that store all that the tree reads.
-	home     home
 	profiles []*profile
 	counts   []valueCount
 	sample   sampleState
@@ -40,6 +38,7 @@ type Estimator struct {
 	// What formulas read.
 	at        position
 	shipment  Shipment
+	shipped   Estimate
 	spent     Spent
 	condition condition
 	given     [3]float64
@@ -125,7 +124,6 @@ func (e *Estimator) derive(r *algebra.Rel) *Estimate {
 	if e.trusted != nil {
 		e.correct(node, estimate)
 	}
-	estimate.home = e.deriveHome(node)
 	return estimate
 }
 

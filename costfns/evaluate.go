@@ -71,7 +71,7 @@ func (e *Estimator) Exploration() float64 { return e.estimate("exploration") }
 // moveTo makes node, whose output is out, the operator that formulas read.
 func (e *Estimator) moveTo(node *algebra.Rel, out *Estimate) {
 	var left, right *Estimate
-	var all Estimate
+	var all extent
 	for i, input := range node.Inputs {
 		if right = e.Of(input); i == 0 {
 			left = right
@@ -79,7 +79,7 @@ func (e *Estimator) moveTo(node *algebra.Rel, out *Estimate) {
 		all.Rows, all.Width = all.Rows+right.Rows, max(all.Width, right.Width)
 	}
 	e.at.node, e.at.out, e.at.left, e.at.right, e.at.input, e.at.messages = node, out, left, right, all, 0
-	e.at.probed, e.at.reached = nil, [2]float64{}
+	e.at.asked = asked{}
 }
 
 // Cost prices an operator alone, given the formula for it and the estimate of its output. Its inputs are taken to be free.
@@ -148,8 +148,8 @@ func (e *Estimator) ShipCost(s Shipment) (cost, messages float64) {
 	if s.Link.Bandwidth == algebra.Unstated {
 		s.Link.Bandwidth = e.defaultLink.Bandwidth
 	}
-	e.shipment, e.at.node, e.at.out, e.at.site, e.at.shipment = s, &shipNode, &e.at.input, s.To, &e.shipment
-	e.at.input.Rows, e.at.input.Width = s.Rows, s.Width
+	e.shipment, e.at.node, e.at.out, e.at.site, e.at.shipment = s, &shipNode, &e.shipped, s.To, &e.shipment
+	e.at.asked, e.at.input, e.shipped.Rows, e.shipped.Width = asked{}, extent{s.Rows, s.Width}, s.Rows, s.Width
 	if e.at.messages = s.Messages; s.Messages == 0 {
 		e.at.messages = e.evaluate(e.shipMessages)
 	}

@@ -20,6 +20,8 @@ type homes struct {
 	sites   [][]string
 	numbers map[string]home
 	common  map[[2]home]home
+	// byClass has the home of each group, plus two; 0 is not yet known.
+	byClass []home
 }
 
 func (h *homes) of(sites []string) home {
@@ -53,21 +55,36 @@ func (h *homes) shared(a, b home) home {
 	return both
 }
 
-func (e *Estimator) deriveHome(node *algebra.Rel) home {
+// ofTree gives the sites that store all that a tree reads.
+func (h *homes) ofTree(r *algebra.Rel) home {
+	if r.Class == nil {
+		return h.derive(r)
+	}
+	if missing := r.Class.ID + 1 - len(h.byClass); missing > 0 {
+		h.byClass = append(h.byClass, make([]home, missing)...)
+	}
+	if h.byClass[r.Class.ID] == 0 {
+		found := h.derive(r.Class.Basis)
+		h.byClass[r.Class.ID] = found + 2
+	}
+	return h.byClass[r.Class.ID] - 2
+}
+
+func (h *homes) derive(node *algebra.Rel) home {
 	if node.Fragment != nil {
-		return e.homes.of(node.Fragment.Sites)
+		return h.of(node.Fragment.Sites)
 	}
 	common := anywhere
 	for _, input := range node.Inputs {
-		common = e.homes.shared(common, e.Of(input).home)
+		common = h.shared(common, h.ofTree(input))
 	}
 	return common
 }
 
 // Together reports whether some one site stores all that two relations read.
 func (e *Estimator) Together(a, b *algebra.Rel) bool {
-	return e.homes.shared(e.Of(a).home, e.Of(b).home) != nowhere
+	return e.homes.shared(e.homes.ofTree(a), e.homes.ofTree(b)) != nowhere
 }
 
 // Home is the same for relations that the same sites store whole, and 0 if no site does.
-func (e *Estimator) Home(r *algebra.Rel) int { return int(e.Of(r).home) }
+func (e *Estimator) Home(r *algebra.Rel) int { return int(e.homes.ofTree(r)) }

@@ -26,7 +26,7 @@ func (e *Estimator) asMatch(x *algebra.Scalar, inputs []*algebra.Rel) (match, bo
 }
 
 func (e *Estimator) matchShare(m match) float64 {
-	return e.apply("match", condition{col: m.a, other: m.b})
+	return e.remembered("match", condition{col: m.a, other: m.b})
 }
 
 // alreadyKept gives the share of the pairs that earlier semijoins on some equalities have left.

@@ -30,11 +30,12 @@ type tally struct {
 type trials struct {
 	passing map[uint64][]bool
 	tallies map[uint64]tally
+	listed  map[listTrial]float64
 	met     map[[2]*algebra.ColumnStatistics]commonPairs
 }
 
 func newTrials() trials {
-	return trials{map[uint64][]bool{}, map[uint64]tally{}, map[[2]*algebra.ColumnStatistics]commonPairs{}}
+	return trials{map[uint64][]bool{}, map[uint64]tally{}, map[listTrial]float64{}, map[[2]*algebra.ColumnStatistics]commonPairs{}}
 }
 
 // passing says of each row of a table's sample whether a condition holds. It is nil if that is not known.

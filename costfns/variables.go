@@ -69,14 +69,33 @@ func custom(owner, key string) number {
 type position struct {
 	node             *algebra.Rel
 	out, left, right *Estimate
-	input            Estimate // all inputs together
+	input            extent // all inputs together
 	site             *catalog.Site
 	shipment         *Shipment
 	messages         float64
 	spent            *Spent
-	// A formula asks for these again and again. They are nil and 0 until it first does.
-	probed  *Estimate
-	reached [2]float64
+	asked
+}
+
+type extent struct{ Rows, Width float64 }
+
+// asked has what a formula asks for again and again. Each is nil or 0 until it first does.
+type asked struct {
+	probed                                  *Estimate
+	reached                                 [2]float64
+	selectivity, equiSelectivity, rightKeys float64
+}
+
+// once derives a figure of the operator at hand, unless it has been asked for.
+func once(figure func(*asked) *float64, derive func(*Estimator, *algebra.Rel) float64) number {
+	return func(env *formula.Env) float64 {
+		e := estimator(env)
+		if *figure(&e.at.asked) == 0 {
+			value := derive(e, e.at.node)
+			*figure(&e.at.asked) = value
+		}
+		return *figure(&e.at.asked)
+	}
 }
 
 func operatorVariables(kind string, op *algebra.Op) variables {
@@ -116,7 +135,7 @@ var operatorTables = sync.OnceValue(func() map[string]map[string]formula.Expr {
 	}
 	tables := map[string]map[string]formula.Expr{
 		"any": {
-			"selectivity": of(func(e *Estimator) float64 { return e.Selectivity(e.at.node) }),
+			"selectivity": once(func(a *asked) *float64 { return &a.selectivity }, (*Estimator).Selectivity),
 			"groups":      of(func(e *Estimator) float64 { return e.groups(e.at.node) }),
 		},
 		"project": {
@@ -162,7 +181,7 @@ var operatorTables = sync.OnceValue(func() map[string]map[string]formula.Expr {
 			"key.kept":    of(func(e *Estimator) float64 { return cmp.Or(e.key(e.at.node).kept, 1) }),
 			"input.rows":  of(func(e *Estimator) float64 { return e.at.input.Rows }),
 			"input.width": of(func(e *Estimator) float64 { return e.at.input.Width }),
-			"input.bytes": of(func(e *Estimator) float64 { return e.at.input.Bytes() }),
+			"input.bytes": of(func(e *Estimator) float64 { return e.at.input.Rows * e.at.input.Width }),
 			"bloom.bits":  of(func(e *Estimator) float64 { return bitsNamed(e.at.node) }),
 			"input.count": of(func(e *Estimator) float64 { return float64(len(e.at.node.Inputs)) }),
 		},
@@ -176,8 +195,8 @@ var operatorTables = sync.OnceValue(func() map[string]map[string]formula.Expr {
 			"right.rescanned":  of(func(e *Estimator) float64 { return e.rescanned(e.at.node.Inputs[1]) }),
 			"left.commonest":   of(func(e *Estimator) float64 { return e.commonest(e.at.node, 0) }),
 			"right.commonest":  of(func(e *Estimator) float64 { return e.commonest(e.at.node, 1) }),
-			"right.keys":       of(func(e *Estimator) float64 { return e.rightKeys(e.at.node) }),
-			"equi_selectivity": of(func(e *Estimator) float64 { return e.equiSelectivity(e.at.node) }),
+			"right.keys":       once(func(a *asked) *float64 { return &a.rightKeys }, (*Estimator).rightKeys),
+			"equi_selectivity": once(func(a *asked) *float64 { return &a.equiSelectivity }, (*Estimator).equiSelectivity),
 		},
 		"stored": {
 			"stored.rows":  of(func(e *Estimator) float64 { return e.storedRows(e.at.node) }),
@@ -223,8 +242,8 @@ var predicateVariables = sync.OnceValue(func() variables {
 		"a":          of(func(_ *Estimator, c *condition) float64 { return c.a }),
 		"b":          of(func(_ *Estimator, c *condition) float64 { return c.b }),
 		"known":      formula.Of[bool](func(env *formula.Env) bool { return estimator(env).condition.known() }),
-		"frequency":  of(func(_ *Estimator, c *condition) float64 { return c.frequency() }),
-		"sampled":    of(func(_ *Estimator, c *condition) float64 { return c.sampled() }),
+		"frequency":  of((*Estimator).frequency),
+		"sampled":    of((*Estimator).boundsPassing),
 		"below":      of(func(_ *Estimator, c *condition) float64 { return c.below() }),
 		"at_most":    of(func(_ *Estimator, c *condition) float64 { return c.atMost() }),
 		"rank":       of(func(_ *Estimator, c *condition) float64 { return c.rank }),

@@ -105,7 +105,9 @@ func (l *loader) compileRule(file *dsl.File, decl *dsl.Decl, standard bool) (rul
 		rule.structural = rule.Laws != nil && len(c.quotations) == 0 &&
 			c.isStructural(file.Source.Text[syntax.Pattern.Pos.Offset:syntax.Laws[0].Name.Pos.Offset], file)
 	}
-	rule.keepsOperands = c.physical != nil && c.physical.Meaning() == nil && !c.isLint && keepsOperands(syntax)
+	rule.keepsInputs = !c.isLint && len(c.quotations) == 0 && keepsInputs(syntax) &&
+		(syntax.Replacement.Word() != "" || c.physical != nil && c.physical.Meaning() == nil)
+	rule.keepsOperands = rule.keepsInputs && c.physical != nil && keepsSubscripts(syntax)
 	for _, q := range c.quotations {
 		rule.quotesQuery = rule.quotesQuery || q.IsQuery || c.site != nil
 	}

@@ -117,15 +117,20 @@ func (c *compiler) joinCopies(rule *Rule) (copies []Copy) {
 	return copies
 }
 
-// keepsOperands reports whether a rule only names a method for its pattern: the same subscripts and inputs, perhaps sorted.
-func keepsOperands(syntax *dsl.Rule) bool {
+// keepsInputs reports whether a rule's replacement is what it matched, or is over the same inputs, perhaps sorted.
+func keepsInputs(syntax *dsl.Rule) bool {
 	pattern, method := syntax.Pattern, syntax.Replacement
-	return len(pattern.Inputs) > 0 && slices.EqualFunc(pattern.Subscripts, method.Subscripts, func(a, b dsl.Expr) bool { return a.Text == b.Text }) &&
-		slices.EqualFunc(pattern.Inputs, method.Inputs, func(a, b *dsl.Input) bool {
-			input := b.Tree
-			if len(input.Inputs) == 1 && input.Heads[0].Text == algebra.Sort.Name {
-				b = input.Inputs[0]
-			}
-			return words.IsVariable(a.Tree) && !a.Spread && b.For == nil && a.Tree.Word() == b.Tree.Word()
-		})
+	names := func(tree *dsl.Tree, word string) bool {
+		return tree.Label != nil && tree.Label.Text == word || words.IsVariable(tree) && tree.Word() == word
+	}
+	return names(pattern, method.Word()) || len(pattern.Inputs) > 0 && slices.EqualFunc(pattern.Inputs, method.Inputs, func(a, b *dsl.Input) bool {
+		if input := b.Tree; len(input.Inputs) == 1 && input.Heads[0].Text == algebra.Sort.Name {
+			b = input.Inputs[0]
+		}
+		return !a.Spread && b.For == nil && names(a.Tree, b.Tree.Word())
+	})
+}
+
+func keepsSubscripts(syntax *dsl.Rule) bool {
+	return slices.EqualFunc(syntax.Pattern.Subscripts, syntax.Replacement.Subscripts, func(a, b dsl.Expr) bool { return a.Text == b.Text })
 }

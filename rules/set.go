@@ -90,8 +90,8 @@ type Rule struct {
 	quotesQuery bool
 	onHolder    bool
 	// physical is a physical operator that the rule builds, if it builds any.
-	physical      *algebra.Op
-	keepsOperands bool
+	physical                   *algebra.Op
+	keepsInputs, keepsOperands bool
 }
 
 // Law is an algebraic law that a rule states about an operator, and that the search may apply wholesale.
@@ -150,7 +150,10 @@ func (r *Rule) IsStructural() bool { return r.structural }
 // Method gives the physical operator that the rule builds, or nil.
 func (r *Rule) Method() *algebra.Op { return r.physical }
 
-// KeepsOperands reports whether [Rule.Method] has just the pattern's subscripts and inputs, those perhaps sorted.
+// KeepsInputs reports whether the rule leaves an operator as it is, or gives a method over its inputs, perhaps sorted.
+func (r *Rule) KeepsInputs() bool { return r.keepsInputs }
+
+// KeepsOperands reports whether [Rule.Method] has the pattern's subscripts as well.
 func (r *Rule) KeepsOperands() bool { return r.keepsOperands }
 
 // Holds reports whether an enabled rule states a law about an operator.

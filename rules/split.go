@@ -3,6 +3,7 @@ package rules
 import (
 	"fmt"
 	"slices"
+	"sync"
 
 	"github.com/planwright/planwright/dsl"
 	"github.com/planwright/planwright/dsl/algebra"
@@ -16,9 +17,18 @@ type splits map[string]*dsl.Split
 func splitKey(name string, args int) string { return fmt.Sprint(name, "/", args) }
 
 func isAggregate(name string) bool {
-	f, known := algebra.LookupFunction(name)
-	return known && f.Class == algebra.AggregateFunction
+	found, asked := aggregateNames.Load(name)
+	if !asked {
+		f, known := algebra.LookupFunction(name)
+		if found = known && f.Class == algebra.AggregateFunction; known {
+			aggregateNames.Store(name, found)
+		}
+	}
+	return found.(bool)
 }
+
+// aggregateNames says of the built-in functions that have been asked about whether they are aggregates.
+var aggregateNames sync.Map
 
 // declare checks a declaration. A later one for the same aggregate replaces an earlier.
 func (s splits) declare(file *dsl.File, split *dsl.Split) error {

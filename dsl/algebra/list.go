@@ -89,13 +89,14 @@ func (l List) Filter(keep func(*Scalar) bool) List {
 		if keep(x) {
 			continue
 		}
-		kept := slices.Clone(l[:i])
+		var room [32]*Scalar
+		kept := append(room[:0], l[:i]...)
 		for _, y := range l[i+1:] {
 			if keep(y) {
 				kept = append(kept, y)
 			}
 		}
-		return kept
+		return append(make(List, 0, len(kept)), kept...)
 	}
 	return l
 }
@@ -135,24 +136,30 @@ func (l List) UnorderedHash() (sum uint64) {
 
 // EqualColumns gives the sets of columns that the conjuncts make equal.
 func (l List) EqualColumns() (classes [][]*Column) {
-	position := map[*Column]int{}
+	// position has for each column's ID that of its class, plus one.
+	var room [256]int32
+	position := room[:]
 	for _, x := range l {
 		a, b := x.EquatedColumns()
 		if a == nil || a.Type.Kind != b.Type.Kind || !a.Type.Interchangeable(b.Type) && a.Type.Kind != KindInt {
 			continue
 		}
 		for _, c := range [...]*Column{a, b} {
-			if _, seen := position[c]; !seen {
-				position[c], classes = len(classes), append(classes, []*Column{c})
+			if missing := c.ID + 1 - len(position); missing > 0 {
+				position = append(position, make([]int32, missing)...)
+			}
+			if position[c.ID] == 0 {
+				classes = append(classes, []*Column{c})
+				position[c.ID] = int32(len(classes))
 			}
 		}
-		into, from := position[a], position[b]
+		into, from := position[a.ID]-1, position[b.ID]-1
 		if len(classes[into]) < len(classes[from]) {
 			into, from = from, into
 		}
 		if into != from {
 			for _, c := range classes[from] {
-				position[c] = into
+				position[c.ID] = into + 1
 			}
 			classes[into], classes[from] = append(classes[into], classes[from]...), nil
 		}

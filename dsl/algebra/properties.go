@@ -22,11 +22,11 @@ const (
 type properties struct {
 	known            known
 	nondeterministic bool
+	census           Census
 	hash             uint64
 	columns          List
 	columnSet        ColSet
 	outer            ColSet
-	census           Census
 	constraints      *constraints
 }
 
@@ -76,6 +76,9 @@ func (r *Rel) FirstLeaf() *Rel {
 
 // Columns gives references to the columns that r exposes. Their order carries no meaning.
 func (r *Rel) Columns() List {
+	if r.Class != nil {
+		return r.Subs[0]
+	}
 	p := r.properties()
 	if p.need(hasColumns) {
 		p.columns = r.deriveColumns()
@@ -85,24 +88,25 @@ func (r *Rel) Columns() List {
 
 // ColumnSet gives the columns that r exposes.
 func (r *Rel) ColumnSet() ColSet {
-	p := r.properties()
-	if p.need(hasColumnSet) {
-		p.columnSet = r.deriveColumnSet()
+	if r.derived == nil || r.derived.known&hasColumnSet == 0 {
+		r.noteColumnSet()
 	}
-	return p.columnSet
+	return r.derived.columnSet
 }
 
-// deriveColumnSet spares the commonest operators their lists, which few rules ask for.
-func (r *Rel) deriveColumnSet() ColSet {
-	switch r.Op {
+// noteColumnSet spares the commonest operators their lists, which few rules ask for.
+func (r *Rel) noteColumnSet() {
+	p := r.properties()
+	switch p.known |= hasColumnSet; r.Op.Logical() {
 	case Join:
-		return r.Inputs[0].ColumnSet().Union(r.Inputs[1].ColumnSet())
-	case Select:
-		return r.Inputs[0].ColumnSet()
+		p.columnSet = r.Inputs[0].ColumnSet().Union(r.Inputs[1].ColumnSet())
+	case Select, SemiJoin, Distinct:
+		p.columnSet = r.Inputs[0].ColumnSet()
 	case Project:
-		return r.Subs[0].Defined()
+		p.columnSet = r.Subs[0].Defined()
+	default:
+		p.columnSet = r.Columns().Defined()
 	}
-	return r.Columns().Defined()
 }
 
 func (r *Rel) deriveColumns() List {
@@ -114,7 +118,7 @@ func (r *Rel) deriveColumns() List {
 		return Refs(append(slices.Clip(r.Source.Columns), r.Source.System...))
 	case Scan:
 		return r.Source.Refs(r.Fragment.Columns)
-	case Values, Empty, Group, Project, WithScan:
+	case Values, Empty, Project, WithScan:
 		return r.Subs[0].Outputs()
 	case RecursiveUnion, RecursiveUnionAll:
 		return r.Subs[1]
@@ -247,13 +251,10 @@ func (r *Rel) Indexes() List {
 
 // Stored gives the scan that r reads, if r is that scan with at most selections and plain projections on top.
 func (r *Rel) Stored() *Rel {
-	for {
-		switch r = r.Representative(); {
-		case r.Is(Scan):
+	for r = r.Representative(); ; r = r.Inputs[0].Representative() {
+		if op := r.Op.Logical(); op == Scan {
 			return r
-		case r.Is(Select), r.Is(Project) && r.Subs[0].Defined().SubsetOf(r.Inputs[0].ColumnSet()):
-			r = r.Inputs[0]
-		default:
+		} else if op != Select && (op != Project || !r.Subs[0].Defined().SubsetOf(r.Inputs[0].ColumnSet())) {
 			return nil
 		}
 	}

@@ -64,7 +64,7 @@ func chosenSpellings(r *algebra.Rel, outer algebra.ColSet) (chosen algebra.ColSe
 	}
 	for _, x := range slices.Concat(r.Subs[:]...) {
 		if shows = shows || showsSpelling(x, read); x.Op == algebra.As && x.Reads().Intersects(read) {
-			chosen.Add(x.Column.ID)
+			chosen = chosen.Union(x.Column.Ref().Reads())
 		}
 	}
 	// The tuples of VALUES define its columns from afar.

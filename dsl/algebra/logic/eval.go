@@ -78,13 +78,13 @@ func Eval(x *algebra.Scalar, row func(*algebra.Column) algebra.Datum) (algebra.D
 	if len(x.Args) == 0 || x.Flags&algebra.Volatile != 0 {
 		return null, false
 	}
-	args, hasNull := make([]operand, len(x.Args)), false
-	for i, arg := range x.Args {
+	args, hasNull := make([]operand, 0, 2), false
+	for _, arg := range x.Args {
 		value, ok := Eval(arg, row)
 		if !ok {
 			return null, false
 		}
-		args[i], hasNull = operand{arg.Type, value}, hasNull || value.Null
+		args, hasNull = append(args, operand{arg.Type, value}), hasNull || value.Null
 	}
 	if hasNull && isStrict(x) {
 		return null, true
@@ -128,7 +128,7 @@ func apply(x *algebra.Scalar, args []operand) (algebra.Datum, bool) {
 	case algebra.Cast:
 		return convert(a, x.Type)
 	case algebra.Call:
-		return call(x, args)
+		return call(x, slices.Clone(args))
 	}
 	if !x.Op.IsComparison() {
 		return null, false

@@ -44,8 +44,24 @@ func evalLike(op *algebra.Op, a, b operand) (algebra.Datum, bool) {
 		}
 		text, written = strings.ToLower(text), strings.ToLower(written)
 	}
+	if !strings.ContainsAny(written, `_\`) {
+		return boolean(hasPieces(text, written)), true
+	}
 	pattern, ok := readPattern(written)
 	return boolean(matches([]rune(text), pattern)), ok
+}
+
+// hasPieces matches a pattern whose only wildcard is %.
+func hasPieces(text, pattern string) bool {
+	piece, pattern, more := strings.Cut(pattern, "%")
+	text, found := strings.CutPrefix(text, piece)
+	for found && more {
+		if piece, pattern, more = strings.Cut(pattern, "%"); !more {
+			return strings.HasSuffix(text, piece)
+		}
+		_, text, found = strings.Cut(text, piece)
+	}
+	return found && text == ""
 }
 
 func matches(text, pattern []rune) bool {

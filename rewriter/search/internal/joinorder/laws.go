@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/planwright/planwright/dsl/algebra"
+	"github.com/planwright/planwright/rewriter/search/internal/physical"
 	"github.com/planwright/planwright/rules"
 )
 
@@ -30,8 +31,8 @@ type Laws struct {
 
 // family is implementation rules whose methods pay for the same inputs.
 type family struct {
-	probes, fetches int
-	rules           []*rules.Rule
+	physical.Family
+	rules []*rules.Rule
 }
 
 var attachments = []*algebra.Op{algebra.LeftJoin, algebra.SemiJoin, algebra.AntiJoin}
@@ -102,17 +103,14 @@ func (l *Laws) readLaws(set *rules.Set) {
 
 func families(implementing []*rules.Rule) (all []family) {
 	for _, rule := range implementing {
-		f := family{probes: -1, fetches: -1}
-		if method := rule.Method(); method != nil && method.IsJoin() {
-			f.probes, f.fetches = method.Probes(), method.Fetches()
-		}
-		i := slices.IndexFunc(all, func(other family) bool { return other.probes == f.probes && other.fetches == f.fetches })
+		f := family{Family: physical.FamilyOf(rule)}
+		i := slices.IndexFunc(all, func(other family) bool { return other.Family == f.Family })
 		if i < 0 {
 			i, all = len(all), append(all, f)
 		}
 		all[i].rules = append(all[i].rules, rule)
 	}
 	// What probes an index is quick to price and often the cheapest, which spares pricing the others.
-	slices.SortStableFunc(all, func(a, b family) int { return cmp.Or(a.fetches-b.fetches, b.probes-a.probes) })
+	slices.SortStableFunc(all, func(a, b family) int { return cmp.Or(a.Fetches-b.Fetches, b.Probes-a.Probes) })
 	return all
 }

@@ -25,13 +25,11 @@ type round struct {
 // subset is the best that is known for a set.
 type subset struct {
 	goal physical.Goal
-	// table is set once all its splits are priced, if one was of use; least is then its cost at the cheapest site.
-	table *physical.Table
-	least pricing.Cost
+	// Input is set once all its splits are priced, if one was of use.
+	*physical.Input
 	// No split that costs as much as worst can win at any site.
 	worst pricing.Cost
-	// indexed says that it is one stored fragment with an index, which may be probed and so not be paid for.
-	indexed, found bool
+	found bool
 }
 
 // directVertices is the most for which subsets are found by position.
@@ -45,11 +43,9 @@ func (b *Block) newRound(bs bounds, all bool) *round {
 	} else {
 		r.direct = make([]int32, 1<<len(b.Vertices))
 	}
-	for i, v := range b.Vertices {
-		s, scan := r.add(1<<i), v.Rel.Stored()
-		s.goal.Group, s.indexed, s.found = b.groups[1<<i], scan != nil && len(scan.Fragment.Indexes) > 0, true
-		s.table = r.planner.Best(s.goal.Group)
-		_, s.least = s.table.Cheapest()
+	for i := range b.Vertices {
+		s := r.add(1 << i)
+		s.goal.Group, s.Input, s.found = b.groups[1<<i], r.planner.Input(b.groups[1<<i]), true
 	}
 	return r
 }
@@ -76,10 +72,8 @@ func (r *round) finish(of set) *subset {
 	if s == nil || !s.found {
 		return nil
 	}
-	if s.table == nil {
-		r.planner.Assume(&s.goal)
-		s.table = &s.goal.Table
-		_, s.least = s.table.Cheapest()
+	if s.Input == nil {
+		s.Input = r.planner.Assume(&s.goal)
 	}
 	return s
 }
@@ -126,10 +120,10 @@ func (r *round) Split(x, y set) {
 
 // paid gives the least that a side of a join adds to its cost.
 func (s *subset) paid() pricing.Cost {
-	if s.indexed {
+	if s.Indexed {
 		return pricing.Cost{}
 	}
-	return s.least
+	return s.Least
 }
 
 // candidate is a split that is being priced, with its sides one way round.
@@ -155,7 +149,7 @@ func (c *candidate) offer(right set) {
 	}
 	families := l.Laws.families[op.ID()]
 	for i := range families {
-		if c.mayWin(&families[i]) {
+		if c.planner.MayWin(&c.of.goal, families[i].Family, []*physical.Input{c.sides[0].Input, c.sides[1].Input}) {
 			c.planner.Try(&c.of.goal, families[i].rules, c.join(op))
 		}
 	}
@@ -188,38 +182,11 @@ func (c *candidate) join(op *algebra.Op) *algebra.Rel {
 	return c.node
 }
 
-// mayWin reports whether the inputs that a family of methods has to pay for leave it a chance at some site.
-func (c *candidate) mayWin(f *family) bool {
-	winners := c.of.goal.Winners
-	if f.probes >= 0 && !c.sides[f.probes].indexed || f.fetches >= 0 && len(winners) == 1 {
-		return false
-	}
-	for site := range winners {
-		var floor pricing.Cost
-		for position, side := range c.sides {
-			switch position {
-			case f.probes:
-			case f.fetches:
-				floor = floor.Beside(side.least)
-			default:
-				floor = floor.Beside(side.table.At(site).Cost)
-			}
-		}
-		if f.fetches >= 0 {
-			floor = floor.Then(c.planner.LeastHop()).Then(c.planner.LeastHop())
-		}
-		if floor.Less(winners[site].Cost) {
-			return true
-		}
-	}
-	return false
-}
-
 // leastOf bounds from below what a direct rule's replacement costs.
 func (c *candidate) leastOf(copies []rules.Copy) (least pricing.Cost) {
 	for _, use := range copies {
-		if side := c.sides[use.Input]; !side.indexed || use.Position < 0 || !c.loader.Laws.probes[use.Position] {
-			least = least.Beside(side.least)
+		if side := c.sides[use.Input]; !side.Indexed || use.Position < 0 || !c.loader.Laws.probes[use.Position] {
+			least = least.Beside(side.Least)
 		}
 	}
 	return least

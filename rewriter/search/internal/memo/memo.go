@@ -73,6 +73,8 @@ type Memo struct {
 	exprs      map[exprKey]*Expr
 	derivation Derivation // of the expressions that are being added
 	hashMask   uint64     // lets a test make hashes collide
+	users      [][]*Group // as of the Size usersAt
+	usersAt    int
 }
 
 // New gives an empty memo, which orders the relations of a join by their rows.
@@ -168,6 +170,23 @@ func (m *Memo) Retain(g *Group, kept []*Expr) {
 	for _, e := range kept {
 		m.enrol(g, exprKey{g.ID(), nodeHash(e.Node) & m.hashMask}, e)
 	}
+}
+
+// Users gives for each group, by its ID, those that have it as an input.
+func (m *Memo) Users() [][]*Group {
+	if m.usersAt != m.Size || len(m.users) != len(m.Groups) {
+		m.users, m.usersAt = make([][]*Group, len(m.Groups)), m.Size
+		for _, g := range m.Groups {
+			for _, e := range g.Exprs {
+				for _, input := range e.Node.Inputs {
+					if users := &m.users[input.Class.ID]; len(*users) == 0 || (*users)[len(*users)-1] != g {
+						*users = append(*users, g)
+					}
+				}
+			}
+		}
+	}
+	return m.users
 }
 
 // ByGroup holds a value for each group, which is zero at first.

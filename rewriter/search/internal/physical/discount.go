@@ -20,18 +20,18 @@ func (p *Planner) SetDiscounts(discounts Discounts) {
 	for _, some := range []Discounts{p.discounts, discounts} {
 		for g := range some {
 			if !slices.Equal(p.discounts[g], discounts[g]) {
-				p.groups.At(g).forgetWinners()
+				p.forgetWinners(g, p.memo.Users())
 			}
 		}
 	}
 	p.discounts = discounts
 }
 
-func (s *group) forgetWinners() {
-	if s.round != 0 {
-		s.round = 0
-		for _, user := range s.users {
-			user.forgetWinners()
+func (p *Planner) forgetWinners(g *memo.Group, users [][]*memo.Group) {
+	if s := p.groups.At(g); s.boundRound != 0 {
+		s.round, s.boundRound = 0, 0
+		for _, user := range users[g.ID()] {
+			p.forgetWinners(user, users)
 		}
 	}
 }

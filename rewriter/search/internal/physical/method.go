@@ -16,9 +16,7 @@ type method struct {
 	// rule is nil for a logical sort, which does nothing by itself: whoever relies on the order asks for it.
 	rule *rules.Rule
 	ability
-	// farCopies names the sites that can be fetched from through an index.
-	farCopies []string
-	own       pricing.Operator
+	own pricing.Operator
 }
 
 // Choice is an operator of a plan, over groups, with the expression that it computes and the rule that gave it.
@@ -30,36 +28,54 @@ type Choice struct {
 
 func (m *method) choice() Choice { return Choice{m.node, m.expr, m.rule} }
 
-func (p *Planner) methodsOf(g *memo.Group, user *group) []method {
-	methods := make([]method, 0, 3*len(g.Exprs)-2*min(len(g.Exprs), 1))
+// expression is one of a group's, with the methods of those rules that have been fired on it.
+type expression struct {
+	*memo.Expr
+	fired *firing
+}
+
+type firing struct {
+	rule    *rules.Rule
+	methods []method
+	next    *firing
+}
+
+// prepare gives a group's state for this generation.
+func (p *Planner) prepare(g *memo.Group) *group {
+	s := p.groups.At(g)
+	if s.generation == p.generation {
+		return s
+	}
+	s.generation, s.stays, s.Indexed, s.exprs = p.generation, !p.shippable(&g.Ref), IsIndexed(&g.Ref), make([]expression, 0, len(g.Exprs))
 	for _, expr := range g.Exprs {
-		if p.LeftDeep && p.isBushy(expr.Node) {
-			continue
-		} else if expr.Node.Op == algebra.Sort {
-			methods = append(methods, method{node: expr.Node, expr: expr})
-			continue
-		}
-		for _, rule := range p.implement.For(expr.Node.Op) {
-			mark := p.env.Borrow()
-			for _, physical := range p.machine.FireAll(rule, expr.Node, p.env.NewInputs(4)) {
-				if m, ok := p.newMethod(g, rule, expr.Node, physical); ok {
-					m.node, m.expr = Keep(m.node, expr.Node), expr
-					methods = append(methods, m)
-				}
-			}
-			p.env.Return(mark)
+		if !p.LeftDeep || !p.isBushy(expr.Node) {
+			s.exprs = append(s.exprs, expression{Expr: expr})
 		}
 	}
-	for i := range methods {
-		for _, input := range methods[i].node.Inputs {
-			if input = unsorted(input); input.Class != nil {
-				if s := p.groups.At(p.memo.Group(input)); len(s.users) == 0 || s.users[len(s.users)-1] != user {
-					s.users = append(s.users, user)
-				}
-			}
+	return s
+}
+
+// methodsOf gives those that a rule has for an expression. It fires the rule once.
+func (p *Planner) methodsOf(g *memo.Group, e *expression, rule *rules.Rule) []method {
+	for f := e.fired; f != nil; f = f.next {
+		if f.rule == rule {
+			return f.methods
 		}
 	}
-	return methods
+	f := &firing{rule: rule, next: e.fired}
+	if e.fired = f; rule == nil {
+		f.methods = []method{{node: e.Node, expr: e.Expr}}
+		return f.methods
+	}
+	mark := p.env.Borrow()
+	for _, physical := range p.machine.FireAll(rule, e.Node, p.env.NewInputs(4)) {
+		if m, ok := p.newMethod(g, rule, e.Node, physical); ok {
+			m.node, m.expr = Keep(m.node, e.Node), e.Expr
+			f.methods = append(f.methods, m)
+		}
+	}
+	p.env.Return(mark)
+	return f.methods
 }
 
 // newMethod takes what a rule has made of a logical operator. It is false if that probes what has no index.
@@ -92,9 +108,7 @@ func (p *Planner) newMethod(g *memo.Group, rule *rules.Rule, logical, node *alge
 	case probed < 0:
 	case node.Inputs[probed].Stored() == nil || len(node.Subs[len(node.Op.Subscripts)-1]) == 0:
 		return m, false
-	case probed == node.Op.Fetches():
-		m.farCopies = p.copiesOf(node.Inputs[probed].Stored().Fragment)
-	default:
+	case probed != node.Op.Fetches():
 		p.requireProbe(&m.ability, node.Inputs[probed])
 	}
 	return m, true

@@ -5,7 +5,23 @@ import (
 	"github.com/planwright/planwright/rewriter/search/internal/pricing"
 )
 
-func (p *Planner) offerAll(goal *Goal, methods []method) {
+// offerAll offers a goal the methods for its group's expressions.
+func (p *Planner) offerAll(goal *Goal, s *group) {
+	for i := range s.exprs {
+		e := &s.exprs[i]
+		if e.Node.Op == algebra.Sort {
+			p.offerEach(goal, p.methodsOf(goal.Group, e, nil))
+			continue
+		}
+		for _, rule := range p.implement.For(e.Node.Op) {
+			if mayKeepOrder(rule, goal.order) && p.worthFiring(goal, rule, e.Node) {
+				p.offerEach(goal, p.methodsOf(goal.Group, e, rule))
+			}
+		}
+	}
+}
+
+func (p *Planner) offerEach(goal *Goal, methods []method) {
 	for i := range methods {
 		m := &methods[i]
 		if (len(goal.order) == 0 || p.mayDeliver(m.node, goal.order)) && (p.Veto == nil || !p.Veto(goal.Group, m.choice())) {

@@ -5,6 +5,7 @@ import (
 
 	"github.com/planwright/planwright/dsl/algebra"
 	"github.com/planwright/planwright/rewriter/search/internal/memo"
+	"github.com/planwright/planwright/rules"
 )
 
 // keptInput gives the input whose order an operator's output has, or -1.
@@ -71,4 +72,10 @@ func (p *Planner) mayDeliver(node *algebra.Rel, order algebra.List) bool {
 		return len(indexes) == 1 && beginsWith(indexes[0].Args, order)
 	}
 	return false
+}
+
+// mayKeepOrder is false for a rule whose methods [Planner.mayDeliver] no order.
+func mayKeepOrder(rule *rules.Rule, order algebra.List) bool {
+	op := rule.Method()
+	return len(order) == 0 || !rule.KeepsInputs() || op == nil || !op.IsJoin() || op.Method.Keeps >= 0
 }

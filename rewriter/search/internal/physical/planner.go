@@ -49,7 +49,7 @@ type Planner struct {
 
 	groups memo.ByGroup[group]
 	// Methods hold for a generation, and winners for a round.
-	generation, round int
+	generation, round int32
 	noPlan            Table
 
 	// Room for the work.
@@ -63,19 +63,19 @@ type Planner struct {
 
 // group is what is known of the ways to compute one.
 type group struct {
-	generation, round int
-	methods           []method
+	// Input holds for boundRound, and the tables for round.
+	Input
+	generation, round, boundRound int32
+	// assumed says that best was given, and not derived from the methods.
+	assumed bool
+	// stays says that its rows cannot be shipped.
+	stays bool
+	exprs []expression
 	// homes has the sites that store some of what it reads, if tables list few.
 	homes   siteSet
 	best    Table
 	ordered []*orderedTable
 	cut     []*cutTable
-	// users has the groups whose methods read it.
-	users []*group
-	// assumed says that best was given, and not derived from the methods.
-	assumed bool
-	// stays says that its rows cannot be shipped.
-	stays bool
 }
 
 type orderedTable struct {
@@ -95,6 +95,8 @@ type Goal struct {
 	order algebra.List
 	// unread is the share of the rows that the consumer does not read.
 	unread float64
+	// shipsEarly says that the enforcer of sites may be applied before all methods have been offered.
+	shipsEarly bool
 }
 
 // New gives a planner for the memo of a tree.
@@ -128,7 +130,7 @@ func (p *Planner) Reprice() {
 // Forget is [Planner.Refresh] for one group, on which no other's winners depend.
 func (p *Planner) Forget(g *memo.Group) {
 	s := p.groups.At(g)
-	s.generation, s.round = 0, 0
+	s.generation, s.round, s.boundRound = 0, 0, 0
 }
 
 // LeastHop gives a cost that no shipment is below.
@@ -143,15 +145,13 @@ func (p *Planner) solve(g *memo.Group) *group {
 		return s
 	}
 	// A group that is reached again while it is being priced has no plan yet, which breaks the cycle.
-	s.round, s.best, s.ordered, s.cut, s.assumed = p.round, p.noPlan, nil, nil, false
-	if s.generation != p.generation {
-		s.generation, s.methods, s.stays = p.generation, p.methodsOf(g, s), !p.shippable(&g.Ref)
-	}
-	if p.listsFew() {
-		s.homes = p.homesOf(g, s.methods)
+	p.prepare(g).settle(p.round, p.noPlan)
+	if s.Least = (pricing.Cost{}); p.listsFew() {
+		s.homes = p.homesOf(g, s)
 	}
 	goal := Goal{Table: p.newTable(s.homes), Group: g, out: p.pricer.Estimator.Of(&g.Ref)}
-	p.offerAll(&goal, s.methods)
+	goal.shipsEarly = len(goal.Winners) > 1 && !s.stays && g.Site == "" && len(p.discounts[g]) == 0
+	p.offerAll(&goal, s)
 	for i := range goal.Winners {
 		if g.Site != "" && g.Site != p.pricer.Sites[goal.Site(i)].Name {
 			goal.Winners[i] = noWinner
@@ -160,10 +160,20 @@ func (p *Planner) solve(g *memo.Group) *group {
 	if !s.stays {
 		p.enforceSites(&goal)
 	}
-	if s.best = goal.Table; p.listsFew() && len(goal.Winners) > manySites && !p.pricer.FirstRows { // a dearer site may start sooner
-		s.best, s.homes = p.narrowed(s.best, s.homes)
+	if p.listsFew() && len(goal.Winners) > manySites && !p.pricer.FirstRows { // a dearer site may start sooner
+		goal.Table, s.homes = p.narrowed(goal.Table, s.homes)
 	}
+	s.settle(p.round, goal.Table)
 	return s
+}
+
+// settle gives a group its winners for a round.
+func (s *group) settle(round int32, best Table) {
+	s.round, s.boundRound, s.best, s.ordered, s.cut, s.assumed = round, round, best, nil, nil, false
+	s.Table, s.Least = &s.best, pricing.Unreached
+	for i := range best.Winners {
+		s.Least = s.Least.Floor(best.Winners[i].Cost)
+	}
 }
 
 // BestInOrder is [Planner.Best] for rows that come in an order.
@@ -186,7 +196,7 @@ func (p *Planner) BestInOrder(g *memo.Group, order algebra.List) *Table {
 	able := ability{refused: p.refusals(sort, nil)}
 	p.offerSort(&goal, sort, &s.best, 0)
 	if !s.assumed && g.Site == "" {
-		p.offerAll(&goal, s.methods)
+		p.offerAll(&goal, s)
 	}
 	for i := range goal.Winners {
 		if p.refuses(&able, goal.Site(i)) {
@@ -282,18 +292,23 @@ func (p *Planner) Ship(goal *Goal) {
 }
 
 // Assume takes a goal's costs for its group's, until [Planner.Reprice]. No plan can be extracted from them.
-func (p *Planner) Assume(goal *Goal) {
+func (p *Planner) Assume(goal *Goal) *Input {
 	for i := range goal.Winners {
 		if goal.Winners[i].from == limit {
 			goal.Winners[i] = noWinner
 		}
 	}
 	s := p.groups.At(goal.Group)
-	s.round, s.best, s.ordered, s.cut, s.assumed, s.homes = p.round, goal.Table, nil, nil, true, siteSet{}
+	s.settle(p.round, goal.Table)
+	s.assumed, s.homes = true, siteSet{}
 	for site := 0; p.listsFew() && site < len(goal.Winners); site++ {
 		s.homes.Add(site)
 	}
+	return &s.Input
 }
+
+// Input prices a group.
+func (p *Planner) Input(g *memo.Group) *Input { return &p.solve(g).Input }
 
 // Choice gives what computes a group's rows for a site, and where.
 func (p *Planner) Choice(g *memo.Group, site int) (c Choice, at int) {

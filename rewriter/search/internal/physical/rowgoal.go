@@ -61,7 +61,7 @@ func (p *Planner) bestFor(g *memo.Group, order algebra.List, unread float64) *Ta
 		p.env.Return(mark)
 	}
 	if len(order) == 0 || g.Site == "" {
-		p.offerAll(&goal, s.methods)
+		p.offerAll(&goal, s)
 	}
 	for i, w := range cheapest.Winners {
 		if !w.Cost.Possible() || g.Site != "" && g.Site != p.names[goal.Site(i)] {

@@ -88,7 +88,7 @@ func (p *Planner) fetchSources(m *method, sources []source) (_ []source, least p
 	able, input := ability{refused: p.refusals(m.node, nil)}, m.node.Inputs[1] // the far site compares the keys
 	if m.node.Op.Probes() == 1 {
 		p.requireProbe(&able, input)
-		for _, name := range m.farCopies {
+		for _, name := range able.copies {
 			if site := p.pricer.Numbers[name]; p.allows(&able, site) {
 				sources = append(sources, source{site: site})
 			}

@@ -3,6 +3,7 @@ package physical
 import (
 	"slices"
 
+	"github.com/planwright/planwright/dsl/algebra"
 	"github.com/planwright/planwright/rewriter/search/internal/memo"
 	"github.com/planwright/planwright/rewriter/search/internal/pricing"
 )
@@ -167,19 +168,25 @@ func (p *Planner) listsFew() bool {
 	return len(p.pricer.Sites) > fewSites && p.Barred == nil && p.pricer.Penalties == nil
 }
 
-// homesOf gives the sites that a group's methods tell from the rest.
-func (p *Planner) homesOf(g *memo.Group, methods []method) siteSet {
+// homesOf gives the sites that a group's methods may tell from the rest.
+func (p *Planner) homesOf(g *memo.Group, s *group) siteSet {
 	var own, below siteSet
-	for i := range methods {
-		for _, name := range slices.Concat(methods[i].copies, methods[i].farCopies) {
+	addCopies := func(scan *algebra.Rel) {
+		for _, name := range p.copiesOf(scan.Fragment) {
 			own.Add(p.pricer.Numbers[name])
 		}
-		for j, input := range methods[i].node.Inputs {
-			if j == methods[i].node.Op.Probes() {
-				continue
+	}
+	for _, e := range s.exprs {
+		if e.Node.Fragment != nil {
+			addCopies(e.Node)
+		}
+		for _, input := range e.Node.Inputs {
+			of := p.solve(p.memo.Group(input))
+			if of.Indexed && len(e.Node.Inputs) <= 2 {
+				addCopies(input.Stored())
 			}
-			if homes := p.solve(p.memo.Group(unsorted(input))).homes; !homes.SubsetOf(below) {
-				below = below.Union(homes)
+			if !of.homes.SubsetOf(below) {
+				below = below.Union(of.homes)
 			}
 		}
 	}

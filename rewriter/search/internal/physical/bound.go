@@ -1,0 +1,131 @@
+package physical
+
+import (
+	"slices"
+
+	"github.com/planwright/planwright/dsl/algebra"
+	"github.com/planwright/planwright/rewriter/search/internal/memo"
+	"github.com/planwright/planwright/rewriter/search/internal/pricing"
+	"github.com/planwright/planwright/rules"
+)
+
+// No operator has a negative cost, so a method costs at least what its inputs do. Where that is too much at every site, its
+// rule is not fired; and an input that has no winners yet is priced only if a bound from its own inputs leaves a chance.
+
+// Input is what is known of the cost of one.
+type Input struct {
+	// Table is nil until it has been priced. No site's cost is below Least.
+	Table *Table
+	Least pricing.Cost
+	// Indexed says that it is one stored fragment with an index, which may be probed and so not be paid for.
+	Indexed bool
+}
+
+// IsIndexed gives [Input.Indexed].
+func IsIndexed(input *algebra.Rel) bool {
+	scan := input.Stored()
+	return scan != nil && len(scan.Fragment.Indexes) > 0
+}
+
+// Family says which input of a method is probed and which is fetched, or -1. The others are paid for at its own site.
+type Family struct{ Probes, Fetches int }
+
+// FamilyOf gives that of a rule's methods.
+func FamilyOf(rule *rules.Rule) Family {
+	if method := rule.Method(); method != nil && method.Meaning() == nil {
+		return Family{method.Probes(), method.Fetches()}
+	}
+	return Family{-1, -1}
+}
+
+// MayWin reports whether the inputs that a family of methods has to pay for leave it a chance at some site of a goal.
+func (p *Planner) MayWin(goal *Goal, f Family, inputs []*Input) bool {
+	var trips pricing.Cost
+	if f.Probes >= 0 && !inputs[f.Probes].Indexed || f.Fetches >= 0 && len(p.pricer.Sites) == 1 {
+		return false
+	} else if f.Fetches >= 0 {
+		trips = p.leastHop.Then(p.leastHop)
+	}
+	for i := range goal.Winners {
+		var floor pricing.Cost
+		for position, input := range inputs {
+			switch {
+			case position == f.Probes:
+			case position == f.Fetches || input.Table == nil:
+				floor = floor.Beside(input.Least)
+			default:
+				floor = floor.Beside(input.Table.At(goal.Site(i)).Cost)
+			}
+		}
+		if floor.Then(trips).Less(goal.Winners[i].Cost) {
+			return true
+		}
+	}
+	return false
+}
+
+// worthFiring reports whether a rule's methods for an operator may win. It prices their inputs where it takes that to tell.
+func (p *Planner) worthFiring(goal *Goal, rule *rules.Rule, node *algebra.Rel) bool {
+	if p.pricer.FirstRows || !rule.KeepsInputs() || len(node.Inputs) == 0 || len(node.Inputs) > 2 {
+		return true
+	}
+	var room [2]*Input
+	f, inputs, open := FamilyOf(rule), room[:len(node.Inputs)], false
+	for i, input := range node.Inputs {
+		inputs[i] = &p.bounded(p.memo.Group(input)).Input
+		open = open || inputs[i].Table == nil && i != f.Probes
+	}
+	if !open {
+		return p.MayWin(goal, f, inputs)
+	}
+	if p.shipSoFar(goal); !p.MayWin(goal, f, inputs) {
+		return false
+	}
+	for i, input := range node.Inputs {
+		if i != f.Probes {
+			p.solve(p.memo.Group(input))
+		}
+	}
+	return p.MayWin(goal, f, inputs)
+}
+
+// shipSoFar lowers what there is to beat, at the sites to which the winners so far are better shipped.
+func (p *Planner) shipSoFar(goal *Goal) {
+	if goal.Improved && goal.shipsEarly {
+		p.enforceSites(goal)
+		goal.Improved = false
+	}
+}
+
+// bounded gives a group whose [Input] is up to date.
+func (p *Planner) bounded(g *memo.Group) *group {
+	s := p.prepare(g)
+	if s.boundRound == p.round {
+		return s
+	}
+	// A group that is reached again from below has the bound zero.
+	if s.boundRound, s.Table, s.Least = p.round, nil, (pricing.Cost{}); len(p.discounts[g]) > 0 {
+		return s
+	}
+	least := pricing.Unreached
+	for i := range s.exprs {
+		least = least.Floor(p.leastOf(s.exprs[i].Node))
+	}
+	s.Least = least
+	return s
+}
+
+// leastOf adds up the inputs that every method for an operator pays for.
+func (p *Planner) leastOf(node *algebra.Rel) (least pricing.Cost) {
+	implementing := p.implement.For(node.Op)
+	if slices.ContainsFunc(implementing, func(rule *rules.Rule) bool { return !rule.KeepsInputs() }) {
+		return least
+	}
+	for i, input := range node.Inputs {
+		s := p.bounded(p.memo.Group(input))
+		if !s.Indexed || !slices.ContainsFunc(implementing, func(rule *rules.Rule) bool { return FamilyOf(rule).Probes == i }) {
+			least = least.Beside(s.Least)
+		}
+	}
+	return least
+}
