@@ -5,6 +5,7 @@ import (
 	"os"
 	"regexp"
 	"strings"
+	"sync"
 
 	"github.com/planwright/planwright/dsl/algebra"
 	"github.com/planwright/planwright/dsl/sqlgen"
@@ -29,11 +30,13 @@ type Site struct {
 // String gives the name alone, so that printing a site never shows a password.
 func (s Site) String() string { return s.Name }
 
+var variableReference = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\$\{[A-Za-z_]\w*\}`) })
+
 // ExpandDSN gives the DSN with each ${VAR} replaced by that environment variable, which must be set and not empty.
 // Any other dollar sign stands for itself.
 func (s *Site) ExpandDSN() (string, error) {
 	var err error
-	dsn := regexp.MustCompile(`\$\{[A-Za-z_]\w*\}`).ReplaceAllStringFunc(s.DSN, func(reference string) string {
+	dsn := variableReference().ReplaceAllStringFunc(s.DSN, func(reference string) string {
 		name := reference[len("${") : len(reference)-len("}")]
 		value := os.Getenv(name)
 		if value == "" && err == nil {

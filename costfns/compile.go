@@ -265,7 +265,7 @@ func (n *names) Resolve(name string) (formula.Expr, error) {
 			n.note(name)
 		}
 	}
-	if number, ok := e.(formula.Of[float64]); ok {
+	if number, ok := e.(formula.Of[float64]); ok && !slices.ContainsFunc(n.read, func(seen input) bool { return seen.name == name }) {
 		n.read = append(n.read, input{name, number})
 	}
 	return e, nil
@@ -304,6 +304,9 @@ func (n *names) note(variable string) {
 		f.ReadsInputs = true
 	case field == "startup":
 		f.ReadsInputs, f.ReadsStartup = true, true
+	}
+	if owner, field, _ := strings.Cut(variable, "."); field != "rows" && !slices.Contains([]string{"rows", "index", "second_index", "site"}, owner) {
+		f.ReadsMoreThanRows = true
 	}
 	if isSiteName(variable) {
 		n.compiler.model.siteNames.reads++

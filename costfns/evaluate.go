@@ -3,7 +3,6 @@ package costfns
 import (
 	"fmt"
 	"math"
-	"slices"
 	"strings"
 
 	"github.com/planwright/planwright/catalog"
@@ -50,11 +49,10 @@ func (e *Estimator) refuse(f *Formula, p *part, value float64) {
 	panic(err)
 }
 
-func (e *Estimator) inputs(p *part) (values []Param) {
+func (e *Estimator) inputs(p *part) []Param {
+	values := make([]Param, 0, len(p.inputs)+len(p.lets))
 	for _, in := range p.inputs {
-		if !slices.ContainsFunc(values, func(seen Param) bool { return seen.Name == in.name }) {
-			values = append(values, Param{Name: in.name, Value: in.value(&e.env)})
-		}
+		values = append(values, Param{Name: in.name, Value: in.value(&e.env)})
 	}
 	return values
 }

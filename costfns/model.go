@@ -57,6 +57,8 @@ type Formula struct {
 	ReadsSite, ReadsSender bool
 	// ReadsLinkCustom says that it reads a user's own figure of a link.
 	ReadsLinkCustom bool
+	// ReadsMoreThanRows is false if it reads only numbers of rows, the site and the indexes.
+	ReadsMoreThanRows bool
 	// ReadsInputs says that it reads what the inputs cost, and ReadsStartup that it reads what their first rows do.
 	ReadsInputs, ReadsStartup bool
 }

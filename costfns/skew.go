@@ -38,7 +38,11 @@ func (e *Estimator) commonPairs(p, q *profile) commonPairs {
 	if known {
 		return met
 	}
-	fractions := make(map[string]float64, len(q.stats.Common))
+	if e.fractions == nil {
+		e.fractions = make(map[string]float64, len(q.stats.Common))
+	}
+	fractions := e.fractions
+	clear(fractions)
 	for _, common := range q.stats.Common {
 		fractions[common.Value.Text] = common.Fraction
 	}

@@ -62,8 +62,12 @@ func New(config Config) (*Optimizer, error) {
 		return nil, err
 	}
 	o.editing = o.newEditing(model)
-	for _, phases := range o.rules.Pipeline.Rewrite {
-		o.steps = append(o.steps, o.rules.Index(phases...))
+	for i, phases := range o.rules.Pipeline.Rewrite {
+		if first := slices.IndexFunc(o.rules.Pipeline.Rewrite, func(other []string) bool { return slices.Equal(other, phases) }); first < i {
+			o.steps = append(o.steps, o.steps[first])
+		} else {
+			o.steps = append(o.steps, o.rules.Index(phases...))
+		}
 	}
 	if first := slices.DeleteFunc(slices.Clone(o.rules.Rules), func(r *rules.Rule) bool {
 		return r.Standard || r.Disabled || !r.HasSQL() || len(o.steps) == 0 || !slices.Contains(o.rules.Pipeline.Rewrite[0], r.Phases[0])
@@ -244,9 +248,7 @@ func (o *Optimizer) rewrite(ctx context.Context, q *algebra.Query, schema sql.Sc
 	if len(steps) > 0 && &steps[0] == &o.steps[0] {
 		steps = slices.Concat(o.asWritten, steps)
 	}
-	for _, step := range steps {
-		root = driver.Run(step, root)
-	}
+	root = driver.Run(steps, root)
 	return root, driver.Fired
 }
 

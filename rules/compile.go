@@ -13,6 +13,7 @@ import (
 	"github.com/planwright/planwright/dsl/diag"
 	"github.com/planwright/planwright/dsl/formula"
 	"github.com/planwright/planwright/dsl/sql"
+	"github.com/planwright/planwright/rules/internal/words"
 )
 
 // step is one test or binding of a rule. Linked to the steps after it, it runs them for each way in which it
@@ -107,6 +108,8 @@ func (l *loader) compileRule(file *dsl.File, decl *dsl.Decl, standard bool) (rul
 	}
 	rule.keepsInputs = !c.isLint && len(c.quotations) == 0 && keepsInputs(syntax) &&
 		(syntax.Replacement.Word() != "" || c.physical != nil && c.physical.Meaning() == nil)
+	rule.ignoresLeft = rule.keepsInputs && len(syntax.Pattern.Inputs) == 2 && syntax.Pattern.Label == nil &&
+		c.usedOnce(syntax.Pattern.Inputs[0].Tree) && words.IsVariable(syntax.Replacement.Inputs[0].Tree)
 	rule.keepsOperands = rule.keepsInputs && c.physical != nil && keepsSubscripts(syntax)
 	for _, q := range c.quotations {
 		rule.quotesQuery = rule.quotesQuery || q.IsQuery || c.site != nil

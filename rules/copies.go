@@ -131,6 +131,12 @@ func keepsInputs(syntax *dsl.Rule) bool {
 	})
 }
 
+// usedOnce reports whether a part of the pattern is a name that the rule uses in one place.
+func (c *compiler) usedOnce(part *dsl.Tree) bool {
+	b := c.binding(part.Word())
+	return words.IsVariable(part) && b != nil && b.variable.Uses == 1
+}
+
 func keepsSubscripts(syntax *dsl.Rule) bool {
 	return slices.EqualFunc(syntax.Pattern.Subscripts, syntax.Replacement.Subscripts, func(a, b dsl.Expr) bool { return a.Text == b.Text })
 }

@@ -8,8 +8,13 @@ import (
 )
 
 // Index holds rules by the operator at their root and those just below it, so that rules which cannot match cost next
-// to nothing.
-type Index struct{ byOp []bucket }
+// to nothing. Copies of one are equal.
+type Index struct{ *buckets }
+
+type buckets struct {
+	byOp       []bucket
+	hasScalars bool
+}
 
 // indexedInputs is how many of a root's inputs an index looks at.
 const indexedInputs = 2
@@ -32,8 +37,9 @@ func (s *Set) Index(phases ...string) Index {
 // NewIndex indexes some rules, whatever their phases.
 func NewIndex(rules []*Rule) Index {
 	operators := algebra.Operators()
-	index := Index{byOp: make([]bucket, len(operators))}
+	index := Index{&buckets{byOp: make([]bucket, len(operators))}}
 	for _, rule := range rules {
+		index.hasScalars = index.hasScalars || rule.IsScalar()
 		for _, op := range rule.Roots {
 			index.byOp[op.ID()].rules = append(index.byOp[op.ID()].rules, rule)
 		}
@@ -70,6 +76,9 @@ func (b *bucket) fillMasks(operators []*algebra.Op) {
 
 // For gives the rules whose pattern begins with an operator, in order.
 func (x Index) For(op *algebra.Op) []*Rule { return x.byOp[op.ID()].rules }
+
+// HasScalars reports whether some of the rules rewrite expressions.
+func (x Index) HasScalars() bool { return x.hasScalars }
 
 func (b *bucket) wanting(input int, op *algebra.Op, word int) uint64 {
 	if mask := b.wants[input][op.ID()]; mask != nil {

@@ -90,8 +90,8 @@ type Rule struct {
 	quotesQuery bool
 	onHolder    bool
 	// physical is a physical operator that the rule builds, if it builds any.
-	physical                   *algebra.Op
-	keepsInputs, keepsOperands bool
+	physical                                *algebra.Op
+	keepsInputs, keepsOperands, ignoresLeft bool
 }
 
 // Law is an algebraic law that a rule states about an operator, and that the search may apply wholesale.
@@ -152,6 +152,9 @@ func (r *Rule) Method() *algebra.Op { return r.physical }
 
 // KeepsInputs reports whether the rule leaves an operator as it is, or gives a method over its inputs, perhaps sorted.
 func (r *Rule) KeepsInputs() bool { return r.keepsInputs }
+
+// IgnoresLeft reports whether the rule gives a method for a join, and asks nothing about the left input.
+func (r *Rule) IgnoresLeft() bool { return r.ignoresLeft }
 
 // KeepsOperands reports whether [Rule.Method] has the pattern's subscripts as well.
 func (r *Rule) KeepsOperands() bool { return r.keepsOperands }

@@ -75,9 +75,9 @@ type Env struct {
 
 // scratch is memory for results that are mostly thrown away.
 type scratch struct {
-	scalars [1024]*algebra.Scalar
-	inputs  [256]*algebra.Rel
-	rels    [128]algebra.Rel
+	scalars [384]*algebra.Scalar
+	inputs  [128]*algebra.Rel
+	rels    [24]algebra.Rel
 }
 
 // Mark says how much scratch memory is in use.

@@ -38,9 +38,10 @@ func (s nameSet) claim(name string) string {
 
 // NewLabels names the tables and columns of a tree.
 func NewLabels(root *algebra.Rel) *Labels {
+	const usualColumns = 56
 	l := &Labels{
-		aliases: map[*algebra.Source]string{}, columns: map[*algebra.Column]spelling{},
-		stored: map[string]int{}, defined: nameSet{},
+		aliases: map[*algebra.Source]string{}, columns: make(map[*algebra.Column]spelling, usualColumns),
+		stored: make(map[string]int, usualColumns), defined: make(nameSet, usualColumns),
 	}
 	aliases := nameSet{}
 	for r := range root.All() {
@@ -192,6 +193,8 @@ func (l *Labels) subscript(r *algebra.Rel, role algebra.Role, list algebra.List)
 
 func (l *Labels) item(x *algebra.Scalar) string {
 	switch x.Op {
+	case algebra.Ref:
+		return l.column(x.Column)
 	case algebra.As:
 		return l.item(x.Body()) + " AS " + l.definition(x.Column)
 	case algebra.IndexRef:

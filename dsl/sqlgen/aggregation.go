@@ -175,8 +175,10 @@ func asPlainText(x *algebra.Scalar) *algebra.Scalar {
 
 func (p *printer) nativeAggregate(x *algebra.Scalar, values algebra.List, c *clauses, withinGroup bool) expr {
 	name, text := p.functionName(x.Name), commas(p.arguments(x, values))
-	if f, _ := algebra.LookupFunction(x.Name); len(values) == 0 && !withinGroup && (c.over == nil || f.Class != algebra.WindowFunction) {
-		text = "*"
+	if len(values) == 0 && !withinGroup {
+		if f, _ := algebra.LookupFunction(x.Name); c.over == nil || f.Class != algebra.WindowFunction {
+			text = "*"
+		}
 	}
 	clause := func(hole dialect.Hole) string { return p.clause(dialect.Part{Hole: hole}, c) }
 	if withinGroup {

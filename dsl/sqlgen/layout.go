@@ -52,6 +52,9 @@ func commaList(items []string) string {
 }
 
 func layout(text string, oneLine bool) string {
+	if !strings.Contains(text, mark) {
+		return text
+	}
 	var out strings.Builder
 	out.Grow(len(text) + len(text)/8)
 	depth := 0

@@ -67,11 +67,19 @@ func (d *Driver) stopped(cause error) *diag.Error {
 	return err
 }
 
-// Run applies the rules of an index to a fixed point.
-func (d *Driver) Run(index rules.Index, root *algebra.Rel) *algebra.Rel {
-	d.start(index, root)
-	root = d.rel(root)
-	d.trail.finish()
+// Run applies the rules of each step to a fixed point. It passes over a step that has already given the tree at hand.
+func (d *Driver) Run(steps []rules.Index, root *algebra.Rel) *algebra.Rel {
+	unchangedSince := 0
+	for i, step := range steps {
+		if slices.Contains(steps[unchangedSince:i], step) {
+			continue
+		}
+		d.start(step, root)
+		if next := d.rel(root); next != root {
+			root, unchangedSince = next, i
+		}
+		d.trail.finish()
+	}
 	return root
 }
 
@@ -106,7 +114,9 @@ func (d *Driver) rel(r *algebra.Rel) *algebra.Rel {
 		if d.poll != nil {
 			d.poll()
 		}
-		r = d.subscripts(r)
+		if d.index.HasScalars() {
+			r = d.subscripts(r)
+		}
 		if next := d.fire(r); next != nil {
 			r = next
 		} else if next = d.inputs(r); next != r {

@@ -158,9 +158,7 @@ func (e *Editor) reread(text string) (*draft, error) {
 // run gives what some steps make of a tree, and the rules that fired.
 func (d *draft) run(root *algebra.Rel, steps ...rules.Index) (*algebra.Rel, []*rules.Rule) {
 	d.Fired = nil
-	for _, step := range steps {
-		root = d.Run(step, root)
-	}
+	root = d.Run(steps, root)
 	return root, d.Fired
 }
 

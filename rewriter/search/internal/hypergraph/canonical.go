@@ -24,7 +24,7 @@ func Canonical(join *algebra.Rel, rows Rows) *algebra.Rel {
 	if below := join.Inputs[0].Representative(); join.Op != algebra.Join && join.Inputs[0].Class != nil && (below.Op == algebra.Join || !Reorderable(below) && below.Op != algebra.Project) {
 		return join
 	}
-	var f factors
+	f := factors{vertices: make([]Vertex, 0, min(join.Census().Leaves, MaxVertices))}
 	if f.add(join); len(f.vertices) > MaxVertices {
 		return join
 	}
@@ -66,19 +66,21 @@ const mostEqual = 6
 // withImplied adds to the conjuncts the equalities that follow from them. A written plan may leave those out, and another
 // order of its joins needs them.
 func (f *factors) withImplied() algebra.List {
-	stated := map[[2]*algebra.Column]bool{}
-	var equalities algebra.List
-	for _, conjunct := range f.conjuncts {
-		if a, b := conjunct.EquatedColumns(); a != nil && a.Type == b.Type && a.Type.Interchangeable(b.Type) {
-			stated[[2]*algebra.Column{a, b}], stated[[2]*algebra.Column{b, a}], equalities = true, true, append(equalities, conjunct)
-		}
-	}
+	equalities := f.conjuncts.Filter(func(conjunct *algebra.Scalar) bool {
+		a, b := conjunct.EquatedColumns()
+		return a != nil && a.Type == b.Type && a.Type.Interchangeable(b.Type)
+	})
 	conjuncts := f.conjuncts
 	for _, class := range equalities.EqualColumns() {
+		if len(class) == 2 || len(class) > mostEqual {
+			continue
+		}
 		for i, a := range class {
 			for _, b := range class[:i] {
-				together := func(v Vertex) bool { return v.Columns.Has(a) && v.Columns.Has(b) }
-				if len(class) <= mostEqual && !stated[[2]*algebra.Column{a, b}] && !slices.ContainsFunc(f.vertices, together) {
+				pair := a.Ref().Reads().Union(b.Ref().Reads())
+				stated := func(x *algebra.Scalar) bool { return pair.SubsetOf(x.Reads()) }
+				together := func(v Vertex) bool { return pair.SubsetOf(v.Columns) }
+				if !slices.ContainsFunc(equalities, stated) && !slices.ContainsFunc(f.vertices, together) {
 					conjuncts = append(conjuncts, algebra.NewScalar(algebra.Eq, a.Ref(), b.Ref()))
 				}
 			}

@@ -45,21 +45,21 @@ type Graph struct {
 // New gives nil if two vertices have a column in common, or some condition ties no two of them together.
 func New(vertices []Vertex, conjuncts algebra.List, products bool) *Graph {
 	g := &Graph{Vertices: vertices, Products: products, Edges: make([]Edge, 0, len(conjuncts))}
-	var owners []int // by column, plus one
+	owners := make([]int32, 0, 256) // by column, plus one
 	for i, v := range vertices {
 		for id := range v.Columns.IDs() {
-			if owners = append(owners, make([]int, max(id+1-len(owners), 0))...); owners[id] != 0 {
+			if owners = append(owners, make([]int32, max(id+1-len(owners), 0))...); owners[id] != 0 {
 				return nil
 			}
-			owners[id] = i + 1
+			owners[id] = int32(i + 1)
 		}
 	}
 	all := make([]int, 0, 2*len(conjuncts))
 	readers := func(columns algebra.ColSet) []int {
 		start := len(all)
 		for id := range columns.IDs() {
-			if id < len(owners) && owners[id] != 0 && !slices.Contains(all[start:], owners[id]-1) {
-				all = append(all, owners[id]-1)
+			if id < len(owners) && owners[id] != 0 && !slices.Contains(all[start:], int(owners[id]-1)) {
+				all = append(all, int(owners[id]-1))
 			}
 		}
 		return slices.Clip(all[start:])
@@ -160,7 +160,7 @@ func (g *Graph) Ends() []Set { return g.ends }
 func (g *Graph) IsAttachment(s Set) bool { return s&g.attached != 0 && s.Single() }
 
 func spans(edge, left, right Set) bool {
-	return edge&^(left|right) == 0 && edge&left != 0 && edge&right != 0
+	return edge&right != 0 && edge&left != 0 && edge&^(left|right) == 0
 }
 
 // Joinable reports whether the laws allow two sets to be joined. An attachment must be on the right.
@@ -186,6 +186,17 @@ func (g *Graph) Join(left, right Set, buffer algebra.List) (*algebra.Op, algebra
 		}
 	}
 	return algebra.Join, slices.Clip(buffer)
+}
+
+// Neighbours gives the vertices on which it depends by what condition a vertex is joined.
+func (g *Graph) Neighbours(v int) Set {
+	near := g.adjacent[v]
+	for _, edge := range g.hyperedges {
+		if edge>>v&1 != 0 {
+			near |= edge
+		}
+	}
+	return near
 }
 
 // Readers gives the vertices that a set must have before it can do without a column.

@@ -6,6 +6,7 @@ import (
 	"github.com/planwright/planwright/dsl/algebra"
 	"github.com/planwright/planwright/rewriter/search/internal/hypergraph"
 	"github.com/planwright/planwright/rewriter/search/internal/memo"
+	"github.com/planwright/planwright/rewriter/search/internal/physical"
 )
 
 type set = hypergraph.Set
@@ -25,6 +26,7 @@ type Block struct {
 	// splits has those of each set that can be joined, once they are listed.
 	splits   map[set][]Split
 	admitted map[set]bool
+	lookups  map[Split]*physical.Lookup
 }
 
 // column is one of a vertex's.
@@ -36,7 +38,7 @@ type column struct {
 }
 
 func (l *Loader) newBlock(graph *hypergraph.Graph, output algebra.ColSet, at position) *Block {
-	b := &Block{Graph: graph, loader: l, at: at, groups: map[set]*memo.Group{}, admitted: map[set]bool{}}
+	b := &Block{Graph: graph, loader: l, at: at, groups: map[set]*memo.Group{}, admitted: map[set]bool{}, lookups: map[Split]*physical.Lookup{}}
 	for i, v := range graph.Vertices {
 		b.groups[1<<i] = l.Memo.Group(v.Rel)
 		for _, ref := range v.Rel.Columns() {
@@ -171,7 +173,12 @@ func (b *Block) newGroup(basis Split) *memo.Group {
 func (b *Block) Node(sp Split, left, right *memo.Group) *algebra.Rel {
 	var room [16]*algebra.Scalar
 	op, on := b.Join(sp.Left, sp.Right, room[:0])
-	return &algebra.Rel{Op: op, Subs: algebra.Subs{slices.Clone(on)}, Inputs: []*algebra.Rel{&left.Ref, &right.Ref}}
+	join := &struct {
+		algebra.Rel
+		inputs [2]*algebra.Rel
+	}{algebra.Rel{Op: op, Subs: algebra.Subs{slices.Clone(on)}}, [2]*algebra.Rel{&left.Ref, &right.Ref}}
+	join.Inputs = join.inputs[:]
+	return &join.Rel
 }
 
 // admit makes a split an expression of its group, both ways round. Its sides have their groups.

@@ -32,7 +32,9 @@ type Laws struct {
 // family is implementation rules whose methods pay for the same inputs.
 type family struct {
 	physical.Family
-	rules []*rules.Rule
+	// looksUp says that they probe the right input and ask nothing about the left.
+	looksUp bool
+	rules   []*rules.Rule
 }
 
 var attachments = []*algebra.Op{algebra.LeftJoin, algebra.SemiJoin, algebra.AntiJoin}
@@ -104,7 +106,8 @@ func (l *Laws) readLaws(set *rules.Set) {
 func families(implementing []*rules.Rule) (all []family) {
 	for _, rule := range implementing {
 		f := family{Family: physical.FamilyOf(rule)}
-		i := slices.IndexFunc(all, func(other family) bool { return other.Family == f.Family })
+		f.looksUp = f.Probes == 1 && f.Fetches < 0 && rule.IgnoresLeft()
+		i := slices.IndexFunc(all, func(other family) bool { return other.Family == f.Family && other.looksUp == f.looksUp })
 		if i < 0 {
 			i, all = len(all), append(all, f)
 		}

@@ -20,6 +20,8 @@ type round struct {
 	// winners has the splits that winners' tags stand for.
 	winners []Split
 	spent   int
+	// triesRules says that the direct rules are fired on each split.
+	triesRules bool
 }
 
 // subset is the best that is known for a set.
@@ -149,29 +151,48 @@ func (c *candidate) offer(right set) {
 	}
 	families := l.Laws.families[op.ID()]
 	for i := range families {
-		if c.planner.MayWin(&c.of.goal, families[i].Family, []*physical.Input{c.sides[0].Input, c.sides[1].Input}) {
-			c.planner.Try(&c.of.goal, families[i].rules, c.join(op))
+		switch f := &families[i]; {
+		case !c.planner.MayWin(&c.of.goal, f.Family, []*physical.Input{c.sides[0].Input, c.sides[1].Input}):
+		case f.looksUp && right.Single():
+			c.planner.TryLookup(c.goal(), c.lookup(f, right), c.sides[0].goal.Group)
+		default:
+			c.planner.Try(c.goal(), f.rules, c.join(op))
 		}
 	}
 	for _, rule := range l.Laws.direct.For(op) {
-		if c.along != nil || !c.leastOf(rule.Copies()).Less(c.of.worst) {
+		if !c.triesRules || !c.leastOf(rule.Copies()).Less(c.of.worst) {
 			continue
 		}
 		for _, replacement := range l.Machine.FireAll(rule, c.join(op), l.Machine.Env().NewInputs(2)) {
 			c.spent += 4
 			replacement = physical.Keep(replacement, nil)
-			l.Machine.Validate(rule, &c.of.goal.Group.Ref, replacement)
+			l.Machine.Validate(rule, &c.goal().Group.Ref, replacement)
 			top := l.Memo.Top(c.of.goal.Group, replacement, memo.Derivation{})
 			c.planner.Try(&c.of.goal, c.planner.Implementing(top.Op), top)
 		}
 	}
 }
 
-func (c *candidate) join(op *algebra.Op) *algebra.Rel {
-	env := c.loader.Machine.Env()
+func (c *candidate) goal() *physical.Goal {
 	if c.of.goal.Group == nil {
 		c.of.goal.Group = c.groupOf(c.split)
 	}
+	return &c.of.goal
+}
+
+// lookup gives a family's methods for joining one vertex, which depend only on those of its neighbours that are on the left.
+func (c *candidate) lookup(f *family, vertex set) *physical.Lookup {
+	key := Split{(c.split.Left | c.split.Right) &^ vertex & c.Neighbours(vertex.First()), vertex}
+	l := c.lookups[key]
+	if l == nil {
+		l = c.planner.NewLookup(c.goal().Group, f.rules, c.Node(key, c.sides[0].goal.Group, c.sides[1].goal.Group))
+		c.lookups[key] = l
+	}
+	return l
+}
+
+func (c *candidate) join(op *algebra.Op) *algebra.Rel {
+	env := c.loader.Machine.Env()
 	if c.on == nil {
 		_, c.on = c.Join(c.split.Left, c.split.Right, env.NewList(min(len(c.Edges), 16)))
 	}

@@ -54,7 +54,9 @@ type Operator struct {
 	// price holds at the first kind of site, and at all unless others has the rest.
 	price  float64
 	others []float64
-	rows   float64
+	// rows counts those that it handles, of which out are its output. If byRows, its price depends on no other size.
+	rows, out float64
+	byRows    bool
 }
 
 // Priced reports whether [Pricer.Operator] has filled it in.
@@ -63,12 +65,8 @@ func (o *Operator) Priced() bool { return o.rows > 0 }
 // Operator prices a physical operator over groups, whose output is out. Where the price depends on what the inputs
 // cost, it is taken as zero, which bounds it; [Pricer.Over] has the true one.
 func (p *Pricer) Operator(node *algebra.Rel, out *costfns.Estimate) Operator {
-	o, formula := Operator{rows: out.Rows + 1}, p.Model.CostOf(node.Op)
-	for i, input := range node.Inputs {
-		if i != node.Op.Probes() {
-			o.rows += p.Estimator.Of(input).Rows
-		}
-	}
+	formula := p.Model.CostOf(node.Op)
+	o := Operator{rows: p.handled(node, out), out: out.Rows, byRows: node.Op.Meaning() == nil && !formula.ReadsMoreThanRows}
 	if p.readsInputs && (formula.ReadsInputs || node.Op.Meaning() != nil) {
 		return o
 	}
@@ -78,6 +76,21 @@ func (p *Pricer) Operator(node *algebra.Rel, out *costfns.Estimate) Operator {
 		}
 	}
 	return o
+}
+
+func (p *Pricer) handled(node *algebra.Rel, out *costfns.Estimate) float64 {
+	rows := out.Rows + 1
+	for i, input := range node.Inputs {
+		if i != node.Op.Probes() {
+			rows += p.Estimator.Of(input).Rows
+		}
+	}
+	return rows
+}
+
+// Holds reports whether the price of a method that probes its right input is the same over the left input that it has now.
+func (p *Pricer) Holds(o *Operator, node *algebra.Rel, out *costfns.Estimate) bool {
+	return o.byRows && o.out == out.Rows && o.rows == p.handled(node, out)
 }
 
 // At gives an operator's cost at a site.
