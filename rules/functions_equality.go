@@ -53,15 +53,21 @@ func unlinked(_ env, xs list) list {
 		}
 		return tables
 	}
-	between := map[[2]string]int{}
-	for _, x := range xs {
-		between[tablesOf(x)]++
+	all := xs
+	between := func(x scalar) (n int) {
+		tables := tablesOf(x)
+		for _, y := range all[:min(len(all), maxPremises)] {
+			if tablesOf(y) == tables {
+				n++
+			}
+		}
+		return n
 	}
 	for _, class := range xs.EqualColumns() {
 		members := algebra.Refs(class).Defined()
 		within := func(x scalar) bool { a, b := x.EquatedColumns(); return a != nil && members.Has(a) && members.Has(b) }
 		chosen := slices.MinFunc(xs.Filter(within), func(x, y scalar) int {
-			return cmp.Or(between[tablesOf(y)]-between[tablesOf(x)], cmp.Compare(x.Hash(), y.Hash()))
+			return cmp.Or(between(y)-between(x), cmp.Compare(x.Hash(), y.Hash()))
 		})
 		xs = xs.Filter(func(x scalar) bool { return x == chosen || !within(x) })
 	}

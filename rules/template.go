@@ -146,7 +146,9 @@ func (c *compiler) buildNode(tree *dsl.Tree, operator func(*formula.Env) *algebr
 	return func(env *formula.Env) *algebra.Rel {
 		env.Spend(stepsPerNode)
 		node := env.NewRel()
-		node.Op, node.Inputs = operator(env), env.NewInputs(len(one))
+		if node.Op = operator(env); cap(node.Inputs) < len(one) {
+			node.Inputs = env.NewInputs(len(one))
+		}
 		for i := range one {
 			if one[i] != nil {
 				node.Inputs = append(node.Inputs, one[i](env))

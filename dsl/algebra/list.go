@@ -137,32 +137,36 @@ func (l List) UnorderedHash() (sum uint64) {
 // EqualColumns gives the sets of columns that the conjuncts make equal.
 func (l List) EqualColumns() (classes [][]*Column) {
 	// position has for each column's ID that of its class, plus one.
-	var room [256]int32
-	position := room[:]
+	position := make([]int32, 0, 256)
+	classOf := func(c *Column) *int32 {
+		if missing := c.ID + 1 - len(position); missing > 0 {
+			position = append(position, make([]int32, missing)...)
+		}
+		return &position[c.ID]
+	}
 	for _, x := range l {
 		a, b := x.EquatedColumns()
-		if a == nil || a.Type.Kind != b.Type.Kind || !a.Type.Interchangeable(b.Type) && a.Type.Kind != KindInt {
+		if a == nil || a == b || a.Type.Kind != b.Type.Kind || !a.Type.Interchangeable(b.Type) && a.Type.Kind != KindInt {
 			continue
 		}
-		for _, c := range [...]*Column{a, b} {
-			if missing := c.ID + 1 - len(position); missing > 0 {
-				position = append(position, make([]int32, missing)...)
-			}
-			if position[c.ID] == 0 {
-				classes = append(classes, []*Column{c})
-				position[c.ID] = int32(len(classes))
-			}
+		if *classOf(a) == 0 && *classOf(b) == 0 {
+			classes = append(classes, append(make([]*Column, 0, 4), a))
+			*classOf(a) = int32(len(classes))
 		}
-		into, from := position[a.ID]-1, position[b.ID]-1
-		if len(classes[into]) < len(classes[from]) {
-			into, from = from, into
+		into, from := *classOf(a), *classOf(b)
+		if into == 0 || from != 0 && len(classes[into-1]) < len(classes[from-1]) {
+			into, from, b = from, into, a
 		}
-		if into != from {
-			for _, c := range classes[from] {
-				position[c.ID] = into + 1
+		switch from {
+		case into:
+		case 0:
+			classes[into-1], *classOf(b) = append(classes[into-1], b), into
+		default:
+			for _, c := range classes[from-1] {
+				*classOf(c) = into
 			}
-			classes[into], classes[from] = append(classes[into], classes[from]...), nil
+			classes[into-1], classes[from-1] = append(classes[into-1], classes[from-1]...), nil
 		}
 	}
-	return slices.DeleteFunc(classes, func(class []*Column) bool { return len(class) < 2 })
+	return slices.DeleteFunc(classes, func(class []*Column) bool { return class == nil })
 }

@@ -41,7 +41,15 @@ type Class struct {
 // New applies an operator. Predicates are taken apart into conjuncts; a select of none, and a union of one input,
 // is that input.
 func New(op *Op, subs Subs, inputs ...*Rel) *Rel {
-	return (&Rel{Op: op, Subs: subs, Inputs: inputs}).Finish()
+	if len(inputs) == 0 || len(inputs) > 2 {
+		return (&Rel{Op: op, Subs: subs, Inputs: append([]*Rel(nil), inputs...)}).Finish()
+	}
+	node := &struct { // one allocation for both
+		Rel
+		room [2]*Rel
+	}{}
+	node.Op, node.Subs, node.Inputs = op, subs, node.room[:copy(node.room[:], inputs):len(inputs)]
+	return node.Finish()
 }
 
 // Finish is [New] for a node that the caller has allocated and filled in.
@@ -91,7 +99,7 @@ func (r *Rel) With(subs Subs, inputs ...*Rel) *Rel {
 		return New(r.Op, subs, inputs...)
 	}
 	node := *r
-	node.Subs, node.Inputs, node.derived = subs, inputs, nil
+	node.Subs, node.Inputs, node.derived = subs, append([]*Rel(nil), inputs...), nil
 	return &node
 }
 

@@ -121,7 +121,12 @@ func (env *Env) NewInputs(n int) []*algebra.Rel {
 // NewRel gives a blank node.
 func (env *Env) NewRel() *algebra.Rel {
 	if env.borrows == 0 || env.inUse.rels == len(env.scratch.rels) {
-		return new(algebra.Rel)
+		node := &struct { // one allocation for it and the usual inputs
+			algebra.Rel
+			room [2]*algebra.Rel
+		}{}
+		node.Inputs = node.room[:0]
+		return &node.Rel
 	}
 	r := &env.scratch.rels[env.inUse.rels]
 	env.inUse.rels++

@@ -34,7 +34,7 @@ func (s *search) share(best *found) *found {
 	if len(best.from.Transfers) == 0 || len(s.memo.Groups)*len(s.catalog.Sites) > sharingWork {
 		return best
 	}
-	defer s.planner.SetDiscounts(nil)
+	defer s.planner.SetDiscounts(s.root, nil)
 	kept, tried := physical.Discounts{}, map[uint64]bool{best.Root.Rel.Hash(): true}
 	for _, candidate := range s.sharables(best) {
 		if s.planner.Work > most || s.budget.Late() {
@@ -44,7 +44,7 @@ func (s *search) share(best *found) *found {
 		for _, g := range candidate.groups {
 			discounts[g] = append(slices.Clip(kept[g]), candidate.discount)
 		}
-		s.planner.SetDiscounts(discounts)
+		s.planner.SetDiscounts(s.root, discounts)
 		x := s.extract(s.root)
 		if x == nil || tried[x.Root.Rel.Hash()] {
 			continue

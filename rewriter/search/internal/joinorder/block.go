@@ -173,12 +173,7 @@ func (b *Block) newGroup(basis Split) *memo.Group {
 func (b *Block) Node(sp Split, left, right *memo.Group) *algebra.Rel {
 	var room [16]*algebra.Scalar
 	op, on := b.Join(sp.Left, sp.Right, room[:0])
-	join := &struct {
-		algebra.Rel
-		inputs [2]*algebra.Rel
-	}{algebra.Rel{Op: op, Subs: algebra.Subs{slices.Clone(on)}}, [2]*algebra.Rel{&left.Ref, &right.Ref}}
-	join.Inputs = join.inputs[:]
-	return &join.Rel
+	return algebra.New(op, algebra.Subs{slices.Clone(on)}, &left.Ref, &right.Ref)
 }
 
 // admit makes a split an expression of its group, both ways round. Its sides have their groups.

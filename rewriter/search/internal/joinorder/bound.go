@@ -28,7 +28,7 @@ func (b *Block) branchAndBound(first *joinTree, sizes sizes) bool {
 	var best *round
 	for i := range len(seeds) + 1 {
 		r := b.newRound(bounds, i == len(seeds))
-		if r.triesRules = b.along == nil && i > 0; i < len(seeds) {
+		if r.triesRules = b.along == nil && i == len(seeds); i < len(seeds) {
 			for _, sp := range seeds[i] {
 				b.visitOne(r, sp.Left, sp.Right)
 			}

@@ -152,7 +152,7 @@ func (c *candidate) offer(right set) {
 	families := l.Laws.families[op.ID()]
 	for i := range families {
 		switch f := &families[i]; {
-		case !c.planner.MayWin(&c.of.goal, f.Family, []*physical.Input{c.sides[0].Input, c.sides[1].Input}):
+		case !c.planner.MayWin(&c.of.goal, f.Family, [2]*physical.Input{c.sides[0].Input, c.sides[1].Input}):
 		case f.looksUp && right.Single():
 			c.planner.TryLookup(c.goal(), c.lookup(f, right), c.sides[0].goal.Group)
 		default:

@@ -71,7 +71,7 @@ func sameItems[T any](a, b []T, equal func(T, T) bool) bool {
 	for len(a) > 0 && equal(a[0], b[0]) {
 		a, b = a[1:], b[1:]
 	}
-	b = slices.Clone(b)
+	b = append(make([]T, 0, 32), b...)
 	for _, x := range a {
 		i := slices.IndexFunc(b, func(y T) bool { return equal(x, y) })
 		if i < 0 {
@@ -103,18 +103,18 @@ type factors struct {
 	conjuncts              algebra.List
 }
 
-func (m *Memo) factor(node *algebra.Rel, f *factors) {
+func (m *Memo) factor(node *algebra.Rel, f factors) factors {
 	switch {
 	case !hypergraph.Reorderable(node):
 		f.relations = append(f.relations, node)
-		return
+		return f
 	case node.Op == algebra.Join:
 		f.conjuncts = append(f.conjuncts, node.Subs[0]...)
-		m.factor(m.Group(node.Inputs[1]).first, f)
+		f = m.factor(m.Group(node.Inputs[1]).first, f)
 	default:
 		f.attachments = append(f.attachments, node)
 	}
-	m.factor(m.Group(node.Inputs[0]).first, f)
+	return m.factor(m.Group(node.Inputs[0]).first, f)
 }
 
 // sameRows reports whether two nodes over groups differ at most in the order of their joins.
@@ -122,9 +122,8 @@ func (m *Memo) sameRows(a, b *algebra.Rel) bool {
 	if a == b || sameNode(a, b) {
 		return true
 	}
-	var x, y factors
-	m.factor(a, &x)
-	m.factor(b, &y)
+	x := m.factor(a, factors{relations: make([]*algebra.Rel, 0, 16), conjuncts: make(algebra.List, 0, 32)})
+	y := m.factor(b, factors{relations: make([]*algebra.Rel, 0, 16), conjuncts: make(algebra.List, 0, 32)})
 	return sameItems(x.relations, y.relations, sameNode) && sameItems(x.conjuncts, y.conjuncts, (*algebra.Scalar).Equal) &&
 		sameItems(x.attachments, y.attachments, func(p, q *algebra.Rel) bool {
 			return sameOperator(p, q) && m.sameRows(m.Group(p.Inputs[1]).first, m.Group(q.Inputs[1]).first)

@@ -57,7 +57,7 @@ func (m *Memo) InsertInto(g *Group, r *algebra.Rel, d Derivation) *Expr {
 	if len(g.Exprs) > before {
 		added.Derivation = d
 		// Whoever builds this node later shall find g.
-		if hash := m.identify(node).hash(g.Ref.Columns()); m.find(hash, node, g.Ref.Columns()) == nil {
+		if hash := m.identify(node).hash(g.Ref.Columns()); hash != g.class.Hash && m.find(hash, node, g.Ref.Columns()) == nil {
 			m.register(hash, node, g)
 		}
 	}
@@ -92,21 +92,24 @@ func (m *Memo) overGroups(r *algebra.Rel, needed algebra.ColSet, below Inserter)
 	if len(r.Inputs) == 0 {
 		return r
 	}
-	node := &algebra.Rel{Op: r.Op, Subs: r.Subs, Inputs: make([]*algebra.Rel, len(r.Inputs))}
+	subs, inputs := r.Subs, make([]*algebra.Rel, 0, 2)
 	if r.Op == algebra.Project && m.Projective {
-		node.Subs[0] = r.Subs[0].Filter(func(item *algebra.Scalar) bool { return needed.Has(item.Column) })
-		needed = node.Subs[0].Reads()
+		subs[0] = r.Subs[0].Filter(func(item *algebra.Scalar) bool { return needed.Has(item.Column) })
+		needed = subs[0].Reads()
 	} else {
 		needed = NeededBelow(r, needed)
 	}
-	for i, input := range r.Inputs {
+	for _, input := range r.Inputs {
 		g := below(input, needed)
 		if r.Op == algebra.UnionAll && m.Projective {
 			g = m.exactly(g, needed)
 		}
-		node.Inputs[i] = &g.Ref
+		inputs = append(inputs, &g.Ref)
 	}
-	return node
+	if len(subs[0]) == len(r.Subs[0]) && slices.Equal(inputs, r.Inputs) {
+		return r
+	}
+	return algebra.New(r.Op, subs, inputs...)
 }
 
 // NeededBelow gives the columns that an operator's inputs must have for it to give some.

@@ -22,6 +22,7 @@ type Group struct {
 
 	class algebra.Class
 	identity
+	entry entry // the first that leads to it
 }
 
 // ID numbers the groups of a memo from 0.
@@ -39,6 +40,7 @@ type Expr struct {
 	// Outpriced says that the enumerator found other orders cheaper, and kept it only for rules that state no bound.
 	Outpriced bool
 
+	hash uint64
 	next *Expr // of the same key
 }
 
@@ -73,8 +75,6 @@ type Memo struct {
 	exprs      map[exprKey]*Expr
 	derivation Derivation // of the expressions that are being added
 	hashMask   uint64     // lets a test make hashes collide
-	users      [][]*Group // as of the Size usersAt
-	usersAt    int
 }
 
 // New gives an empty memo, which orders the relations of a join by their rows.
@@ -112,7 +112,11 @@ func (m *Memo) find(hash uint64, node *algebra.Rel, columns algebra.List) *Group
 }
 
 func (m *Memo) register(hash uint64, node *algebra.Rel, g *Group) {
-	m.entries[hash&m.hashMask] = &entry{node, g, m.entries[hash&m.hashMask]}
+	e := &g.entry
+	if e.group != nil {
+		e = new(entry)
+	}
+	*e, m.entries[hash&m.hashMask] = entry{node, g, m.entries[hash&m.hashMask]}, e
 }
 
 func (m *Memo) newGroup(id identity, hash uint64, basis *algebra.Rel, columns algebra.List) *Group {
@@ -139,54 +143,53 @@ func (m *Memo) Twin(g *Group) *Group {
 
 // Add makes a node over groups an expression of g, unless it is one, and gives that. It gives nil if g is an input.
 func (m *Memo) Add(g *Group, node *algebra.Rel) *Expr {
-	key := exprKey{g.ID(), nodeHash(node) & m.hashMask}
-	for e := m.exprs[key]; e != nil; e = e.next {
-		if sameNode(e.Node, node) {
-			return e
-		}
+	hash := nodeHash(node) & m.hashMask
+	if e := m.exprLike(g, hash, node); e != nil || slices.Contains(node.Inputs, &g.Ref) {
+		return e
 	}
-	if slices.Contains(node.Inputs, &g.Ref) {
-		return nil
-	}
-	e := &Expr{Node: node, Derivation: m.derivation}
-	m.enrol(g, key, e)
+	e := &Expr{Node: node, Derivation: m.derivation, hash: hash}
+	m.enrol(g, e)
 	m.Size++
 	return e
 }
 
-func (m *Memo) enrol(g *Group, key exprKey, e *Expr) {
-	e.next, m.exprs[key], g.Exprs = m.exprs[key], e, append(g.Exprs, e)
-	if !g.Private {
+// unindexed is how many of a group's expressions are found by going through them.
+const unindexed = 16
+
+func (m *Memo) exprLike(g *Group, hash uint64, node *algebra.Rel) *Expr {
+	for _, e := range g.Exprs[:min(len(g.Exprs), unindexed)] {
+		if e.hash == hash && sameNode(e.Node, node) {
+			return e
+		}
+	}
+	if len(g.Exprs) <= unindexed {
+		return nil
+	}
+	e := m.exprs[exprKey{g.ID(), hash}]
+	for e != nil && !sameNode(e.Node, node) {
+		e = e.next
+	}
+	return e
+}
+
+func (m *Memo) enrol(g *Group, e *Expr) {
+	if key := (exprKey{g.ID(), e.hash}); len(g.Exprs) >= unindexed {
+		e.next, m.exprs[key] = m.exprs[key], e
+	}
+	if g.Exprs = append(g.Exprs, e); !g.Private {
 		g.class.Members = append(g.class.Members, e.Node)
 	}
 }
 
 // Retain leaves a group only some of its expressions.
 func (m *Memo) Retain(g *Group, kept []*Expr) {
-	for _, e := range g.Exprs {
-		delete(m.exprs, exprKey{g.ID(), nodeHash(e.Node) & m.hashMask})
+	for _, e := range g.Exprs[min(len(g.Exprs), unindexed):] {
+		delete(m.exprs, exprKey{g.ID(), e.hash})
 	}
 	g.Exprs, g.class.Members = nil, nil
 	for _, e := range kept {
-		m.enrol(g, exprKey{g.ID(), nodeHash(e.Node) & m.hashMask}, e)
+		m.enrol(g, e)
 	}
-}
-
-// Users gives for each group, by its ID, those that have it as an input.
-func (m *Memo) Users() [][]*Group {
-	if m.usersAt != m.Size || len(m.users) != len(m.Groups) {
-		m.users, m.usersAt = make([][]*Group, len(m.Groups)), m.Size
-		for _, g := range m.Groups {
-			for _, e := range g.Exprs {
-				for _, input := range e.Node.Inputs {
-					if users := &m.users[input.Class.ID]; len(*users) == 0 || (*users)[len(*users)-1] != g {
-						*users = append(*users, g)
-					}
-				}
-			}
-		}
-	}
-	return m.users
 }
 
 // ByGroup holds a value for each group, which is zero at first.

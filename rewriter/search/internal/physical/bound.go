@@ -35,27 +35,36 @@ func FamilyOf(rule *rules.Rule) Family {
 	if method := rule.Method(); method != nil && method.Meaning() == nil {
 		return Family{method.Probes(), method.Fetches()}
 	}
-	return Family{-1, -1}
+	return plain
 }
 
+var plain = Family{-1, -1}
+
 // MayWin reports whether the inputs that a family of methods has to pay for leave it a chance at some site of a goal.
-func (p *Planner) MayWin(goal *Goal, f Family, inputs []*Input) bool {
-	var trips pricing.Cost
+func (p *Planner) MayWin(goal *Goal, f Family, inputs [2]*Input) bool {
+	var anywhere, trips pricing.Cost
 	if f.Probes >= 0 && !inputs[f.Probes].Indexed || f.Fetches >= 0 && len(p.pricer.Sites) == 1 {
 		return false
 	} else if f.Fetches >= 0 {
 		trips = p.leastHop.Then(p.leastHop)
 	}
+	var first, second *Table
+	for position, input := range inputs {
+		switch {
+		case input == nil || position == f.Probes:
+		case position == f.Fetches || input.Table == nil:
+			anywhere = anywhere.Beside(input.Least)
+		default:
+			first, second = input.Table, first
+		}
+	}
 	for i := range goal.Winners {
-		var floor pricing.Cost
-		for position, input := range inputs {
-			switch {
-			case position == f.Probes:
-			case position == f.Fetches || input.Table == nil:
-				floor = floor.Beside(input.Least)
-			default:
-				floor = floor.Beside(input.Table.At(goal.Site(i)).Cost)
-			}
+		floor, site := anywhere, goal.Site(i)
+		if first != nil {
+			floor = floor.Beside(first.At(site).Cost)
+		}
+		if second != nil {
+			floor = floor.Beside(second.At(site).Cost)
 		}
 		if floor.Then(trips).Less(goal.Winners[i].Cost) {
 			return true
@@ -64,13 +73,15 @@ func (p *Planner) MayWin(goal *Goal, f Family, inputs []*Input) bool {
 	return false
 }
 
-// worthFiring reports whether a rule's methods for an operator may win. It prices their inputs where it takes that to tell.
-func (p *Planner) worthFiring(goal *Goal, rule *rules.Rule, node *algebra.Rel) bool {
-	if p.pricer.FirstRows || !rule.KeepsInputs() || len(node.Inputs) == 0 || len(node.Inputs) > 2 {
-		return true
-	}
-	var room [2]*Input
-	f, inputs, open := FamilyOf(rule), room[:len(node.Inputs)], false
+// bounds reports whether [Planner.MayWin] can judge a rule's methods for an operator. A limit's cost may be negative.
+func (p *Planner) bounds(rule *rules.Rule, node *algebra.Rel) bool {
+	return !p.pricer.FirstRows && rule.KeepsInputs() && len(node.Inputs) > 0 && len(node.Inputs) <= 2
+}
+
+// worthFiring is [Planner.MayWin] for an operator of the memo. It prices the inputs where it takes that to tell.
+func (p *Planner) worthFiring(goal *Goal, f Family, node *algebra.Rel) bool {
+	var inputs [2]*Input
+	open := false
 	for i, input := range node.Inputs {
 		inputs[i] = &p.bounded(p.memo.Group(input)).Input
 		open = open || inputs[i].Table == nil && i != f.Probes
@@ -99,10 +110,11 @@ func (p *Planner) shipSoFar(goal *Goal) {
 
 // bounded gives a group whose [Input] is up to date.
 func (p *Planner) bounded(g *memo.Group) *group {
-	s := p.prepare(g)
+	s := p.groups.At(g)
 	if s.boundRound == p.round {
 		return s
 	}
+	p.prepare(g)
 	// A group that is reached again from below has the bound zero.
 	if s.boundRound, s.Table, s.Least = p.round, nil, (pricing.Cost{}); len(p.discounts[g]) > 0 {
 		return s

@@ -15,25 +15,28 @@ type Discount struct {
 	Share float64
 }
 
-// SetDiscounts replaces them, and forgets just the winners that depend on the difference.
-func (p *Planner) SetDiscounts(discounts Discounts) {
-	for _, some := range []Discounts{p.discounts, discounts} {
-		for g := range some {
-			if !slices.Equal(p.discounts[g], discounts[g]) {
-				p.forgetWinners(g, p.memo.Users())
+// SetDiscounts replaces them, and forgets just the winners below a group that depend on the difference.
+func (p *Planner) SetDiscounts(root *memo.Group, discounts Discounts) {
+	const unchanged, changed = 1, 2
+	states := make([]uint8, len(p.memo.Groups))
+	var forgets func(g *memo.Group) bool
+	forgets = func(g *memo.Group) bool {
+		if s := p.groups.At(g); states[g.ID()] == 0 {
+			states[g.ID()] = unchanged
+			differs := !slices.Equal(p.discounts[g], discounts[g])
+			for _, e := range s.exprs {
+				for _, input := range e.Node.Inputs {
+					differs = forgets(p.memo.Group(input)) || differs
+				}
+			}
+			if differs {
+				states[g.ID()], s.round, s.boundRound = changed, 0, 0
 			}
 		}
+		return states[g.ID()] == changed
 	}
+	forgets(root)
 	p.discounts = discounts
-}
-
-func (p *Planner) forgetWinners(g *memo.Group, users [][]*memo.Group) {
-	if s := p.groups.At(g); s.boundRound != 0 {
-		s.round, s.boundRound = 0, 0
-		for _, user := range users[g.ID()] {
-			p.forgetWinners(user, users)
-		}
-	}
 }
 
 func (p *Planner) discount(goal *Goal) {

@@ -16,7 +16,8 @@ type method struct {
 	// rule is nil for a logical sort, which does nothing by itself: whoever relies on the order asks for it.
 	rule *rules.Rule
 	ability
-	own pricing.Operator
+	own  pricing.Operator
+	next *method // of the same expression
 }
 
 // Choice is an operator of a plan, over groups, with the expression that it computes and the rule that gave it.
@@ -31,13 +32,9 @@ func (m *method) choice() Choice { return Choice{m.node, m.expr, m.rule} }
 // expression is one of a group's, with the methods of those rules that have been fired on it.
 type expression struct {
 	*memo.Expr
-	fired *firing
-}
-
-type firing struct {
-	rule    *rules.Rule
-	methods []method
-	next    *firing
+	// fired has a bit for each of the first rules for its operator.
+	fired   uint64
+	methods *method
 }
 
 // prepare gives a group's state for this generation.
@@ -48,34 +45,36 @@ func (p *Planner) prepare(g *memo.Group) *group {
 	}
 	s.generation, s.stays, s.Indexed, s.exprs = p.generation, !p.shippable(&g.Ref), IsIndexed(&g.Ref), make([]expression, 0, len(g.Exprs))
 	for _, expr := range g.Exprs {
-		if !p.LeftDeep || !p.isBushy(expr.Node) {
+		if expr.Node.Op == algebra.Sort {
+			s.exprs = append(s.exprs, expression{Expr: expr, methods: &method{node: expr.Node, expr: expr}})
+		} else if !p.LeftDeep || !p.isBushy(expr.Node) {
 			s.exprs = append(s.exprs, expression{Expr: expr})
 		}
 	}
 	return s
 }
 
-// methodsOf gives those that a rule has for an expression. It fires the rule once.
-func (p *Planner) methodsOf(g *memo.Group, e *expression, rule *rules.Rule) []method {
-	for f := e.fired; f != nil; f = f.next {
-		if f.rule == rule {
-			return f.methods
+// fire gives an expression the methods that the nth rule for its operator has, unless it has them.
+func (p *Planner) fire(g *memo.Group, e *expression, n int, rule *rules.Rule) {
+	last := &e.methods
+	for ; *last != nil; last = &(*last).next {
+		if (*last).rule == rule {
+			return
 		}
 	}
-	f := &firing{rule: rule, next: e.fired}
-	if e.fired = f; rule == nil {
-		f.methods = []method{{node: e.Node, expr: e.Expr}}
-		return f.methods
+	if e.fired>>n&1 != 0 {
+		return
 	}
+	e.fired |= 1 << n
 	mark := p.env.Borrow()
 	for _, physical := range p.machine.FireAll(rule, e.Node, p.env.NewInputs(4)) {
 		if m, ok := p.newMethod(g, rule, e.Node, physical); ok {
 			m.node, m.expr = Keep(m.node, e.Node), e.Expr
-			f.methods = append(f.methods, m)
+			*last = new(m)
+			last = &(*last).next
 		}
 	}
 	p.env.Return(mark)
-	return f.methods
 }
 
 // newMethod takes what a rule has made of a logical operator. It is false if that probes what has no index.
@@ -139,18 +138,19 @@ func Keep(r, lasting *algebra.Rel) *algebra.Rel {
 	if r.Class != nil || r.Source != nil || r == lasting {
 		return r
 	}
-	kept := &algebra.Rel{Op: r.Op, Inputs: make([]*algebra.Rel, len(r.Inputs))}
+	var subs algebra.Subs
 	for i := range r.Op.Subscripts {
 		if lasting != nil && slices.Equal(r.Subs[i], lasting.Subs[i]) {
-			kept.Subs[i] = lasting.Subs[i]
+			subs[i] = lasting.Subs[i]
 		} else {
-			kept.Subs[i] = slices.Clone(r.Subs[i])
+			subs[i] = slices.Clone(r.Subs[i])
 		}
 	}
-	for i, input := range r.Inputs {
-		kept.Inputs[i] = Keep(input, nil)
+	inputs := make([]*algebra.Rel, 0, 2)
+	for _, input := range r.Inputs {
+		inputs = append(inputs, Keep(input, nil))
 	}
-	return kept
+	return algebra.New(r.Op, subs, inputs...)
 }
 
 // isBushy reports whether a node is an inner join whose right input is a join of the same block.

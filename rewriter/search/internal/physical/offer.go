@@ -3,6 +3,7 @@ package physical
 import (
 	"github.com/planwright/planwright/dsl/algebra"
 	"github.com/planwright/planwright/rewriter/search/internal/pricing"
+	"github.com/planwright/planwright/rules"
 )
 
 // offerAll offers a goal the methods for its group's expressions.
@@ -10,21 +11,27 @@ func (p *Planner) offerAll(goal *Goal, s *group) {
 	for i := range s.exprs {
 		e := &s.exprs[i]
 		if e.Node.Op == algebra.Sort {
-			p.offerEach(goal, p.methodsOf(goal.Group, e, nil))
+			p.offerEach(goal, e.methods, nil)
 			continue
 		}
-		for _, rule := range p.implement.For(e.Node.Op) {
-			if mayKeepOrder(rule, goal.order) && p.worthFiring(goal, rule, e.Node) {
-				p.offerEach(goal, p.methodsOf(goal.Group, e, rule))
+		plainIsHopeless := false
+		for n, rule := range p.implement.For(e.Node.Op) {
+			switch f := FamilyOf(rule); {
+			case !mayKeepOrder(rule, goal.order):
+			case p.bounds(rule, e.Node) && (f == plain && plainIsHopeless || !p.worthFiring(goal, f, e.Node)):
+				plainIsHopeless = plainIsHopeless || f == plain
+			default:
+				p.fire(goal.Group, e, n, rule)
+				p.offerEach(goal, e.methods, rule)
 			}
 		}
 	}
 }
 
-func (p *Planner) offerEach(goal *Goal, methods []method) {
-	for i := range methods {
-		m := &methods[i]
-		if (len(goal.order) == 0 || p.mayDeliver(m.node, goal.order)) && (p.Veto == nil || !p.Veto(goal.Group, m.choice())) {
+// offerEach offers those of a list of methods that a rule gave.
+func (p *Planner) offerEach(goal *Goal, m *method, rule *rules.Rule) {
+	for ; m != nil; m = m.next {
+		if m.rule == rule && (len(goal.order) == 0 || p.mayDeliver(m.node, goal.order)) && (p.Veto == nil || !p.Veto(goal.Group, m.choice())) {
 			p.offer(goal, m, m)
 		}
 	}
@@ -73,8 +80,12 @@ func (p *Planner) price(goal *Goal, m *method, total []pricing.Cost) bool {
 }
 
 func (p *Planner) addOwn(goal *Goal, m *method, total []pricing.Cost) (promising bool) {
+	own, varies := p.pricer.At(&m.own, goal.Site(0)), p.pricer.Varies(&m.own)
 	for i := range total {
-		total[i] = total[i].Then(p.pricer.At(&m.own, goal.Site(i)))
+		if varies {
+			own = p.pricer.At(&m.own, goal.Site(i))
+		}
+		total[i] = total[i].Then(own)
 		promising = promising || total[i].Less(goal.Winners[i].Cost)
 	}
 	return promising
@@ -82,11 +93,7 @@ func (p *Planner) addOwn(goal *Goal, m *method, total []pricing.Cost) (promising
 
 // priceInputs sets total to the cost of having a method's inputs at each site where it can run.
 func (p *Planner) priceInputs(goal *Goal, m *method, inOrder bool, total []pricing.Cost) (needsOrder, promising bool) {
-	for i := range total {
-		if total[i] = (pricing.Cost{}); m.node.Op != algebra.Sort && !p.allows(&m.ability, goal.Site(i)) {
-			total[i] = pricing.Impossible
-		}
-	}
+	p.start(goal, m, total)
 	for j := range m.node.Inputs {
 		if j == m.node.Op.Fetches() || j == m.node.Op.Probes() {
 			continue
@@ -107,6 +114,18 @@ func (p *Planner) priceInputs(goal *Goal, m *method, inOrder bool, total []prici
 		promising = promising || total[i].Less(goal.Winners[i].Cost)
 	}
 	return needsOrder, promising
+}
+
+// start sets total to zero at each site where a method can run.
+func (p *Planner) start(goal *Goal, m *method, total []pricing.Cost) {
+	if clear(total); m.node.Op == algebra.Sort || p.allowsAll(&m.ability) {
+		return
+	}
+	for i := range total {
+		if !p.allows(&m.ability, goal.Site(i)) {
+			total[i] = pricing.Impossible
+		}
+	}
 }
 
 // borrow gives room for some costs, until it is released.

@@ -59,6 +59,7 @@ type Planner struct {
 	fetch        pricing.Fetch
 	sources      []int32
 	open         []int
+	far          []source
 }
 
 // group is what is known of the ways to compute one.

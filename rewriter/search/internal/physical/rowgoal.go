@@ -117,10 +117,8 @@ func (p *Planner) offerOver(goal *Goal, m, lasting *method, early inputSet, tota
 	if !m.own.Priced() && m.rule != nil {
 		m.own = p.pricer.Operator(m.node, goal.out)
 	}
+	p.start(goal, m, total)
 	for i := range total {
-		if total[i] = (pricing.Cost{}); m.node.Op != algebra.Sort && !p.allows(&m.ability, goal.Site(i)) {
-			total[i] = pricing.Impossible
-		}
 		for _, t := range tables {
 			if t != nil {
 				total[i] = total[i].Beside(t.At(goal.Site(i)).Cost)

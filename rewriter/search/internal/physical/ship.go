@@ -52,7 +52,6 @@ func (p *Planner) priceFetch(goal *Goal, m *method, total []pricing.Cost) {
 	var far []source
 	var leastRight, leastTrips pricing.Cost
 	stays := p.NoFetches || !p.shippable(m.node.Inputs[0]) || !p.shippable(m.node.Inputs[1])
-	var room [fewSites]source
 	for i, left := range total {
 		total[i] = pricing.Impossible
 		at, beat := goal.Site(i), goal.Winners[i].Cost
@@ -61,7 +60,7 @@ func (p *Planner) priceFetch(goal *Goal, m *method, total []pricing.Cost) {
 			continue
 		}
 		if far == nil {
-			far, leastRight = p.fetchSources(m, room[:0])
+			far, leastRight = p.fetchSources(m)
 			p.pricer.Fetch(&p.fetch, m.node, goal.out)
 			leastTrips = p.fetch.Keys.Least().Then(p.fetch.Matches.Least())
 		}
@@ -84,9 +83,12 @@ type source struct {
 	cost pricing.Cost
 }
 
-func (p *Planner) fetchSources(m *method, sources []source) (_ []source, least pricing.Cost) {
+// fetchSources gives a list that is good until the next call.
+func (p *Planner) fetchSources(m *method) (sources []source, least pricing.Cost) {
+	defer func() { p.far = sources }()
 	able, input := ability{refused: p.refusals(m.node, nil)}, m.node.Inputs[1] // the far site compares the keys
 	if m.node.Op.Probes() == 1 {
+		sources = p.far[:0]
 		p.requireProbe(&able, input)
 		for _, name := range able.copies {
 			if site := p.pricer.Numbers[name]; p.allows(&able, site) {
@@ -96,6 +98,7 @@ func (p *Planner) fetchSources(m *method, sources []source) (_ []source, least p
 		return sources, pricing.Cost{}
 	}
 	t, least := p.Best(p.memo.Group(input)), pricing.Unreached
+	sources = p.far[:0]
 	for i, w := range t.Winners {
 		if w.Cost.Possible() && p.allows(&able, t.Site(i)) {
 			sources, least = append(sources, source{t.Site(i), w.Cost}), least.Floor(w.Cost)

@@ -22,6 +22,8 @@ type Sites struct {
 
 	names []string
 	down  []bool
+	// limited says that some site is down, or has limits.
+	limited bool
 	// engine has a position in engines, or -1 for a database that can do anything.
 	engine  []int
 	engines []*engine
@@ -41,6 +43,7 @@ func NewSites(sites []*catalog.Site, down, readOnly []string, engines []Engine) 
 		if s.Limits = append(s.Limits, site.Cannot); slices.Contains(readOnly, site.Name) {
 			s.Limits[i] |= catalog.Receive
 		}
+		s.limited = s.limited || s.down[i] || s.Limits[i] != 0
 		kind := -1
 		if engines != nil && engines[i] != nil {
 			if kind = slices.IndexFunc(s.engines, func(e *engine) bool { return e.Engine == engines[i] }); kind < 0 {
@@ -71,6 +74,10 @@ type ability struct {
 
 func (s *Sites) allows(a *ability, site int) bool {
 	return !s.Limits[site].Has(a.needs) && !s.down[site] && !s.refuses(a, site) && (!a.stored || slices.Contains(a.copies, s.names[site]))
+}
+
+func (s *Sites) allowsAll(a *ability) bool {
+	return !a.stored && a.refused == nil && !s.limited
 }
 
 func (s *Sites) refuses(a *ability, site int) bool {

@@ -92,21 +92,20 @@ func (p *Planner) Assume(goal *Goal) *Input {
 func (p *Planner) Input(g *memo.Group) *Input { return &p.solve(g).Input }
 
 // Lookup is the methods for a join whose rules ask nothing about its left input, so that they serve for any.
-type Lookup struct{ methods []method }
+type Lookup struct{ expression }
 
 // NewLookup fires such rules.
 func (p *Planner) NewLookup(g *memo.Group, implementing []*rules.Rule, join *algebra.Rel) *Lookup {
-	l, e := &Lookup{}, expression{Expr: &memo.Expr{Node: join}}
-	for _, rule := range implementing {
-		l.methods = append(l.methods, p.methodsOf(g, &e, rule)...)
+	l := &Lookup{expression{Expr: &memo.Expr{Node: join}}}
+	for n, rule := range implementing {
+		p.fire(g, &l.expression, n, rule)
 	}
 	return l
 }
 
 // TryLookup is [Planner.Try] for a lookup's methods over a left input.
 func (p *Planner) TryLookup(goal *Goal, l *Lookup, left *memo.Group) {
-	for i := range l.methods {
-		m := &l.methods[i]
+	for m := l.methods; m != nil; m = m.next {
 		if m.node.Inputs[0] = &left.Ref; !p.pricer.Holds(&m.own, m.node, p.outOf(goal)) {
 			m.own = pricing.Operator{}
 		}

@@ -102,6 +102,9 @@ func (p *Pricer) At(o *Operator, site int) Cost {
 	return p.local(price, o.rows, site)
 }
 
+// Varies is false if an operator costs the same at all sites.
+func (p *Pricer) Varies(o *Operator) bool { return o.others != nil || p.Penalties != nil }
+
 func (p *Pricer) local(price, rows float64, site int) Cost {
 	c := p.weigh(price, rows, plan.Traffic{})
 	if p.Penalties != nil {
