@@ -38,7 +38,7 @@ func compile(chain []layer, library *formula.Library, options Options) (*Model, 
 	c.model = &Model{
 		Name: top.decl.Model.Name.Text, Doc: top.file.Doc(top.decl.Pos.Offset),
 		costs: map[*algebra.Op]*Formula{}, startups: map[*algebra.Op]*Formula{}, shares: map[*algebra.Op]*Formula{},
-		selectivity: map[string]*Formula{}, estimates: map[string]*Formula{}, Lets: map[string]Let{},
+		selectivity: map[string]*Formula{}, estimates: map[string]*Formula{}, Lets: map[string]Let{}, met: &meetings{},
 	}
 	for range options.slotsTaken {
 		c.frame.Slot()

@@ -44,14 +44,13 @@ type Estimator struct {
 	given     [3]float64
 	givenType string
 
-	byClass   []*Estimate
-	byNode    map[*algebra.Rel]*Estimate
-	widths    []float64 // by column ID, plus one; 0 is not yet known
-	shares    map[shareKey]float64
-	unknown   *profile
-	matches   []match
-	trials    trials
-	fractions map[string]float64 // room for commonPairs
+	byClass []*Estimate
+	byNode  map[*algebra.Rel]*Estimate
+	widths  []float64 // by column ID, plus one; 0 is not yet known
+	shares  map[shareKey]float64
+	unknown *profile
+	matches []match
+	trials  trials
 	// hasSamples says that some table so far has one, and described has what they say of the operator at hand.
 	hasSamples bool
 	described  struct {

@@ -25,6 +25,7 @@ type Model struct {
 	estimates   map[string]*Formula
 	slots       int
 	siteNames   siteNames
+	met         *meetings
 }
 
 // Param is a model's parameter and the value that it has.

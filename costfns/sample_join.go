@@ -31,11 +31,10 @@ type trials struct {
 	passing map[uint64][]bool
 	tallies map[uint64]tally
 	listed  map[listTrial]float64
-	met     map[[2]*algebra.ColumnStatistics]commonPairs
 }
 
 func newTrials() trials {
-	return trials{map[uint64][]bool{}, map[uint64]tally{}, map[listTrial]float64{}, map[[2]*algebra.ColumnStatistics]commonPairs{}}
+	return trials{map[uint64][]bool{}, map[uint64]tally{}, map[listTrial]float64{}}
 }
 
 // passing says of each row of a table's sample whether a condition holds. It is nil if that is not known.

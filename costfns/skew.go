@@ -1,6 +1,10 @@
 package costfns
 
-import "github.com/planwright/planwright/dsl/algebra"
+import (
+	"sync"
+
+	"github.com/planwright/planwright/dsl/algebra"
+)
 
 // commonest gives the greatest share of one input's rows that one value of a join's equated columns can find.
 func (e *Estimator) commonest(join *algebra.Rel, side int) float64 {
@@ -28,21 +32,29 @@ type commonPairs struct {
 	pairs, count, a, b float64
 }
 
+// meetings remembers up to mostMet [commonPairs], since the same columns are joined in query after query.
+type meetings struct {
+	sync.Mutex
+	pairs map[[2]*algebra.CommonValue]commonPairs
+}
+
+const mostMet = 4096
+
 // commonPairs is zero once either column has been filtered, since its common values may be gone.
 func (e *Estimator) commonPairs(p, q *profile) commonPairs {
 	if len(p.stats.Common) == 0 || len(q.stats.Common) == 0 || p.passed != 0 || q.passed != 0 {
 		return commonPairs{}
 	}
-	key := [2]*algebra.ColumnStatistics{p.stats, q.stats}
-	met, known := e.trials.met[key]
+	key, cache := [2]*algebra.CommonValue{&p.stats.Common[0], &q.stats.Common[0]}, e.model.met
+	cache.Lock()
+	defer cache.Unlock()
+	met, known := cache.pairs[key]
 	if known {
 		return met
+	} else if cache.pairs == nil || len(cache.pairs) == mostMet {
+		cache.pairs = map[[2]*algebra.CommonValue]commonPairs{}
 	}
-	if e.fractions == nil {
-		e.fractions = make(map[string]float64, len(q.stats.Common))
-	}
-	fractions := e.fractions
-	clear(fractions)
+	fractions := make(map[string]float64, len(q.stats.Common))
 	for _, common := range q.stats.Common {
 		fractions[common.Value.Text] = common.Fraction
 	}
@@ -51,6 +63,6 @@ func (e *Estimator) commonPairs(p, q *profile) commonPairs {
 			met = commonPairs{met.pairs + common.Fraction*other, met.count + 1, met.a + common.Fraction, met.b + other}
 		}
 	}
-	e.trials.met[key] = met
+	cache.pairs[key] = met
 	return met
 }

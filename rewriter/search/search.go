@@ -194,7 +194,7 @@ func (s *search) dropCopies(spared int32) {
 	s.budget.GiveUp("the cheapest plan repeated its parts too often to be written out, so large parts are not copied")
 	for _, g := range s.memo.Groups {
 		leaves := g.Ref.Census().Leaves
-		copies := func(e *memo.Expr) bool { return e.Rule != nil && e.Node.Census().Leaves > leaves }
+		copies := func(e *memo.Expr) bool { return e.Rule != nil && e.Copies(g) }
 		if kept := slices.DeleteFunc(slices.Clone(g.Exprs), copies); leaves > spared && len(kept) > 0 {
 			s.memo.Retain(g, kept)
 		}

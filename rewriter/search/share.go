@@ -17,8 +17,10 @@ import (
 
 // The trials end after this many, or this much [physical.Planner.Work]. A memo that is too large for that has none.
 const (
-	usualSharingTrials = 8
+	usualSharingTrials = 32
 	sharingWork        = 500_000
+	// leastWorth is the share of a plan's cost below which a shipment is not tried.
+	leastWorth = 0.002
 )
 
 // sharable is groups that have the same rows, and what shipping them would cost each of its users.
@@ -29,53 +31,74 @@ type sharable struct {
 	worth float64
 }
 
+func (c sharable) is(other sharable) bool {
+	return c.groups[0] == other.groups[0] && c.discount.Site == other.discount.Site
+}
+
 func (s *search) share(best *found) *found {
 	most := s.planner.Work + sharingWork
 	if len(best.from.Transfers) == 0 || len(s.memo.Groups)*len(s.catalog.Sites) > sharingWork {
 		return best
 	}
 	defer s.planner.SetDiscounts(s.root, nil)
-	kept, tried := physical.Discounts{}, map[uint64]bool{best.Root.Rel.Hash(): true}
-	for _, candidate := range s.sharables(best) {
-		if s.planner.Work > most || s.budget.Late() {
-			break
+	var done []sharable
+	copied, twins := s.copiedGroups(), s.twinGroups()
+	kept, seen := physical.Discounts{}, map[uint64]bool{best.Root.Rel.Hash(): true}
+	queue := s.twinSharables(best, twins)
+	queue = s.enqueue(queue, best, copied, twins)
+	for len(queue) > 0 && len(done) < s.sharingTrials && s.planner.Work <= most && !s.budget.Late() {
+		candidate := queue[0]
+		if queue = queue[1:]; candidate.worth < leastWorth*best.Cost || slices.ContainsFunc(done, candidate.is) {
+			continue
 		}
+		done = append(done, candidate)
 		discounts := maps.Clone(kept)
 		for _, g := range candidate.groups {
 			discounts[g] = append(slices.Clip(kept[g]), candidate.discount)
 		}
 		s.planner.SetDiscounts(s.root, discounts)
 		x := s.extract(s.root)
-		if x == nil || tried[x.Root.Rel.Hash()] {
+		if x == nil || seen[x.Root.Rel.Hash()] {
 			continue
 		}
-		tried[x.Root.Rel.Hash()] = true
+		seen[x.Root.Rel.Hash()] = true
 		if p := s.price(x); p.beats(best) {
 			best, kept = p, discounts
+			queue = s.enqueue(queue, best, copied, twins)
 		}
 	}
 	return best
 }
 
-// sharables gives the most promising: what the query has twice, wherever it is sent, and what a plan sends anyway and
-// another use could have for nothing.
-func (s *search) sharables(p *found) (all []sharable) {
-	copied, twins := s.copiedGroups(), s.twinGroups()
+// enqueue adds to some trials what a plan sends anyway and another use could have for nothing, and what it computes twice.
+func (s *search) enqueue(queue []sharable, p *found, copied []bool, twins map[*memo.Group][]*memo.Group) []sharable {
 	for _, t := range p.from.Transfers {
-		if t.Fetched {
-			continue
-		}
 		g := s.memo.Group(t.Rows)
-		candidate := sharable{twins[g], physical.Discount{Site: t.To}, s.planner.Best(g).At(t.To).Cost.Sum}
-		if candidate.groups == nil && copied[g] {
-			candidate.groups = []*memo.Group{g}
+		groups := twins[g]
+		if groups == nil && g.ID() < len(copied) && copied[g.ID()] {
+			groups = []*memo.Group{g}
 		}
-		if candidate.groups != nil && !slices.ContainsFunc(all, func(other sharable) bool {
-			return other.groups[0] == candidate.groups[0] && other.discount.Site == t.To
-		}) {
-			all = append(all, candidate)
+		if groups != nil && !t.Fetched {
+			queue = append(queue, sharable{groups, physical.Discount{Site: t.To}, s.planner.Best(g).At(t.To).Cost.Sum})
 		}
 	}
+	uses := map[*memo.Group]float64{}
+	for _, g := range p.from.Computed {
+		uses[g]++
+	}
+	for _, g := range p.from.Computed {
+		if uses[g] > 1 && twins[g] == nil {
+			_, least := s.planner.Best(g).Cheapest()
+			queue = append(queue, sharable{[]*memo.Group{g}, physical.Discount{Site: pricing.NoSite, Share: 1 / uses[g]}, least.Sum})
+			uses[g] = 0
+		}
+	}
+	slices.SortStableFunc(queue, func(a, b sharable) int { return cmp.Compare(b.worth, a.worth) })
+	return queue
+}
+
+// twinSharables gives what the query has twice, wherever it is sent.
+func (s *search) twinSharables(p *found, twins map[*memo.Group][]*memo.Group) (all []sharable) {
 	for _, g := range s.memo.Groups {
 		if groups := twins[g]; groups != nil && groups[0] == g {
 			if _, least := s.planner.Best(g).Cheapest(); least.Sum*float64(len(groups)) < 2*p.Cost {
@@ -83,17 +106,16 @@ func (s *search) sharables(p *found) (all []sharable) {
 			}
 		}
 	}
-	slices.SortStableFunc(all, func(a, b sharable) int { return cmp.Compare(b.worth, a.worth) })
-	return all[:min(len(all), s.sharingTrials)]
+	return all
 }
 
-// copiedGroups gives those that some expression reads through two of its inputs, and all below them.
-func (s *search) copiedGroups() map[*memo.Group]bool {
-	copied := map[*memo.Group]bool{}
+// copiedGroups marks, by ID, those that some expression reads through two of its inputs, and all below them.
+func (s *search) copiedGroups() []bool {
+	copied := make([]bool, len(s.memo.Groups))
 	var mark func(g *memo.Group)
 	mark = func(g *memo.Group) {
-		if !copied[g] {
-			copied[g] = true
+		if !copied[g.ID()] {
+			copied[g.ID()] = true
 			for _, e := range g.Exprs {
 				for _, input := range e.Node.Inputs {
 					mark(s.memo.Group(input))
@@ -103,7 +125,7 @@ func (s *search) copiedGroups() map[*memo.Group]bool {
 	}
 	for _, g := range s.memo.Groups {
 		for _, e := range g.Exprs {
-			if len(e.Node.Inputs) > 1 && e.Node.Census().Leaves > g.Ref.Census().Leaves {
+			if e.Copies(g) {
 				for _, input := range e.Node.Inputs {
 					mark(s.memo.Group(input))
 				}

@@ -19,10 +19,11 @@ type Block struct {
 	*hypergraph.Graph
 	loader *Loader
 	at     position
-	// along, if set, is the tree whose order of vertices the splits keep.
-	along   *joinTree
-	columns []column
-	groups  map[set]*memo.Group
+	// along, if set, is the tree whose order of vertices the splits keep: the greedy one, once they are counted.
+	along, greedy *joinTree
+	counted       bool
+	columns       []column
+	groups        map[set]*memo.Group
 	// splits has those of each set that can be joined, once they are listed.
 	splits   map[set][]Split
 	admitted map[set]bool
@@ -114,6 +115,7 @@ func (l *lister) Split(x, y set) {
 
 // list notes all splits. It reports whether they join the whole block, and are no more than some.
 func (b *Block) list(most int) bool {
+	b.count()
 	b.splits = map[set][]Split{}
 	l := &lister{b, most}
 	return b.visit(l) && l.room >= 0 && b.Joins(b.All())

@@ -15,36 +15,48 @@ import (
 // branchAndBound prices the splits of a large block in rounds, and admits the winners of the last that found a plan. Each
 // round gives the next a ceiling, since no part of a good plan costs more than the whole of a known one: first the greedy
 // tree, then a greedy chain from each vertex, then all splits.
-func (b *Block) branchAndBound(first *joinTree, sizes sizes) bool {
-	bounds := b.newBounds()
+func (b *Block) branchAndBound(sizes sizes) bool {
 	var tree []Split
-	for t := range first.joins {
+	for t := range b.greedy.joins {
 		tree = append(tree, Split{hypergraph.SetOf(t.left.vertices...), hypergraph.SetOf(t.right.vertices...)})
 	}
-	seeds := [][]Split{tree}
-	if b.along == nil {
-		seeds = append(seeds, b.chains(tree, sizes, bounds.owners))
-	}
 	var best *round
-	for i := range len(seeds) + 1 {
-		r := b.newRound(bounds, i == len(seeds))
-		if r.triesRules = b.along == nil && i == len(seeds); i < len(seeds) {
-			for _, sp := range seeds[i] {
-				b.visitOne(r, sp.Left, sp.Right)
-			}
-		} else if b.visit(r); r.spent > b.loader.Limits.Pricing {
-			b.loader.Budget.GiveUp("the search for a join order used up its budget")
-		}
+	bounds := b.newBounds()
+	conclude := func(r *round) {
 		if top := r.finish(b.All()); top != nil {
 			best = r
 			b.lower(&bounds, &top.goal.Table)
 		}
 	}
+	conclude(b.priceSome(tree, bounds))
+	if b.along == nil {
+		conclude(b.priceSome(b.chains(tree, sizes, bounds.owners), bounds))
+	}
+	conclude(b.priceAll(bounds))
 	if best != nil {
 		best.admitWinners(b.All(), map[set]bool{})
 	}
 	b.loader.Planner.Refresh()
 	return best != nil
+}
+
+func (b *Block) priceSome(splits []Split, bs bounds) *round {
+	r := b.newRound(bs, false)
+	for _, sp := range splits {
+		b.visitOne(r, sp.Left, sp.Right)
+	}
+	return r
+}
+
+// priceAll starts again if the splits turn out to be too many.
+func (b *Block) priceAll(bs bounds) *round {
+	r := b.newRound(bs, true)
+	if !b.visit(r) && b.count() || r.abandoned {
+		return b.priceAll(bs)
+	} else if r.spent > b.loader.Limits.Pricing {
+		b.loader.Budget.GiveUp("the search for a join order used up its budget")
+	}
+	return r
 }
 
 // chains adds to some splits, from each vertex, the left-deep order that always adds the vertex which leaves the fewest

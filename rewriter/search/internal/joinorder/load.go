@@ -43,8 +43,9 @@ type Loader struct {
 
 // Limits say how much work one block may take.
 type Limits struct {
-	// Tries is for listing the splits, and Pricing for pricing them.
-	Tries, Pricing int
+	// Tries is for listing the splits, and Pricing for pricing them. They are counted only once Uncounted have been priced,
+	// since bounds often leave few.
+	Tries, Pricing, Uncounted int
 	// A block keeps all its splits if it has up to Small relations, or is scattered and has up to Scattered splits. For a
 	// rule that states no bound, it keeps up to Kept.
 	Small, Scattered, Kept int
@@ -53,7 +54,7 @@ type Limits struct {
 }
 
 // UsualLimits are those of a search.
-var UsualLimits = Limits{Tries: 1_000_000, Pricing: 600_000, Small: 6, Scattered: 600, Kept: 25_000, Large: 20, LargeTries: 5_000}
+var UsualLimits = Limits{Tries: 1_000_000, Pricing: 600_000, Uncounted: 25_000, Small: 6, Scattered: 600, Kept: 25_000, Large: 20, LargeTries: 5_000}
 
 // position says what stands above a tree.
 type position struct {

@@ -39,22 +39,18 @@ func (l *Loader) order(graph *hypergraph.Graph, output algebra.ColSet, at positi
 		l.Budget.GiveUp("a join of %d tables was ordered greedily", n)
 		return l.Memo.Insert(first.tree, output)
 	}
-	b, tries := l.newBlock(graph, output, at), l.Limits.Tries
+	b := l.newBlock(graph, output, at)
 	if l.EstimatesAll {
 		b.estimateAll()
 	}
-	if n > l.Limits.Large {
-		tries = l.Limits.LargeTries
-	}
-	if n >= countedFrom && !graph.Splits(counter{}, tries) {
-		l.Budget.GiveUp("a join of %d tables has too many orders to try, and was searched along a greedy one", n)
-		b.along = first
+	if b.greedy = first; n > l.Limits.Large || l.Choose != nil {
+		b.count()
 	}
 	if l.TreeFirst {
 		l.shipFreely(true)
 		defer l.shipFreely(false)
 	}
-	g := b.search(first, sizes)
+	g := b.search(sizes)
 	if g == nil { // it takes a product to bring together the tables that some conjunct reads, or no site can run any order
 		return l.Memo.Insert(first.tree, output)
 	}
@@ -74,6 +70,22 @@ func (b *Block) estimateAll() {
 	b.splits = nil
 }
 
+// count finds out whether there are too many splits, and then keeps the search to the greedy order. It reports whether
+// that is news.
+func (b *Block) count() bool {
+	n, limits := len(b.Vertices), b.loader.Limits
+	if n > limits.Large {
+		limits.Tries = limits.LargeTries
+	}
+	if b.counted || n < countedFrom || b.Splits(counter{}, limits.Tries) {
+		b.counted = true
+		return false
+	}
+	b.loader.Budget.GiveUp("a join of %d tables has too many orders to try, and was searched along a greedy one", n)
+	b.counted, b.along = true, b.greedy
+	return true
+}
+
 // counter visits all splits, and does nothing.
 type counter struct{}
 
@@ -81,7 +93,7 @@ func (counter) Usable(set) bool { return true }
 func (counter) Split(set, set)  {}
 
 // search fills the memo for a block, and gives its group or nil.
-func (b *Block) search(first *joinTree, sizes sizes) *memo.Group {
+func (b *Block) search(sizes sizes) *memo.Group {
 	l, n := b.loader, len(b.Vertices)
 	switch {
 	case l.Choose != nil:
@@ -93,7 +105,7 @@ func (b *Block) search(first *joinTree, sizes sizes) *memo.Group {
 		b.admitAll(b.All(), false)
 		return b.Group(b.All())
 	}
-	if !b.branchAndBound(first, sizes) {
+	if !b.branchAndBound(sizes) {
 		return nil
 	}
 	switch wanting := l.wantingAllSplits(n); {

@@ -22,6 +22,7 @@ type round struct {
 	spent   int
 	// triesRules says that the direct rules are fired on each split.
 	triesRules bool
+	abandoned  bool
 }
 
 // subset is the best that is known for a set.
@@ -39,7 +40,7 @@ const directVertices = 18
 
 // newRound is told whether it will visit all splits, or just a few.
 func (b *Block) newRound(bs bounds, all bool) *round {
-	r := &round{Block: b, planner: b.loader.Planner, bounds: bs, subsets: []*subset{nil}}
+	r := &round{Block: b, planner: b.loader.Planner, bounds: bs, subsets: []*subset{nil}, triesRules: all && b.along == nil}
 	if r.planner.Reprice(); !all || len(b.Vertices) > directVertices {
 		r.sparse = map[set]int32{}
 	} else {
@@ -81,11 +82,11 @@ func (r *round) finish(of set) *subset {
 }
 
 func (r *round) Usable(s set) bool {
-	return r.finish(s) != nil && r.spent <= r.loader.Limits.Pricing && !r.loader.Budget.TimedOut
+	return r.finish(s) != nil && !r.abandoned && r.spent <= r.loader.Limits.Pricing && !r.loader.Budget.TimedOut
 }
 
 func (r *round) Split(x, y set) {
-	if r.finish(y) == nil {
+	if r.finish(y) == nil || r.abandoned {
 		return
 	}
 	sp, allowed := r.oriented(x, y)
@@ -104,7 +105,9 @@ func (r *round) Split(x, y set) {
 	if !floor.Less(s.worst) {
 		return
 	}
-	r.spent++
+	if r.spent++; r.spent > r.loader.Limits.Uncounted && r.count() {
+		r.abandoned = true
+	}
 	r.loader.Budget.Late()
 	s.goal.Tag, s.goal.Improved = int32(len(r.winners)), false
 	env := r.loader.Machine.Env()
@@ -150,8 +153,10 @@ func (c *candidate) offer(right set) {
 		op = c.Vertices[right.First()].Op
 	}
 	families := l.Laws.families[op.ID()]
+	affordsBoth := c.sides[0].Least.Beside(c.sides[1].Least).Less(c.of.worst)
 	for i := range families {
 		switch f := &families[i]; {
+		case f.Probes < 0 && !affordsBoth, f.Probes >= 0 && !c.sides[f.Probes].Indexed:
 		case !c.planner.MayWin(&c.of.goal, f.Family, [2]*physical.Input{c.sides[0].Input, c.sides[1].Input}):
 		case f.looksUp && right.Single():
 			c.planner.TryLookup(c.goal(), c.lookup(f, right), c.sides[0].goal.Group)

@@ -44,6 +44,15 @@ type Expr struct {
 	next *Expr // of the same key
 }
 
+// Copies reports whether an expression reads more leaves than its group has.
+func (e *Expr) Copies(g *Group) bool {
+	leaves := 0
+	for _, input := range e.Node.Inputs {
+		leaves += int(input.Census().Leaves)
+	}
+	return leaves > int(g.Ref.Census().Leaves)
+}
+
 // Derivation says that a rule made an expression from another. It is zero for the query's own and the enumerator's.
 type Derivation struct {
 	Rule   *rules.Rule

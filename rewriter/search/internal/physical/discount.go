@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/planwright/planwright/rewriter/search/internal/memo"
+	"github.com/planwright/planwright/rewriter/search/internal/pricing"
 )
 
 // Discounts take some shipments to be paid for by other uses of the same rows.
@@ -39,12 +40,16 @@ func (p *Planner) SetDiscounts(root *memo.Group, discounts Discounts) {
 	p.discounts = discounts
 }
 
-func (p *Planner) discount(goal *Goal) {
-	for _, d := range p.discounts[goal.Group] {
-		for i := range goal.Winners {
-			if w := &goal.Winners[i]; w.method == nil && w.from >= 0 && (d.Site == nowhere || d.Site == goal.Site(i)) {
-				w.Cost.Sum *= d.Share
-			}
+// discounted gives the cost of a hop with all before it, where part of that is taken to be paid for.
+func discounted(discounts []Discount, sent *Winner, hop pricing.Cost, to int) pricing.Cost {
+	c := sent.Cost.Then(hop)
+	for _, d := range discounts {
+		switch {
+		case d.Site == to, d.Site == nowhere && sent.method != nil:
+			c.Sum *= d.Share
+		case d.Site == nowhere: // the hops before have had their discount
+			c.Sum = min(c.Sum, sent.Cost.Sum+hop.Sum*d.Share)
 		}
 	}
+	return c
 }

@@ -12,6 +12,8 @@ type Extraction struct {
 	Transfers []Transfer
 	// Choices has what is behind each operator but the enforcers.
 	Choices map[*plan.Node]Choice
+	// Computed lists a group each time that it is computed, before those that it is computed from.
+	Computed []*memo.Group
 	// Narrowings are the expressions in use that only drop columns, and so need no operator.
 	Narrowings []*memo.Expr
 
@@ -64,6 +66,7 @@ func (x *Extraction) group(g *memo.Group, order algebra.List, unread float64, si
 		x.Narrowings = append(x.Narrowings, w.method.choice().Expr)
 		n = x.group(x.planner.memo.Group(w.method.node.Inputs[0]), order, w.early.passOn(0, unread), site, false)
 	default:
+		x.Computed = append(x.Computed, g)
 		n = x.operator(w.method.node, site, x.inputs(g, w, order, unread, site))
 		if x.Choices[n] = w.method.choice(); w.method.node.Op.Fetches() >= 0 {
 			x.Transfers = append(x.Transfers, Transfer{w.method.node.Inputs[1], int(w.from), site, true})

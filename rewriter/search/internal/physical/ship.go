@@ -11,13 +11,13 @@ import (
 // enforceSites lets each site have the rows from another where that is cheaper. These are the shortest paths from the
 // sites that can compute them (Dijkstra); where all links are alike, they all start at the cheapest.
 func (p *Planner) enforceSites(goal *Goal) {
-	winners := goal.Winners
+	winners, discounts := goal.Winners, p.discounts[goal.Group]
 	p.open = p.open[:0]
 	for i := range winners {
 		p.open = append(p.open, i)
 	}
 	p.pricer.Ship(&p.shipment, goal.out)
-	for more := true; more && len(p.open) > 1; more = p.pricer.Uneven || p.pricer.Penalties != nil {
+	for more := true; more && len(p.open) > 1; more = p.pricer.Uneven || p.pricer.Penalties != nil || discounts != nil {
 		next, least := -1, pricing.Impossible
 		for at, i := range p.open {
 			if winners[i].Cost.Less(least) && winners[i].from != limit {
@@ -27,18 +27,15 @@ func (p *Planner) enforceSites(goal *Goal) {
 		if next < 0 {
 			break
 		}
-		from := goal.Site(p.open[next])
+		from, sent := goal.Site(p.open[next]), &winners[p.open[next]]
 		p.open = slices.Delete(p.open, next, next+1)
 		for _, i := range p.open {
 			if to := goal.Site(i); p.pricer.Adjacent(from, to) && p.mayReceive(&goal.Group.Ref, to, false) {
-				if c := least.Then(p.shipment.Hop(from, to)); c.Less(winners[i].Cost) {
+				if c := discounted(discounts, sent, p.shipment.Hop(from, to), to); c.Less(winners[i].Cost) {
 					winners[i] = Winner{Outcome: pricing.Outcome{Cost: c}, from: int32(from), Tag: -1}
 				}
 			}
 		}
-	}
-	if len(p.discounts) > 0 {
-		p.discount(goal)
 	}
 }
 
