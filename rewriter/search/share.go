@@ -63,7 +63,7 @@ func (s *search) share(best *found) *found {
 		}
 		seen[x.Root.Rel.Hash()] = true
 		if p := s.price(x); p.beats(best) {
-			best, kept = p, discounts
+			best, kept = p, s.paidFor(p, twins)
 			queue = s.enqueue(queue, best, copied, twins)
 		}
 	}
@@ -95,6 +95,29 @@ func (s *search) enqueue(queue []sharable, p *found, copied []bool, twins map[*m
 	}
 	slices.SortStableFunc(queue, func(a, b sharable) int { return cmp.Compare(b.worth, a.worth) })
 	return queue
+}
+
+// paidFor gives the discounts for the shipments that a plan uses more than once. Shares are not kept: one within another
+// would make it pay to send rows to and fro.
+func (s *search) paidFor(p *found, twins map[*memo.Group][]*memo.Group) physical.Discounts {
+	type arrival struct {
+		rows *memo.Group
+		site int
+	}
+	uses, paid := map[arrival]int{}, physical.Discounts{}
+	for _, t := range p.from.Transfers {
+		groups := []*memo.Group{s.memo.Group(t.Rows)}
+		if twins[groups[0]] != nil {
+			groups = twins[groups[0]]
+		}
+		at := arrival{groups[0], t.To}
+		if uses[at]++; uses[at] == 2 && !t.Fetched {
+			for _, g := range groups {
+				paid[g] = append(paid[g], physical.Discount{Site: t.To})
+			}
+		}
+	}
+	return paid
 }
 
 // twinSharables gives what the query has twice, wherever it is sent.
