@@ -62,9 +62,12 @@ func (s *search) share(best *found) *found {
 			continue
 		}
 		seen[x.Root.Rel.Hash()] = true
-		if p := s.price(x); p.beats(best) {
+		switch p := s.price(x); {
+		case p.beats(best):
 			best, kept = p, s.paidFor(p, twins)
-			queue = s.enqueue(queue, best, copied, twins)
+			fallthrough
+		case p.Saved > best.Saved: // one more shared shipment may make it the best
+			queue = s.enqueue(queue, p, copied, twins)
 		}
 	}
 	return best
