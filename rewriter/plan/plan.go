@@ -16,11 +16,13 @@ type Plan struct {
 	// Cost is what the model minimizes, in its Unit: "s", "bytes" and so on, or "" if it names none.
 	Cost float64
 	// Saved is what Cost would be higher if each [Node.Shared] were paid for again.
-	Saved    float64
-	Unit     string
-	Model    string
-	Shipped  Traffic
-	Search   Search
+	Saved   float64
+	Unit    string
+	Model   string
+	Shipped Traffic
+	Search  Search
+	// Bounded lists the rules that saw only the cheapest orders of some join, as in "pair_parts within 6 tables".
+	Bounded  []string
 	Warnings []string
 	// Locale is the one that it was made for. It gives the right answer under any value of a setting that is unknown.
 	Locale algebra.Locale

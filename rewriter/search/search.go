@@ -2,6 +2,7 @@ package search
 
 import (
 	"context"
+	"fmt"
 	"slices"
 
 	"github.com/planwright/planwright/dsl/algebra"
@@ -33,6 +34,8 @@ type search struct {
 	// heuristic says that a strategy has ordered some joins, or that the memo was narrowed.
 	heuristic     bool
 	sharingTrials int
+	// fired counts what the rules have added to the memo.
+	fired rules.Tally
 }
 
 // found is a plan, and where in the memo it came from.
@@ -51,7 +54,7 @@ func (sp *Space) Optimize(ctx context.Context, q *algebra.Query, options Options
 }
 
 func (sp *Space) newSearch(ctx context.Context, q *algebra.Query, options Options) *search {
-	s := &search{Space: sp, options: options, query: q, budget: budget.New(ctx), trace: trace.FromContext(ctx), sharingTrials: usualSharingTrials}
+	s := &search{Space: sp, options: options, query: q, budget: budget.New(ctx), trace: trace.FromContext(ctx), sharingTrials: usualSharingTrials, fired: rules.Tally{}}
 	if s.pricer = pricing.New(sp.network, sp.model, q, options.Counts, sp.laws.Projective); sp.model.Objective.Busiest > 0 {
 		s.pricer.Penalties = map[pricing.Resource]float64{}
 	}
@@ -107,6 +110,11 @@ func (s *search) run() (*plan.Plan, error) {
 	for _, shortfall := range s.budget.Shortfalls {
 		p.Warnings = append(p.Warnings, "the search is not complete: "+shortfall)
 	}
+	for _, rule := range s.loader.Bounded {
+		if s.fired[rule] > 0 {
+			p.Bounded = append(p.Bounded, fmt.Sprintf("%s within %d tables", rule.Name, rule.Within))
+		}
+	}
 	if s.trace != nil {
 		s.explain(p, best.from)
 	}
@@ -117,7 +125,7 @@ func (s *search) run() (*plan.Plan, error) {
 const exhaustiveEffort = 50
 
 func (s *search) explore() {
-	e := explore.Explorer{Memo: s.memo, Machine: s.machine, Budget: s.budget, Limit: explore.UsualLimit, Enumerated: s.enumerated(), KeepsOrder: s.loader.TreeFirst}
+	e := explore.Explorer{Memo: s.memo, Machine: s.machine, Budget: s.budget, Fired: s.fired, Limit: explore.UsualLimit, Enumerated: s.enumerated(), KeepsOrder: s.loader.TreeFirst}
 	if s.options.Strategy == Exhaustive {
 		e.Limit *= exhaustiveEffort
 	}

@@ -95,9 +95,10 @@ type trafficRecord struct {
 }
 
 type searchRecord struct {
-	Strategy     string  `json:"strategy"`
-	Complete     bool    `json:"complete"`
-	Milliseconds float64 `json:"ms"`
+	Strategy     string   `json:"strategy"`
+	Complete     bool     `json:"complete"`
+	Milliseconds float64  `json:"ms"`
+	Bounded      []string `json:"bounded,omitempty"`
 }
 
 type nodeRecord struct {
@@ -119,7 +120,7 @@ func newPlanRecord(item input.Item, p *plan.Plan) planRecord {
 		ID: ID(item), Cost: p.Cost, Unit: p.Unit, Model: p.Model, Rows: p.Root.Rows, Site: p.Root.Site,
 		Shipped: trafficRecord(p.Shipped), Fragments: p.Fragments(),
 		Plan:     newNodeRecord(notation.NewLabels(p.Query.Root), p.Root),
-		Search:   searchRecord{p.Search.Strategy, p.Search.Complete, float64(p.Search.Elapsed.Microseconds()) / 1000},
+		Search:   searchRecord{p.Search.Strategy, p.Search.Complete, float64(p.Search.Elapsed.Microseconds()) / 1000, p.Bounded},
 		Warnings: append([]string{}, p.Warnings...), Alternatives: alternativeRecords(p),
 	}
 }

@@ -16,6 +16,8 @@ type Explorer struct {
 	Memo    *memo.Memo
 	Machine *rules.Machine
 	Budget  *budget.Budget
+	// Fired adds up the firings of all phases.
+	Fired rules.Tally
 	// Limit is how many replacements and new expressions a phase may have.
 	Limit int
 	// Enumerated lists the rules whose laws the join enumerator has applied.
@@ -55,6 +57,9 @@ func (e *Explorer) Run(name string, index rules.Index, root *memo.Group) {
 		before = e.Memo.Size
 		p.pass++
 		p.explore(root)
+	}
+	for rule, n := range p.firings {
+		e.Fired[rule] += n
 	}
 	if p.spent > e.Limit {
 		_, busiest := p.firings.Busiest()

@@ -37,6 +37,8 @@ type Loader struct {
 
 	// Pruned says that some splits did not enter the memo.
 	Pruned bool
+	// Bounded lists the rules that a bound has kept from some.
+	Bounded []*rules.Rule
 	// operators are those that the query has.
 	operators []*algebra.Op
 }

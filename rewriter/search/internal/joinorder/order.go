@@ -108,6 +108,7 @@ func (b *Block) search(sizes sizes) *memo.Group {
 	if !b.branchAndBound(sizes) {
 		return nil
 	}
+	l.noteBounds(n)
 	switch wanting := l.wantingAllSplits(n); {
 	case (wanting != nil || b.at.cut) && b.list(l.Limits.Kept): // under a row goal, a dearer order may be the best
 		b.admitAll(b.All(), true)
@@ -132,6 +133,15 @@ func (l *Loader) wantingAllSplits(relations int) (names []string) {
 		}
 	}
 	return names
+}
+
+// noteBounds notes the rules whose bounds keep them from some orders of a join of so many relations.
+func (l *Loader) noteBounds(relations int) {
+	for _, rule := range l.Laws.unenumerated {
+		if !Reaches(rule, relations) && !slices.Contains(l.Bounded, rule) {
+			l.Bounded = append(l.Bounded, rule)
+		}
+	}
 }
 
 // Reaches reports whether a rule's bound lets it see every order of a join of some relations.
