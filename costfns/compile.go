@@ -94,7 +94,7 @@ func subjectsByKind(logical, physical []*algebra.Op) map[string][]string {
 	}
 	estimated := slices.DeleteFunc(slices.Clone(names), func(name string) bool { return name == "ship" || name == "sort" })
 	return map[string][]string{
-		"cost": slices.Concat(names, methods), "startup": local, "share": limits, "rows": estimated, "width": estimated, "messages": senders,
+		"cost": slices.Concat(names, methods), "startup": local, "share": limits, "rows": estimated, "width": append(slices.Clip(estimated), algebra.Ship.Name), "messages": senders,
 		"selectivity": predicateKinds, "estimate": slices.Sorted(maps.Keys(estimateVariables())),
 	}
 }

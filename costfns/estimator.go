@@ -14,10 +14,12 @@ type Estimate struct {
 	// Counted says that Rows comes from the estimator's [Counts].
 	Counted bool
 
-	profiles []*profile
-	counts   []valueCount
-	sample   sampleState
-	id       rowsID // set only if the estimator has Counts
+	sentWidth float64      // 0 until it is asked for
+	equal     algebra.List // nil until it is asked for
+	profiles  []*profile
+	counts    []valueCount
+	sample    sampleState
+	id        rowsID // set only if the estimator has Counts
 }
 
 // Bytes is the size of all rows.
@@ -38,6 +40,7 @@ type Estimator struct {
 	// What formulas read.
 	at        position
 	shipment  Shipment
+	sending   algebra.Rel
 	shipped   Estimate
 	spent     Spent
 	condition condition

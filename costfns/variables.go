@@ -116,7 +116,7 @@ func operatorVariables(kind string, op *algebra.Op) variables {
 		gives bool
 	}{
 		{"output", priced || kind == "messages" || kind == "share"}, {"cost", priced}, {"startup", kind == "startup"},
-		{"ship", op == algebra.Ship}, {"sender", priced && op == algebra.Ship},
+		{"ship", op == algebra.Ship && kind != "width"}, {"sent", op == algebra.Ship && kind == "width"}, {"sender", priced && op == algebra.Ship},
 		{"spent", priced && op.Arity != 0 && op != algebra.Ship}, {"pair spent", priced && op.Arity != 0 && op.Arity != 1},
 		{"input", op.Arity != 0}, {"pair", op.Arity >= 2}, {"named", op == algebra.WithScan}, {"stored", op == algebra.Scan || op == algebra.Global},
 		{"limit", op.Logical() == algebra.Limit}, {"project", op.Logical() == algebra.Project},
@@ -177,6 +177,7 @@ var operatorTables = sync.OnceValue(func() map[string]map[string]formula.Expr {
 			"link.latency":   number(func(env *formula.Env) float64 { return estimator(env).at.shipment.Link.Latency }),
 			"link.bandwidth": number(func(env *formula.Env) float64 { return estimator(env).at.shipment.Link.Bandwidth }),
 		},
+		"sent": {"input.repeated_width": of(func(e *Estimator) float64 { return e.repeatedWidth(e.at.node.Inputs[0]) })},
 		"input": {
 			"key.kept":    of(func(e *Estimator) float64 { return cmp.Or(e.key(e.at.node).kept, 1) }),
 			"input.rows":  of(func(e *Estimator) float64 { return e.at.input.Rows }),

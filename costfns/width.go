@@ -28,6 +28,68 @@ func (e *Estimator) width(r *algebra.Rel, columns algebra.List) (sum float64) {
 	return sum
 }
 
+// SentWidth estimates the bytes that one of a relation's rows takes in a shipment.
+func (e *Estimator) SentWidth(r *algebra.Rel) float64 {
+	estimate, f := e.Of(r), e.model.widths[algebra.Ship.ID()]
+	if f == nil {
+		return estimate.Width
+	}
+	if estimate.sentWidth == 0 {
+		e.sending.Op, e.sending.Inputs = algebra.Ship, append(e.sending.Inputs[:0], r)
+		e.moveTo(&e.sending, estimate)
+		estimate.sentWidth = e.evaluate(f)
+	}
+	return estimate.sentWidth
+}
+
+// repeatedWidth gives the width of the columns that always have the same value as an earlier one.
+func (e *Estimator) repeatedWidth(r *algebra.Rel) (sum float64) {
+	var repeated algebra.ColSet
+	for _, x := range e.equalColumns(r) {
+		a, b := x.EquatedColumns()
+		if a.ID > b.ID {
+			b = a
+		}
+		if !repeated.Has(b) {
+			repeated.Add(b.ID)
+			sum += e.columnWidth(r, b)
+		}
+	}
+	return sum
+}
+
+// equalColumns gives the equalities between interchangeable columns among r's facts. The facts themselves are too many to
+// derive for each group of a search.
+func (e *Estimator) equalColumns(r *algebra.Rel) algebra.List {
+	estimate, node := e.Of(r), r.Representative()
+	if estimate.equal != nil || len(node.Inputs) == 0 || len(r.Columns()) < 2 {
+		return estimate.equal
+	}
+	found := make(algebra.List, 0, 16)
+	switch node.Op.Logical() {
+	case algebra.Join:
+		found = append(found, e.equalColumns(node.Inputs[1])...)
+		fallthrough
+	case algebra.Select:
+		found = append(found, node.Subs[0]...)
+		fallthrough
+	case algebra.LeftJoin, algebra.SemiJoin, algebra.AntiJoin, algebra.Project, algebra.Distinct, algebra.Aggregate, algebra.Sort, algebra.Limit, algebra.Ship:
+		found = append(found, e.equalColumns(node.Inputs[0])...)
+	case algebra.UnionAll:
+		found = append(found, e.equalColumns(node.Inputs[0]).Filter(func(x *algebra.Scalar) bool {
+			return !slices.ContainsFunc(node.Inputs[1:], func(part *algebra.Rel) bool { return !e.equalColumns(part).Has(x) })
+		})...)
+	}
+	equal := algebra.List{}
+	for _, x := range found {
+		if a, b := x.EquatedColumns(); a != b && x.Reads().SubsetOf(r.ColumnSet()) && a.Type.Interchangeable(b.Type) {
+			equal = append(equal, x)
+		}
+	}
+	estimate.equal = equal
+	return equal
+}
+
 func (e *Estimator) columnWidth(r *algebra.Rel, c *algebra.Column) float64 {
 	if c.ID < len(e.widths) && e.widths[c.ID] > 0 {
 		return e.widths[c.ID] - 1

@@ -164,7 +164,7 @@ func (b *Block) Gain(after []Semijoin, next Semijoin) (benefit, price float64, o
 	}
 	ship := func(r *algebra.Rel, from, to int) float64 {
 		var shipment pricing.Shipment
-		b.s.pricer.Ship(&shipment, b.s.pricer.Estimator.Of(r))
+		b.s.pricer.Ship(&shipment, r)
 		return shipment.Route(from, to).Score()
 	}
 	return ship(&current[next.Target].Ref, here, there) - ship(&g.Ref, here, there), ship(g.Exprs[0].Node.Inputs[1], there, here), true

@@ -13,6 +13,7 @@ import (
 
 // explain fills in the trace, once the plan is made. It spoils the memo.
 func (s *search) explain(p *plan.Plan, from *physical.Extraction) {
+	s.planner.FireAll()
 	s.machine.Watch(nil)
 	t := s.trace
 	t.Plan, t.Wholesale, t.Pruned = p, slices.Concat(s.laws.Narrowing, s.enumerated()), s.loader.Pruned

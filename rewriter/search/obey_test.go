@@ -177,3 +177,32 @@ func TestEveryStrategyPlansJoinsThatAreCopied(t *testing.T) {
 		}
 	}
 }
+
+func TestBoundsThatCutTheSearchAreNamed(t *testing.T) {
+	const swap = "rule swap_below in regroup within 3 tables {\n join[p](join[q](a, b), c) => join[p](c, join[q](b, a))\n}"
+	for tables, want := range map[int]bool{4: false, 8: true} { // a join of four keeps all its orders anyway
+		yaml, query := starQuery(tables)
+		_, p := optimize(t, rewriter.Config{RuleSources: pack(swap)}, yaml, query)
+		if got := slices.Contains(p.Bounded, "swap_below within 3 tables"); got != want || !p.Search.Complete {
+			t.Errorf("%d tables: bounded are %q, and the search is %+v", tables, p.Bounded, p.Search)
+		}
+	}
+}
+
+func TestEqualColumnsAreSentOnce(t *testing.T) {
+	const yaml = `
+result: hq
+sites: {hq: {}, far: {}}
+tables:
+  a: {at: far, rows: 1000, key: [x], columns: {x: int}}
+  b: {at: far, rows: 1000, key: [y], columns: {y: int, z: int}}`
+	both := diag.Source{Name: "both.cost", Text: "model both extends bytes { width ship = input.width }"}
+	for _, c := range []struct {
+		config rewriter.Config
+		want   float64
+	}{{rewriter.Config{Model: "bytes"}, 8000}, {rewriter.Config{ModelSource: both}, 12000}} {
+		if _, p := optimize(t, c.config, yaml, "SELECT x, y, z FROM a JOIN b ON x = y"); !alike(p.Cost, c.want) || !alike(p.Shipped.Bytes, c.want) {
+			t.Errorf("%s: costs %g and ships %g bytes, want %g", p.Model, p.Cost, p.Shipped.Bytes, c.want)
+		}
+	}
+}

@@ -83,7 +83,7 @@ func (p problem) search(t *testing.T, set *rules.Set, model *costfns.Model, stra
 	}
 	driver := fixpoint.Driver{Machine: set.NewMachine(q.Columns, model.NewEstimator())}
 	for _, phases := range set.Pipeline.Rewrite {
-		q.Root = driver.Run(set.Index(phases...), q.Root)
+		q.Root = driver.Run([]rules.Index{set.Index(phases...)}, q.Root)
 	}
 	s := NewSpace(cat, set, model).newSearch(t.Context(), q, Options{Strategy: strategy, At: cat.Result})
 	tune(s)

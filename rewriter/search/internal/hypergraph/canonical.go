@@ -24,7 +24,7 @@ func Canonical(join *algebra.Rel, rows Rows) *algebra.Rel {
 	if below := join.Inputs[0].Representative(); join.Op != algebra.Join && join.Inputs[0].Class != nil && (below.Op == algebra.Join || !Reorderable(below) && below.Op != algebra.Project) {
 		return join
 	}
-	f := factors{vertices: make([]Vertex, 0, min(join.Census().Leaves, MaxVertices))}
+	f := factors{vertices: make([]Vertex, 0, min(join.Census().Leaves, 8))}
 	if f.add(join); len(f.vertices) > MaxVertices {
 		return join
 	}

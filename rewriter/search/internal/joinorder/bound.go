@@ -32,7 +32,18 @@ func (b *Block) branchAndBound(sizes sizes) bool {
 	if b.along == nil {
 		conclude(b.priceSome(b.chains(tree, sizes, bounds.owners), bounds))
 	}
-	conclude(b.priceAll(bounds))
+	room := b.loader.Limits.Pricing
+	last := b.priceAll(bounds, true, room/firstTry)
+	if last.spent > last.room && last.triesRules { // the joins alone are quicker to price, and lower the ceiling
+		conclude(b.priceAll(bounds, false, room))
+	}
+	if last.spent > last.room {
+		last = b.priceAll(bounds, true, room)
+	}
+	if last.spent > last.room {
+		b.loader.Budget.GiveUp("the search for a join order used up its budget")
+	}
+	conclude(last)
 	if best != nil {
 		best.admitWinners(b.All(), map[set]bool{})
 	}
@@ -48,13 +59,15 @@ func (b *Block) priceSome(splits []Split, bs bounds) *round {
 	return r
 }
 
+// firstTry is by how much the budget is divided for the first round over all splits.
+const firstTry = 10
+
 // priceAll starts again if the splits turn out to be too many.
-func (b *Block) priceAll(bs bounds) *round {
+func (b *Block) priceAll(bs bounds, triesRules bool, room int) *round {
 	r := b.newRound(bs, true)
+	r.triesRules, r.room = triesRules && b.along == nil, room
 	if !b.visit(r) && b.count() || r.abandoned {
-		return b.priceAll(bs)
-	} else if r.spent > b.loader.Limits.Pricing {
-		b.loader.Budget.GiveUp("the search for a join order used up its budget")
+		return b.priceAll(bs, triesRules, room)
 	}
 	return r
 }

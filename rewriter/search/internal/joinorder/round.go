@@ -18,8 +18,8 @@ type round struct {
 	direct  []int32
 	sparse  map[set]int32
 	// winners has the splits that winners' tags stand for.
-	winners []Split
-	spent   int
+	winners     []Split
+	spent, room int
 	// triesRules says that the direct rules are fired on each split.
 	triesRules bool
 	abandoned  bool
@@ -40,7 +40,7 @@ const directVertices = 18
 
 // newRound is told whether it will visit all splits, or just a few.
 func (b *Block) newRound(bs bounds, all bool) *round {
-	r := &round{Block: b, planner: b.loader.Planner, bounds: bs, subsets: []*subset{nil}, triesRules: all && b.along == nil}
+	r := &round{Block: b, planner: b.loader.Planner, bounds: bs, subsets: []*subset{nil}, room: b.loader.Limits.Pricing}
 	if r.planner.Reprice(); !all || len(b.Vertices) > directVertices {
 		r.sparse = map[set]int32{}
 	} else {
@@ -82,7 +82,7 @@ func (r *round) finish(of set) *subset {
 }
 
 func (r *round) Usable(s set) bool {
-	return r.finish(s) != nil && !r.abandoned && r.spent <= r.loader.Limits.Pricing && !r.loader.Budget.TimedOut
+	return r.finish(s) != nil && !r.abandoned && r.spent <= r.room && !r.loader.Budget.TimedOut
 }
 
 func (r *round) Split(x, y set) {

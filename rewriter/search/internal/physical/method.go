@@ -77,6 +77,17 @@ func (p *Planner) fire(g *memo.Group, e *expression, n int, rule *rules.Rule) {
 	p.env.Return(mark)
 }
 
+// FireAll fires the rules that bounds have spared, so that a trace can say of any method why it lost.
+func (p *Planner) FireAll() {
+	for _, g := range p.memo.Groups {
+		for i, s := 0, p.prepare(g); i < len(s.exprs); i++ {
+			for n, rule := range p.implement.For(s.exprs[i].Node.Op) {
+				p.fire(g, &s.exprs[i], n, rule)
+			}
+		}
+	}
+}
+
 // newMethod takes what a rule has made of a logical operator. It is false if that probes what has no index.
 func (p *Planner) newMethod(g *memo.Group, rule *rules.Rule, logical, node *algebra.Rel) (m method, ok bool) {
 	if node != logical && (node.Op.Meaning() != nil || !overSameInputs(node, logical)) {

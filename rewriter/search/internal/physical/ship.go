@@ -16,7 +16,7 @@ func (p *Planner) enforceSites(goal *Goal) {
 	for i := range winners {
 		p.open = append(p.open, i)
 	}
-	p.pricer.Ship(&p.shipment, goal.out)
+	p.pricer.Ship(&p.shipment, &goal.Group.Ref)
 	for more := true; more && len(p.open) > 1; more = p.pricer.Uneven || p.pricer.Penalties != nil || discounts != nil {
 		next, least := -1, pricing.Impossible
 		for at, i := range p.open {

@@ -68,7 +68,8 @@ func (w *written) charge(n *plan.Node) (whole Outcome) {
 		whole.Rest = inputs[0].Rest
 	case algebra.Ship:
 		var s Shipment
-		w.Ship(&s, out)
+		w.Ship(&s, w.refs[n])
+		n.Bytes = s.rows * s.width
 		s.charge(n, w.Numbers[n.Inputs[0].Site], site)
 	default:
 		n.Own, whole.Rest = w.step(node, out, site, inputs, n)

@@ -22,7 +22,9 @@ type hop struct {
 }
 
 // Ship makes s a shipment of some rows.
-func (p *Pricer) Ship(s *Shipment, rows *costfns.Estimate) { p.load(s, rows.Rows, rows.Width, 0) }
+func (p *Pricer) Ship(s *Shipment, rows *algebra.Rel) {
+	p.load(s, p.Estimator.Rows(rows), p.Estimator.SentWidth(rows), 0)
+}
 
 func (p *Pricer) load(s *Shipment, rows, width, messages float64) {
 	*s = Shipment{p, rows, width, messages, append(s.hops[:0], make([]hop, len(p.hops))...)}
