@@ -68,3 +68,21 @@ tables:
 		t.Errorf("a missing file gave %v", err)
 	}
 }
+
+func TestLayoutComesBeforeStatistics(t *testing.T) {
+	dir := t.TempDir()
+	write(t, dir, "stats.json", `{"job": {"rows": 1}}`)
+	path := write(t, dir, "catalog.yaml", "statistics: stats.json\ntables: {job: {columns: {id: int}}}")
+	c, err := LoadInStages(path, func(c *Catalog) {
+		if _, err := sql.Bind(diag.Source{Text: "SELECT id FROM job"}, c); err != nil {
+			t.Error(err)
+		}
+		write(t, dir, "stats.json", `{"job": {"rows": 90}}`)
+	})
+	if err != nil {
+		t.Fatal(err)
+	}
+	if got := c.Fragment("job").Statistics.Rows; got != 90 {
+		t.Errorf("job has %v rows, want 90", got)
+	}
+}

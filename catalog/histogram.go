@@ -28,14 +28,15 @@ func EquiDepth(t algebra.Type, values []algebra.CommonValue) []algebra.Datum {
 	if len(values) < 2 || !hasOrder(t) {
 		return []algebra.Datum{}
 	}
-	values = slices.SortedStableFunc(slices.Values(values), func(a, b algebra.CommonValue) int {
+	values = slices.Clone(values)
+	slices.SortStableFunc(values, func(a, b algebra.CommonValue) int {
 		return algebra.CompareData(t.Kind, a.Value, b.Value)
 	})
 	all, passed := 0.0, 0.0
 	for _, v := range values {
 		all += v.Fraction
 	}
-	bounds := []algebra.Datum{values[0].Value}
+	bounds := append(make([]algebra.Datum, 0, maxBuckets+1), values[0].Value)
 	for _, v := range values {
 		passed += v.Fraction
 		for len(bounds) < maxBuckets && float64(len(bounds))*all/maxBuckets < passed {

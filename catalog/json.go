@@ -1,7 +1,6 @@
 package catalog
 
 import (
-	"bytes"
 	"errors"
 	"fmt"
 	"io"
@@ -20,7 +19,7 @@ var errTooManyValues = fmt.Errorf("the file has more than the limit of %d values
 
 // readJSON gives the value in a file, or nil after noting why there is none.
 func (f *findings) readJSON(src diag.Source) *node {
-	r := jsonReader{decoder: jsontext.NewDecoder(bytes.NewBufferString(src.Text)), source: &src}
+	r := jsonReader{decoder: jsontext.NewDecoder(strings.NewReader(src.Text)), source: &src}
 	root, err := r.value()
 	at := &node{source: &src, offset: r.next()}
 	var syntax *jsontext.SyntacticError
@@ -90,7 +89,9 @@ func (r *jsonReader) value() (*node, error) {
 	switch token.Kind() {
 	case 'n':
 	case '"':
-		n.kind, n.text = scalarNode, token.String()
+		if n.kind, n.text = scalarNode, r.source.Text[n.offset+1:r.at()-1]; strings.Contains(n.text, `\`) {
+			n.text = token.String()
+		}
 	case '[':
 		n.kind = listNode
 		return n, r.members(n, ']')
@@ -140,7 +141,7 @@ func eachUnread(list *node) iter.Seq[*node] {
 			slices.Values(each(list))(yield)
 			return
 		}
-		r := jsonReader{decoder: jsontext.NewDecoder(bytes.NewBufferString(list.text)), source: list.source, start: list.offset}
+		r := jsonReader{decoder: jsontext.NewDecoder(strings.NewReader(list.text)), source: list.source, start: list.offset}
 		room := make([]node, 256)
 		for _, err := r.decoder.ReadToken(); err == nil && r.decoder.PeekKind() != ']'; { // the syntax has been checked
 			var item *node

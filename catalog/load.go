@@ -20,9 +20,13 @@ func Load(path string) (*Catalog, error) { return newLoader(filepath.Dir(path)).
 
 // LoadOnDemand is [Load], but gathers statistics from a data file only when [Catalog.Prepare] is given a query that
 // needs them. Plans are the same.
-func LoadOnDemand(path string) (*Catalog, error) {
+func LoadOnDemand(path string) (*Catalog, error) { return LoadInStages(path, func(*Catalog) {}) }
+
+// LoadInStages is [LoadOnDemand], but shows the catalog to laidOut before it reads the statistics. From then on, other
+// goroutines may bind queries and reach the sites.
+func LoadInStages(path string, laidOut func(*Catalog)) (*Catalog, error) {
 	l := newLoader(filepath.Dir(path))
-	l.onDemand = true
+	l.onDemand, l.laidOut = true, laidOut
 	return l.load(path)
 }
 
@@ -121,6 +125,7 @@ type loader struct {
 	schemaIsPartial bool
 	layoutOnly      bool
 	onDemand        bool
+	laidOut         func(*Catalog) // may be nil
 }
 
 // draft is what is known of a table only while it is being read.
@@ -164,12 +169,15 @@ func (l *loader) build(root *node, schemas []diag.Source) (*Catalog, error) {
 			stage(t)
 		}
 	}
-	if !l.layoutOnly {
-		l.readStatisticsFile(root.get("statistics"))
-	}
 	order := l.parentsFirst()
 	if len(l.list) == 0 {
 		l.addOwnerFacts(order)
+	}
+	if len(l.list) == 0 && l.laidOut != nil {
+		l.laidOut(l.Catalog)
+	}
+	if !l.layoutOnly {
+		l.readStatisticsFile(root.get("statistics"))
 	}
 	if len(l.list) == 0 && !l.layoutOnly {
 		l.prepareStatistics(order)

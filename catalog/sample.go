@@ -47,8 +47,8 @@ type unreadSamples struct {
 	reader *loader
 }
 
-// readSamples reads those of some tables, and the rows that they refer to.
-func (c *Catalog) readSamples(tables []*algebra.Table) diag.List {
+// readSamples reads those of some tables and, if they may be joined, the rows that they refer to.
+func (c *Catalog) readSamples(tables []*algebra.Table, joined bool) diag.List {
 	u := c.samples
 	if u == nil {
 		return nil
@@ -56,7 +56,7 @@ func (c *Catalog) readSamples(tables []*algebra.Table) diag.List {
 	u.mutex.Lock()
 	defer u.mutex.Unlock()
 	for _, t := range tables {
-		if entry := u.references[t]; entry != nil && u.sampleOf(t) != nil {
+		if entry := u.references[t]; entry != nil && u.sampleOf(t) != nil && joined {
 			delete(u.references, t)
 			u.reader.readReferences(t, entry.get("references"), u.sampleOf)
 		}

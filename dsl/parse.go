@@ -1,6 +1,8 @@
 package dsl
 
 import (
+	"sync"
+
 	"github.com/alecthomas/participle/v2"
 	"github.com/alecthomas/participle/v2/lexer"
 
@@ -9,7 +11,9 @@ import (
 
 // Parse reads a file. Its error is a *[diag.Error].
 func Parse(source diag.Source) (*File, error) {
-	s := scanner{source: source, tokens: make([]lexer.Token, 0, min(len(source.Text)/8, 1<<12))}
+	room := spareTokens.Get().(*[]lexer.Token)
+	defer spareTokens.Put(room)
+	s := scanner{source: source, tokens: (*room)[:0]}
 	if err := s.scan(); err != nil {
 		return nil, err
 	}
@@ -22,6 +26,9 @@ func Parse(source diag.Source) (*File, error) {
 	}
 	return file, nil
 }
+
+// spareTokens saves a short run from touching fresh memory for each standard file.
+var spareTokens = sync.Pool{New: func() any { return new(make([]lexer.Token, 0, 2048)) }}
 
 // keywords are those to suggest. "share" is not, since it is as close to SQL's "where" as to a slip of its own.
 var keywords = []string{

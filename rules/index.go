@@ -22,9 +22,8 @@ const indexedInputs = 2
 // bucket has the rules for one root operator. Its masks have a bit for each rule.
 type bucket struct {
 	rules []*Rule
-	// open has for each input the rules that take anything there, and wants those that take each operator.
-	open  [indexedInputs][]uint64
-	wants [indexedInputs][][]uint64
+	// open has for each input the rules that take anything there, and wants those that take each operator, by its ID.
+	open, wants [indexedInputs][]uint64
 }
 
 // Index gives the enabled rules of some phases.
@@ -55,7 +54,7 @@ func NewIndex(rules []*Rule) Index {
 func (b *bucket) fillMasks(operators []*algebra.Op) {
 	words := (len(b.rules) + 63) / 64
 	for input := range indexedInputs {
-		b.open[input], b.wants[input] = make([]uint64, words), make([][]uint64, len(operators))
+		b.open[input] = make([]uint64, words)
 		for i, rule := range b.rules {
 			if input >= len(rule.needs) || rule.needs[input] == (opSet{}) {
 				b.open[input][i/64] |= 1 << (i % 64)
@@ -64,10 +63,10 @@ func (b *bucket) fillMasks(operators []*algebra.Op) {
 			for id, op := range operators {
 				// A group that drops columns is seen as a projection too.
 				if rule.needs[input].has(op) || op == algebra.Group && rule.needs[input].has(algebra.Project) {
-					if b.wants[input][id] == nil {
-						b.wants[input][id] = make([]uint64, words)
+					if b.wants[input] == nil {
+						b.wants[input] = make([]uint64, words*len(operators))
 					}
-					b.wants[input][id][i/64] |= 1 << (i % 64)
+					b.wants[input][id*words+i/64] |= 1 << (i % 64)
 				}
 			}
 		}
@@ -81,10 +80,10 @@ func (x Index) For(op *algebra.Op) []*Rule { return x.byOp[op.ID()].rules }
 func (x Index) HasScalars() bool { return x.hasScalars }
 
 func (b *bucket) wanting(input int, op *algebra.Op, word int) uint64 {
-	if mask := b.wants[input][op.ID()]; mask != nil {
-		return mask[word]
+	if b.wants[input] == nil {
+		return 0
 	}
-	return 0
+	return b.wants[input][op.ID()*len(b.open[input])+word]
 }
 
 func (b *bucket) appendRules(into []*Rule, word int, mask uint64) []*Rule {

@@ -2,6 +2,7 @@ package rules
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/planwright/planwright/dsl"
 	"github.com/planwright/planwright/dsl/algebra"
@@ -25,6 +26,9 @@ type site struct{ place, subqueries int }
 func (c *compiler) needsSite(syntax *dsl.Rule, roots []*algebra.Op) (needs bool) {
 	c.eachQuotation(syntax.Pattern, func(q *quotation) { needs = needs || !q.IsQuery && !q.forms[0].IsLocal() })
 	ofAggregate := slices.Contains(roots, algebra.Agg) || slices.Contains(roots, algebra.Filtered)
+	if c.standard && !ofAggregate && !strings.Contains(c.file.Source.Text[syntax.Pattern.Pos.Offset:syntax.End.Pos.Offset], "SELECT") {
+		return needs // it builds no subquery, and its SQL is bound at the first match
+	}
 	built := func(q *quotation) {
 		x := q.forms[0].Value
 		needs = needs || x != nil && (q.HasSubquery || sqlmatch.HasAggregate(x) && (!ofAggregate || !sqlmatch.IsAggregate(x)))

@@ -9,6 +9,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/planwright/planwright/catalog"
 	"github.com/planwright/planwright/cmd/planwright/internal/batch"
 	"github.com/planwright/planwright/cmd/planwright/internal/input"
 	"github.com/planwright/planwright/cmd/planwright/internal/report"
@@ -72,21 +73,24 @@ func (r *running) run(cmd *cobra.Command, args []string) error {
 	if err != nil {
 		return err
 	}
-	config, err := r.setup.Config()
-	if err != nil {
-		return err
+	// The servers answer while the statistics and the rules load. A mistake in the query is reported in its turn.
+	var pool *run.Pool
+	loaded := make(chan error, 1)
+	laidOut := func(c *catalog.Catalog) {
+		pool = run.NewPool(c)
+		statements = input.Peek(input.WithoutBlanks(statements), func(item input.Item) {
+			defer func() { _ = recover() }()
+			if query, err := sql.Bind(item.Source, c); err == nil {
+				if pool.Expect(query); <-loaded == nil {
+					_ = c.Prepare(query)
+				}
+			}
+		})
 	}
-	pool := run.NewPool(config.Catalog)
-	defer pool.Close()
-	// The servers answer, and the first query's statistics are read, while the rules load. A mistake is reported in its turn.
-	statements = input.Peek(input.WithoutBlanks(statements), func(item input.Item) {
-		defer func() { _ = recover() }()
-		if query, err := sql.Bind(item.Source, config.Catalog); err == nil {
-			pool.Expect(query)
-			_ = config.Catalog.Prepare(query)
-		}
-	})
-	optimizer, err := r.setup.OptimizerOf(config)
+	optimizer, err := r.setup.OptimizerInStages(setup.Stages{LaidOut: laidOut, Read: func(err error) { loaded <- err }})
+	if pool != nil {
+		defer pool.Close()
+	}
 	if err != nil {
 		return err
 	}

@@ -34,14 +34,17 @@ func ReadFile(path string) (Source, error) {
 		return Source{}, err
 	}
 	defer file.Close()
-	text, err := io.ReadAll(io.LimitReader(Decode(file), MaxFileSize+1))
-	if err != nil {
+	var text strings.Builder
+	if info, err := file.Stat(); err == nil {
+		text.Grow(int(min(info.Size(), MaxFileSize)))
+	}
+	if _, err := io.Copy(&text, io.LimitReader(Decode(file), MaxFileSize+1)); err != nil {
 		return Source{}, err
 	}
-	if len(text) > MaxFileSize {
+	if text.Len() > MaxFileSize {
 		return Source{}, fmt.Errorf("%s: the file is larger than the limit of %d MiB", path, MaxFileSize>>20)
 	}
-	return Source{Name: path, Text: string(text)}, nil
+	return Source{Name: path, Text: text.String()}, nil
 }
 
 // IsOddSpace reports whether r looks like a space, or like nothing, and is not ASCII.

@@ -1,6 +1,7 @@
 package setup
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -8,6 +9,7 @@ import (
 	"os"
 	"strconv"
 	"strings"
+	"sync"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -92,17 +94,36 @@ func (o *Options) AddAlternativesFlag(cmd *cobra.Command) {
 func (o *Options) Timeout() time.Duration { return o.config.Timeout }
 
 // Optimizer reads the catalog, the rules and the model, and reports the warnings about them.
-func (o *Options) Optimizer() (*rewriter.Optimizer, error) {
-	config, err := o.Config()
+func (o *Options) Optimizer() (*rewriter.Optimizer, error) { return o.OptimizerInStages(Stages{}) }
+
+// Stages are called as a catalog is read, so that other work can begin early. Either may be nil.
+type Stages struct {
+	// LaidOut comes when the tables and the sites' databases are known.
+	LaidOut func(*catalog.Catalog)
+	// Read comes when the statistics are known too, or will never be.
+	Read func(error)
+}
+
+// OptimizerInStages is [Options.Optimizer] for a caller that has work to do meanwhile.
+func (o *Options) OptimizerInStages(stages Stages) (*rewriter.Optimizer, error) {
+	build := rewriter.New
+	config, err := o.configure(func(config rewriter.Config) {
+		if stages.LaidOut != nil {
+			stages.LaidOut(config.Catalog)
+		}
+		if len(config.Rules) == 0 { // a user's policy may ask for an estimate as it loads
+			once := sync.OnceValues(func() (*rewriter.Optimizer, error) { return rewriter.New(config) })
+			build = func(rewriter.Config) (*rewriter.Optimizer, error) { return once() }
+			go func() { _, _ = once() }()
+		}
+	})
+	if stages.Read != nil {
+		stages.Read(err)
+	}
 	if err != nil {
 		return nil, err
 	}
-	return o.OptimizerOf(config)
-}
-
-// OptimizerOf is [Options.Optimizer] for a caller that has taken [Options.Config] itself.
-func (o *Options) OptimizerOf(config rewriter.Config) (*rewriter.Optimizer, error) {
-	optimizer, err := rewriter.New(config)
+	optimizer, err := build(config)
 	if err != nil {
 		return nil, err
 	}
@@ -129,7 +150,9 @@ func (o *Options) warn(warnings diag.List, files string) error {
 }
 
 // Config gives what the flags ask for, with the catalog read if the command takes one.
-func (o *Options) Config() (config rewriter.Config, err error) {
+func (o *Options) Config() (rewriter.Config, error) { return o.configure(func(rewriter.Config) {}) }
+
+func (o *Options) configure(laidOut func(rewriter.Config)) (config rewriter.Config, err error) {
 	config = o.config
 	if config.Timeout < 0 {
 		return config, errors.New("--timeout cannot be negative")
@@ -142,16 +165,39 @@ func (o *Options) Config() (config rewriter.Config, err error) {
 	case o.Normalizes && len(config.Rules) == 0: // a user's rule may ask for an estimate
 		config.Catalog, err = o.Layout()
 	default:
-		config.Catalog, err = o.Catalog()
+		config.Catalog, err = o.catalogInStages(func(c *catalog.Catalog) {
+			config.Catalog = c
+			laidOut(config)
+		})
 	}
 	return config, err
 }
 
 // Catalog reads the catalog, reports its warnings, and gives its sites the databases that --site names.
-func (o *Options) Catalog() (*catalog.Catalog, error) { return o.readCatalog(catalog.LoadOnDemand) }
+func (o *Options) Catalog() (*catalog.Catalog, error) {
+	return o.catalogInStages(func(*catalog.Catalog) {})
+}
+
+func (o *Options) catalogInStages(laidOut func(*catalog.Catalog)) (*catalog.Catalog, error) {
+	return o.readCatalog(func(path string) (*catalog.Catalog, error) {
+		var misnamed error
+		c, err := catalog.LoadInStages(path, func(c *catalog.Catalog) {
+			if misnamed = o.nameDatabases(c); misnamed == nil {
+				laidOut(c)
+			}
+		})
+		return c, cmp.Or(err, misnamed)
+	})
+}
 
 // Layout is [Options.Catalog] without statistics, which may take long to gather, for work that estimates nothing.
-func (o *Options) Layout() (*catalog.Catalog, error) { return o.readCatalog(catalog.LoadLayout) }
+func (o *Options) Layout() (*catalog.Catalog, error) {
+	c, err := o.readCatalog(catalog.LoadLayout)
+	if err != nil {
+		return nil, err
+	}
+	return c, o.nameDatabases(c)
+}
 
 func (o *Options) readCatalog(load func(path string) (*catalog.Catalog, error)) (*catalog.Catalog, error) {
 	if _, err := os.Stat(o.catalogPath); errors.Is(err, fs.ErrNotExist) {
@@ -161,9 +207,11 @@ func (o *Options) readCatalog(load func(path string) (*catalog.Catalog, error)) 
 	if err != nil {
 		return nil, err
 	}
-	if err := o.warn(c.Warnings, "catalog"); err != nil {
-		return nil, err
-	}
+	return c, o.warn(c.Warnings, "catalog")
+}
+
+// nameDatabases gives the sites those that --site names.
+func (o *Options) nameDatabases(c *catalog.Catalog) error {
 	var names []string
 	for _, site := range c.Sites {
 		names = append(names, site.Name)
@@ -173,11 +221,11 @@ func (o *Options) readCatalog(load func(path string) (*catalog.Catalog, error)) 
 		// A DSN with no name before it may hold a password, so it is not quoted back.
 		if !found || c.Site(name) == nil {
 			err := &diag.Error{Message: "--site takes NAME=DSN, where NAME is one of: " + strings.Join(names, ", ")}
-			return nil, err.Suggest(name, names)
+			return err.Suggest(name, names)
 		}
 		c.Site(name).DSN = dsn
 	}
-	return c, nil
+	return nil
 }
 
 // ParseParams reads the values of --set.
