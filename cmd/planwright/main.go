@@ -35,12 +35,9 @@ type workError struct{ error }
 
 func main() { os.Exit(execute()) }
 
-// garbageAllowance lets the heap grow to five times what is live. That is little, and a search makes garbage fast.
-const garbageAllowance = 400
-
 func execute() int {
 	if os.Getenv("GOGC") == "" {
-		debug.SetGCPercent(garbageAllowance)
+		paceCollector()
 	}
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
 	defer stop()
