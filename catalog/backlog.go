@@ -29,12 +29,13 @@ func (c *Catalog) Prepare(q *algebra.Query) error {
 		return nil
 	}
 	var tables []*algebra.Table
+	uses := map[*algebra.Source]bool{} // the fragments of one use share theirs
 	for r := range q.Root.All() {
-		if r.Source != nil {
-			tables = append(tables, r.Source.Table)
+		if r.Source != nil && !uses[r.Source] {
+			uses[r.Source], tables = true, append(tables, r.Source.Table)
 		}
 	}
-	if mistakes := c.readSamples(tables, len(tables) > 1); mistakes != nil || c.backlog == nil {
+	if mistakes := c.readSamples(tables); mistakes != nil || c.backlog == nil {
 		return mistakes.Err()
 	}
 	return c.complete(tables).Err()
@@ -43,7 +44,7 @@ func (c *Catalog) Prepare(q *algebra.Query) error {
 // prepareStatistics completes every table, unless that may wait and would read a data file.
 func (l *loader) prepareStatistics(parentsFirst []*algebra.Table) {
 	if !l.onDemand {
-		l.list, l.samples = append(l.list, l.readSamples(l.Tables, true)...), nil
+		l.list, l.samples = append(l.list, l.readSamples(l.Tables)...), nil
 	}
 	l.backlog = &backlog{order: parentsFirst, waiting: map[*algebra.Table]bool{}, faults: map[*algebra.Table]*diag.Error{}}
 	for _, t := range l.Tables {

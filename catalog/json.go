@@ -129,7 +129,7 @@ func (r *jsonReader) members(n *node, closer jsontext.Kind) error {
 // unread passes over a list that belongs to a sample, and keeps its text. Samples are most of a file, and a query needs few.
 func (r *jsonReader) unread() (*node, error) {
 	n := &node{kind: listNode, source: r.source, offset: r.next()}
-	err := r.decoder.SkipValue()
+	_, err := r.decoder.ReadValue() // quicker than SkipValue, which goes token by token
 	n.text = r.source.Text[n.offset:max(r.at(), n.offset)]
 	return n, err
 }

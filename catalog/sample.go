@@ -41,24 +41,38 @@ func (l *loader) readRow(t *algebra.Table, columns []int, row *node) ([]algebra.
 // unreadSamples has the entries of a statistics file whose samples no query has needed yet.
 type unreadSamples struct {
 	mutex sync.Mutex
-	// rows has the entries whose rows are unread, and references those whose references are.
-	rows, references map[*algebra.Table]*node
+	// entries has all of them, and rows those whose rows are unread.
+	entries, rows map[*algebra.Table]*node
+	// references has the entries of those that have not been followed to their targets' samples.
+	references map[*algebra.Reference]*node
 	// reader notes the mistakes, and keeps them for later queries.
 	reader *loader
 }
 
-// readSamples reads those of some tables and, if they may be joined, the rows that they refer to.
-func (c *Catalog) readSamples(tables []*algebra.Table, joined bool) diag.List {
+// readSamples reads those of some tables, listed once for each use, and the rows through which they can be joined.
+func (c *Catalog) readSamples(tables []*algebra.Table) diag.List {
 	u := c.samples
 	if u == nil {
 		return nil
 	}
 	u.mutex.Lock()
 	defer u.mutex.Unlock()
+	keys := map[*algebra.Table]int{} // how many columns hold each table's keys
+	var sampled []*algebra.Table
 	for _, t := range tables {
-		if entry := u.references[t]; entry != nil && u.sampleOf(t) != nil && joined {
-			delete(u.references, t)
-			u.reader.readReferences(t, entry.get("references"), u.sampleOf)
+		if u.entries[t] == nil || u.sampleOf(t) == nil {
+			continue
+		}
+		sampled, keys[t] = append(sampled, t), keys[t]+1
+		for _, r := range t.Statistics.Sample.References {
+			keys[r.Target]++
+		}
+	}
+	for _, t := range sampled {
+		for _, r := range t.Statistics.Sample.References {
+			if keys[r.Target] > 1 {
+				u.follow(t.Statistics.Sample, r)
+			}
 		}
 	}
 	return slices.Clip(u.reader.list)
@@ -67,16 +81,20 @@ func (c *Catalog) readSamples(tables []*algebra.Table, joined bool) diag.List {
 func (u *unreadSamples) sampleOf(t *algebra.Table) *algebra.Sample {
 	if entry := u.rows[t]; entry != nil {
 		delete(u.rows, t)
-		u.reader.readSample(t, entry)
+		if u.reader.readSample(t, entry); t.Statistics.Sample != nil {
+			u.readReferences(t, entry.get("references"))
+		}
 	}
 	return t.Statistics.Sample
 }
 
 func (l *loader) noteSample(t *algebra.Table, entry *node) {
 	if l.allow(entry, "columns", "drawn", "rows", "references"); l.samples == nil {
-		l.samples = &unreadSamples{rows: map[*algebra.Table]*node{}, references: map[*algebra.Table]*node{}, reader: &loader{Catalog: l.Catalog}}
+		l.samples = &unreadSamples{
+			entries: map[*algebra.Table]*node{}, rows: map[*algebra.Table]*node{}, references: map[*algebra.Reference]*node{}, reader: &loader{Catalog: l.Catalog},
+		}
 	}
-	l.samples.rows[t], l.samples.references[t] = entry, entry
+	l.samples.entries[t], l.samples.rows[t] = entry, entry
 }
 
 func (l *loader) readSample(t *algebra.Table, entry *node) {
@@ -99,7 +117,8 @@ func (l *loader) readSample(t *algebra.Table, entry *node) {
 	}
 }
 
-func (l *loader) readReferences(t *algebra.Table, entries *node, sampleOf func(*algebra.Table) *algebra.Sample) {
+func (u *unreadSamples) readReferences(t *algebra.Table, entries *node) {
+	l, from := u.reader, t.Statistics.Sample
 	for _, entry := range each(entries) {
 		l.allow(entry, "column", "table", "key", "fan_outs")
 		if entry.get("column") == nil || entry.get("table") == nil || entry.get("key") == nil {
@@ -107,24 +126,33 @@ func (l *loader) readReferences(t *algebra.Table, entries *node, sampleOf func(*
 			continue
 		}
 		target := l.tableNamed(entry.get("table").text)
-		if target == nil || sampleOf(target) == nil { // its entry has been taken out
+		if u.entries[target] == nil { // its entry has been taken out
 			continue
 		}
 		r := &algebra.Reference{Column: l.column(t, entry.get("column")), Target: target, Key: l.column(target, entry.get("key"))}
-		for count := range eachUnread(entry.get("fan_outs")) {
-			r.FanOuts = append(r.FanOuts, 0)
-			l.number(count, notNegative, &r.FanOuts[len(r.FanOuts)-1])
+		if r.Column >= 0 && r.Key >= 0 {
+			from.References, u.references[r] = append(from.References, r), entry
 		}
-		switch from, to := t.Statistics.Sample, target.Statistics.Sample; {
-		case r.Column < 0 || r.Key < 0:
-		case !slices.Contains(from.Columns, r.Column) || !slices.Contains(to.Columns, r.Key):
-			l.fail(entry, "the samples must have both the column and the key")
-		case len(r.FanOuts) != len(to.Rows):
-			l.fail(entry, "there are %d fan-outs for the %d rows of the sample of %s", len(r.FanOuts), len(to.Rows), target.Name)
-		default:
-			findPartners(from, r)
-			from.References = append(from.References, r)
-		}
+	}
+}
+
+// follow reads a reference's fan-outs, and finds its partners.
+func (u *unreadSamples) follow(from *algebra.Sample, r *algebra.Reference) {
+	l, entry := u.reader, u.references[r]
+	if delete(u.references, r); entry == nil || u.sampleOf(r.Target) == nil {
+		return
+	}
+	for count := range eachUnread(entry.get("fan_outs")) {
+		r.FanOuts = append(r.FanOuts, 0)
+		l.number(count, notNegative, &r.FanOuts[len(r.FanOuts)-1])
+	}
+	switch to := r.Target.Statistics.Sample; {
+	case !slices.Contains(from.Columns, r.Column) || !slices.Contains(to.Columns, r.Key):
+		l.fail(entry, "the samples must have both the column and the key")
+	case len(r.FanOuts) != len(to.Rows):
+		l.fail(entry, "there are %d fan-outs for the %d rows of the sample of %s", len(r.FanOuts), len(to.Rows), r.Target.Name)
+	default:
+		findPartners(from, r)
 	}
 }
 

@@ -127,7 +127,7 @@ func (e *Estimator) joinTree(s *sampledRows) (nodes []*joinNode) {
 func (e *Estimator) hubOf(s *sampledRows, nodes []*joinNode, equal []*algebra.Column) *joinNode {
 	reference := func(c *algebra.Column) *algebra.Reference {
 		all := c.Source.Table.Statistics.Sample.References
-		if i := slices.IndexFunc(all, func(r *algebra.Reference) bool { return r.Column == c.Source.Position(c) && r.Partners != nil }); i >= 0 {
+		if i := slices.IndexFunc(all, func(r *algebra.Reference) bool { return r.Column == c.Source.Position(c) }); i >= 0 {
 			return all[i]
 		}
 		return nil
@@ -147,6 +147,9 @@ func (e *Estimator) hubOf(s *sampledRows, nodes []*joinNode, equal []*algebra.Co
 		}
 		if others := len(equal) - len(referring); others == 0 || others == 1 && slices.Contains(nodes, hub) {
 			for _, c := range referring {
+				if reference(c).Partners == nil {
+					return nil
+				}
 				link := &joinLink{nodes[s.tableOf(c)], hub, reference(c)}
 				link.from.links, hub.links = append(link.from.links, link), append(hub.links, link)
 			}

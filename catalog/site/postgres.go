@@ -40,8 +40,8 @@ type postgres struct {
 	// styles has the statements that make this server spell values as we read them.
 	styles        []string
 	ownZone, zone string
-	// locale is nil until it is asked for.
-	locale *algebra.Locale
+	// asked is nil until the locale is.
+	asked *localeRequest
 }
 
 func (postgresDriver) Open(ctx context.Context, dsn string, _ Mode) (Conn, error) {
@@ -82,7 +82,10 @@ func (p *postgres) Dialect() sqlgen.Dialect { return sqlgen.PostgreSQL }
 func (p *postgres) Queue(sql string) { p.queued = append(p.queued, sql) }
 
 func (p *postgres) Exec(ctx context.Context, sql string) error {
-	alone := p.queued == nil && p.conn.TxStatus() == idle && !strings.Contains(strings.TrimRight(sql, "; \n"), ";")
+	if err := p.awaitLocale(ctx); err != nil {
+		return err
+	}
+	alone := p.queued == nil && p.isIdle() && !strings.Contains(strings.TrimRight(sql, "; \n"), ";")
 	request := p.request(sql)
 	err := p.conn.Exec(ctx, request).Close()
 	// A statement such as CREATE DATABASE cannot share a transaction with the settings.
@@ -108,7 +111,7 @@ func (p *postgres) Query(ctx context.Context, sql string, types []algebra.Type, 
 		}
 		return own
 	}), p.request("COPY("+sql+")TO STDOUT")
-	if p.copies != nil {
+	if p.copies != nil || p.isAsking() {
 		err := p.fly(ctx, request, out)
 		return cmp.Or(own, err)
 	}
@@ -129,6 +132,9 @@ func copyStatement(into Table) string {
 }
 
 func (p *postgres) Copy(ctx context.Context, into Table, rows Rows) error {
+	if err := p.awaitLocale(ctx); err != nil {
+		return err
+	}
 	reader, writer := io.Pipe()
 	produced := make(chan error, 1)
 	go func() {
@@ -191,6 +197,7 @@ func (p *postgres) explain(ctx context.Context, err error) error {
 func (p *postgres) Close() error {
 	ctx, cancel := context.WithTimeout(context.Background(), patience)
 	defer cancel()
+	p.stopAsking()
 	err := p.conn.Close(ctx)
 	if p.abandoned {
 		_ = p.conn.Conn().Close() // the library would wait long for a silent server

@@ -10,6 +10,9 @@ import (
 )
 
 func (p *postgres) EstimateRows(ctx context.Context, selects []string) ([]float64, error) {
+	if err := p.awaitLocale(ctx); err != nil {
+		return nil, err
+	}
 	// Planning calls functions whose arguments are constant.
 	const begin, explain = "BEGIN READ ONLY", ";EXPLAIN(FORMAT JSON)"
 	results, err := p.conn.Exec(ctx, p.request(begin+explain+strings.Join(selects, explain)+";ROLLBACK")).ReadAll()

@@ -37,6 +37,9 @@ func (p *postgres) fly(ctx context.Context, request string, out io.Writer) (err 
 	stop := context.AfterFunc(ctx, cancel)
 	sent := make(chan error, 1)
 	go func() { sent <- sendFlight(socket, request, copies) }()
+	if p.asked != nil {
+		<-p.asked.done // cancel ends this wait too
+	}
 	refused, err := p.receiveFlight(out)
 	if err == nil {
 		err = <-sent
@@ -136,7 +139,7 @@ var elementEscapes = strings.NewReplacer(`\`, `\\`, `"`, `\"`)
 
 // Release does not wait for the server's answer, which [postgres.Resume] reads.
 func (p *postgres) Release() error {
-	if p.abandoned || p.conn.IsClosed() || p.conn.IsBusy() {
+	if p.abandoned || p.isAsking() || p.conn.IsClosed() || p.conn.IsBusy() {
 		return errors.New("the session has broken off")
 	}
 	p.queued, p.copies, p.zone = nil, nil, "UTC"

@@ -5,8 +5,6 @@ package site
 import (
 	"context"
 	"fmt"
-	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/planwright/planwright/dsl/algebra"
@@ -17,38 +15,6 @@ func (p *postgres) texts(ctx context.Context, width int, query string) ([][]stri
 	r := describer{ctx: ctx, conn: p}
 	rows := r.rows(width, "%s", query)
 	return rows, r.err
-}
-
-func (p *postgres) Locale(ctx context.Context) (algebra.Locale, error) {
-	if p.locale != nil {
-		return *p.locale, nil
-	}
-	// Most queries that sort text pay for this request at each site, so it is kept short.
-	provided := ""
-	switch version, _ := strconv.Atoi(fmt.Sprintf("%.2s", p.conn.ParameterStatus("server_version"))); {
-	case version >= 17:
-		provided = ",datlocprovider,datlocale,daticurules"
-	case version == 16:
-		provided = ",datlocprovider,daticulocale,daticurules"
-	case version == 15:
-		provided = ",datlocprovider,daticulocale"
-	}
-	rows, err := p.texts(ctx, 1, `SELECT concat(datcollate,'|',datctype,'|'`+provided+`)l FROM pg_database WHERE datname=current_catalog`)
-	if err != nil || len(rows) != 1 {
-		return algebra.NewLocale("", "", p.TimeZone()), err
-	}
-	collation, rest, _ := strings.Cut(rows[0][0], "|")
-	ctype, rest, _ := strings.Cut(rest, "|")
-	if provider := map[string]string{"i": "icu:", "b": "builtin:"}[rest[:min(len(rest), 1)]]; provider != "" {
-		collation, ctype = provider+rest[1:], provider+rest[1:]
-	}
-	locale := algebra.NewLocale(collation, ctype, p.TimeZone())
-	// Only in these encodings is the order of bytes that of UTF-8.
-	if encoding := p.conn.ParameterStatus("server_encoding"); locale.Collation == "" && !slices.Contains([]string{"UTF8", "LATIN1", "SQL_ASCII"}, encoding) {
-		locale.Collation = "C." + encoding
-	}
-	p.locale = &locale
-	return locale, nil
 }
 
 func (p *postgres) Lacks(ctx context.Context, objects []Object) (lacked []Object, err error) {

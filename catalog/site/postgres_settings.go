@@ -30,7 +30,7 @@ func (p *postgres) TimeZone() string { return p.ownZone }
 
 func (p *postgres) SetTimeZone(name string) {
 	changed := name != p.zone
-	if p.zone = name; changed && p.conn.TxStatus() != idle {
+	if p.zone = name; changed && !p.isIdle() {
 		p.Queue(p.zoneSetting())
 	}
 }
@@ -50,7 +50,7 @@ func (p *postgres) settings() []string {
 // request puts the queued statements before one more, and the settings wherever a transaction begins.
 func (p *postgres) request(sql string) string {
 	var statements []string
-	begins := p.conn.TxStatus() == idle
+	begins := p.isIdle()
 	for _, statement := range append(p.queued, sql) {
 		if begins {
 			statements = append(statements, p.settings()...)

@@ -16,7 +16,8 @@ type Reference struct {
 	Column int
 	Target *Table
 	Key    int
-	// Partners has for each row of the sample the row of the target's sample that has its value, or -1.
+	// Partners has for each row of the sample the row of the target's sample that has its value, or -1. A catalog that
+	// is read on demand fills it, and FanOuts, only for a query that can join along the reference.
 	Partners []int32
 	// FanOuts says for each row of the target's sample how many rows of the whole table refer to it.
 	FanOuts []float64

@@ -21,6 +21,7 @@ type Execution struct {
 	Steps []*Step
 
 	runner   *Runner
+	query    *algebra.Query
 	cutter   *cutter
 	replans  []Replan
 	started  time.Time
@@ -30,6 +31,9 @@ type Execution struct {
 	locale    algebra.Locale
 	zone      *time.Location
 	mayReplan bool
+	// hasty says that steps which need no locale may begin before it is known, and owing which sites have yet to give theirs.
+	hasty bool
+	owing []*session
 	// patience, if it is not 0, is how long a site may take to accept a connection.
 	patience time.Duration
 	// outcomes has one for each step, nil until it has run.
@@ -58,10 +62,10 @@ type outcome struct {
 // Start cuts a plan into steps, connects to the sites that have one, and checks that the plan suits them. It reaches
 // another site only to ask for its partitions, or for a locale that those do not give.
 func (r *Runner) Start(ctx context.Context, p *plan.Plan) (*Execution, error) {
-	return r.start(ctx, p, p.Query, 0)
+	return r.start(ctx, p, p.Query, 0, false)
 }
 
-func (r *Runner) start(ctx context.Context, p *plan.Plan, q *algebra.Query, patience time.Duration) (*Execution, error) {
+func (r *Runner) start(ctx context.Context, p *plan.Plan, q *algebra.Query, patience time.Duration, hasty bool) (*Execution, error) {
 	if len(p.Query.Params) > 0 {
 		return nil, errors.New("the parameter $1 has no value")
 	}
@@ -71,19 +75,17 @@ func (r *Runner) start(ctx context.Context, p *plan.Plan, q *algebra.Query, pati
 		return nil, err
 	}
 	x := &Execution{
-		Plan: p, Steps: k.steps, runner: r, cutter: k, patience: patience, started: time.Now(),
+		Plan: p, Steps: k.steps, runner: r, query: q, cutter: k, patience: patience, started: time.Now(),
 		sessions: map[string]*session{}, outcomes: make([]*outcome, len(k.steps)),
 		wanted: wantedSettings(q), mayReplan: q != p.Query && !isWritten(q),
 	}
+	x.hasty = hasty && x.wanted&algebra.OnTimeZone == 0 // a zone is set before the first step
 	err := r.checkPartitions(ctx, q.Root)
 	if err == nil {
 		err = x.connect(ctx, k.steps)
 	}
-	if err == nil {
-		err = x.settle(ctx, q)
-	}
-	if err == nil {
-		err = x.fit(k.steps)
+	if err == nil && x.owing == nil {
+		err = x.confirm(ctx)
 	}
 	if err != nil {
 		x.Close()
@@ -109,16 +111,24 @@ func (x *Execution) connect(ctx context.Context, steps []*Step) (err error) {
 		x.sessions[step.Site], sessions = s, append(sessions, s)
 	}
 	var connecting sync.WaitGroup
-	failures := make([]error, len(sessions))
+	failures, owes := make([]error, len(sessions)), make([]bool, len(sessions))
 	for i, s := range sessions {
 		objects := objectsAt(s.site.Name, steps)
 		connecting.Go(func() {
 			if failures[i] = x.runner.connect(ctx, s, x.patience); failures[i] != nil {
 				return
 			}
-			if err := cmp.Or(x.runner.askLocale(ctx, s.site.Name, s.conn, x.wanted), x.askObjects(ctx, s, objects)); err != nil {
+			var err error
+			if asker, can := s.conn.(localeAsker); can && x.hasty && x.runner.lacksLocale(s.site.Name, x.wanted) {
+				asker.AskLocale()
+				owes[i] = true
+			} else {
+				err = x.runner.askLocale(ctx, s.site.Name, s.conn, x.wanted)
+			}
+			if err = cmp.Or(err, x.askObjects(ctx, s, objects)); err != nil {
 				failures[i] = &Error{Site: s.site.Name, Step: s.first, Err: err}
 			}
+			s.engine.Store(new(x.runner.knowledge().Engine(s.site, algebra.NewLocale("", "", ""))))
 		})
 	}
 	connecting.Wait()
@@ -127,6 +137,8 @@ func (x *Execution) connect(ctx context.Context, steps []*Step) (err error) {
 			err = failures[i]
 			x.runner.leave(s)
 			delete(x.sessions, s.site.Name)
+		} else if owes[i] {
+			x.owing = slices.Insert(x.owing, 0, s)
 		}
 	}
 	return err
@@ -222,6 +234,9 @@ func (x *Execution) request(ctx context.Context, s *session, step *Step, inputs 
 	if err != nil {
 		return 0, err
 	}
+	if err := s.advise(ctx, step); err != nil {
+		return 0, err
+	}
 	err = x.eachBatch(step, func(keys []algebra.List) error {
 		sql, err := x.statement(s, step, tables, keys)
 		if err != nil {
@@ -268,7 +283,9 @@ func (x *Execution) eachBatch(step *Step, ask func(keys []algebra.List) error) e
 // statement prints a step for its site.
 func (x *Execution) statement(s *session, step *Step, tables map[*Step]sqlgen.Table, keys []algebra.List) (string, error) {
 	options := s.options()
-	if x.zone != nil || x.wanted&algebra.OnTimeZone == 0 {
+	if x.wanted&algebra.OnTimeZone == 0 {
+		options.Now = x.started
+	} else if x.zone != nil {
 		options.Now, options.TimeZone = x.started, x.zone
 	}
 	x.printing.Lock()

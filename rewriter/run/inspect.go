@@ -62,14 +62,23 @@ func cutsDependOn(root *algebra.Rel) (d algebra.Dependence) {
 	return d
 }
 
+// localeAsker is a [site.Inspector] that can run a query while its locale is on its way.
+type localeAsker interface{ AskLocale() }
+
+// lacksLocale reports whether a site has yet to be asked for some settings.
+func (r *Runner) lacksLocale(name string, wanted algebra.Dependence) bool {
+	report, reached := r.knowledge().Reports[name]
+	return wanted&(algebra.OnCollation|algebra.OnCType) != 0 && (!reached || report.Locale.Unknown()&wanted != 0)
+}
+
 // askLocale learns some settings of a site. The time zone comes with the connection.
 func (r *Runner) askLocale(ctx context.Context, name string, conn site.Conn, wanted algebra.Dependence) (err error) {
 	inspector, inspects := conn.(site.Inspector)
 	zoned, isZoned := conn.(site.Zoned)
-	report, reached := r.knowledge().Reports[name]
+	_, reached := r.knowledge().Reports[name]
 	var locale algebra.Locale
 	switch {
-	case inspects && wanted&(algebra.OnCollation|algebra.OnCType) != 0 && (!reached || report.Locale.Unknown()&wanted != 0):
+	case inspects && r.lacksLocale(name, wanted):
 		locale, err = inspector.Locale(ctx)
 	case isZoned && !reached:
 		locale = algebra.NewLocale("", "", zoned.TimeZone())
@@ -151,6 +160,25 @@ func objectsAt(name string, steps []*Step) []site.Object {
 	return slices.SortedFunc(maps.Values(found), func(a, b site.Object) int { return strings.Compare(a.Name, b.Name) })
 }
 
+// confirm checks the plan against what its sites say of themselves, once those that owe their locale have given it.
+func (x *Execution) confirm(ctx context.Context) error {
+	owing := x.owing
+	x.owing = nil
+	for _, s := range owing {
+		end := x.runner.watch(s.site.Name, s.first)
+		err := x.runner.askLocale(ctx, s.site.Name, s.conn, x.wanted)
+		if end(); err != nil {
+			return &Error{Site: s.site.Name, Step: s.first, Err: err}
+		}
+	}
+	x.printing.Lock()
+	defer x.printing.Unlock()
+	if err := x.settle(ctx, x.query); err != nil {
+		return err
+	}
+	return x.fit(x.Steps)
+}
+
 // settle fixes the locale of the query that a plan answers, once the plan's sites have been asked for theirs.
 func (x *Execution) settle(ctx context.Context, q *algebra.Query) error {
 	known := x.runner.knowledge()
@@ -191,7 +219,8 @@ func (x *Execution) fit(steps []*Step) (err error) {
 			continue
 		}
 		s := x.sessions[step.Site]
-		s.engine = known.Engine(s.site, x.locale)
+		engine := known.Engine(s.site, x.locale)
+		s.engine.Store(&engine)
 		if zoned, ok := s.conn.(site.Zoned); ok && x.wanted&^x.locale.Unknown()&algebra.OnTimeZone != 0 {
 			zoned.SetTimeZone(x.locale.Spelt().TimeZone)
 		}
@@ -199,7 +228,7 @@ func (x *Execution) fit(steps []*Step) (err error) {
 		if len(step.Inputs) > 0 && known.Reports[step.Site].ReadOnly {
 			refusal = errors.New("it takes no temporary tables")
 		}
-		step.walk(step.root, func(r *algebra.Rel) { refusal = cmp.Or(refusal, s.engine.Check(r)) })
+		step.walk(step.root, func(r *algebra.Rel) { refusal = cmp.Or(refusal, engine.Check(r)) })
 		if refusal != nil && err == nil {
 			err = misfit{&Error{Site: step.Site, Step: step.Number, Err: refusal}}
 		}
@@ -230,4 +259,10 @@ func (x *Execution) blameReadOnly(ctx context.Context, err error) error {
 	}
 	x.runner.learn(s.Name, func(report *sites.Report) { report.ReadOnly = true })
 	return misfit{err}
+}
+
+func (x *Execution) needsLocale(step *Step) bool {
+	x.printing.Lock()
+	defer x.printing.Unlock()
+	return step.has(func(r *algebra.Rel) bool { return r.DependsOn() != 0 })
 }

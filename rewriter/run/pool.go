@@ -58,8 +58,8 @@ func dial(dsn string, askLocale bool) *opening {
 	go func() {
 		defer close(o.done)
 		o.conn, o.err = site.Open(ctx, dsn, site.Read)
-		if inspector, inspects := o.conn.(site.Inspector); o.err == nil && inspects && askLocale {
-			_, _ = inspector.Locale(ctx) // a failure comes again to the step that asks
+		if asker, can := o.conn.(localeAsker); o.err == nil && can && askLocale {
+			asker.AskLocale()
 		}
 	}()
 	return o

@@ -172,7 +172,7 @@ func (r *Runner) Run(ctx context.Context, p *plan.Plan) (*Result, error) {
 // run runs a plan for a query.
 func (r *Runner) run(ctx context.Context, o *rewriter.Optimizer, p *plan.Plan, q *algebra.Query, within limits) (result *Result, err error) {
 	running, cancel := r.limitedTo(ctx, within.left)
-	x, err := r.start(running, p, q, within.patience)
+	x, err := r.start(running, p, q, within.patience, r.Reoptimize == 0)
 	if err != nil {
 		cancel()
 		return nil, err

@@ -56,7 +56,12 @@ func (x *Execution) finish(ctx context.Context, answering func(*spool)) (err err
 		}
 	}
 	last := len(x.Steps) - 1
-	for s.advance(ctx); err == nil && s.progress[last] != ended; {
+	if s.advance(ctx); x.owing != nil {
+		if err = x.confirm(ctx); err == nil {
+			s.advance(ctx)
+		}
+	}
+	for err == nil && s.progress[last] != ended {
 		e := s.next()
 		if err = e.err; err == nil {
 			s.advance(ctx)
@@ -123,28 +128,46 @@ func (s *schedule) advance(ctx context.Context) {
 			s.spare(i)
 		}
 	}
-	needed := map[*Step]bool{s.Steps[len(s.Steps)-1]: true}
+	// needed has the most steps that each is followed by, itself too.
+	needed, startable := map[*Step]int{s.Steps[len(s.Steps)-1]: 1}, []*Step(nil)
 	for i, step := range slices.Backward(s.Steps) {
-		if !needed[step] || s.progress[i] != waiting {
+		if needed[step] == 0 || s.progress[i] != waiting {
 			continue
 		}
-		inputs, ready := s.neededInputs(step, step.root, map[*Step]*spool{}), true
+		inputs, ready := s.neededInputs(step, step.root, map[*Step]*spool{}), s.owing == nil || !s.needsLocale(step)
 		if step.Keys != nil {
-			needed[step.Keys], ready = true, s.known(step.Keys) >= 0
+			needed[step.Keys], ready = max(needed[step.Keys], needed[step]+1), ready && s.known(step.Keys) >= 0
 		}
 		for input := range inputs {
 			// Whether values of an unknown type may be used is known only at their end.
 			untyped := slices.ContainsFunc(input.types(), func(t algebra.Type) bool { return t.Kind == algebra.KindUnknown })
-			needed[input], ready = true, ready && (s.known(input) >= 0 || s.progress[input.Number-1] == flowing && !untyped)
+			needed[input] = max(needed[input], needed[step]+1)
+			ready = ready && (s.known(input) >= 0 || s.progress[input.Number-1] == flowing && !untyped)
 		}
-		if !ready {
-			continue
+		if ready {
+			startable = append(startable, step)
 		}
-		s.progress[i], s.running = begun, s.running+1
-		rows := s.spools[i]
-		rows.spilled = func() { s.events <- event{step: step, now: flowing} }
-		go func() { s.events <- event{step, ended, s.performInto(ctx, step, inputs, rows)} }()
 	}
+	// A site runs one step at a time, so that which others wait for longest goes first.
+	slices.SortFunc(startable, func(a, b *Step) int { return cmp.Or(needed[b]-needed[a], a.Number-b.Number) })
+	for _, step := range startable {
+		if step.routes() != nil || !s.isBusy(step.Site) {
+			s.begin(ctx, step)
+		}
+	}
+}
+
+func (s *schedule) isBusy(site string) bool {
+	return slices.ContainsFunc(s.Steps, func(step *Step) bool {
+		return s.progress[step.Number-1] == begun && step.Site == site && step.routes() == nil
+	})
+}
+
+func (s *schedule) begin(ctx context.Context, step *Step) {
+	inputs, rows := s.neededInputs(step, step.root, map[*Step]*spool{}), s.spools[step.Number-1]
+	s.progress[step.Number-1], s.running = begun, s.running+1
+	rows.spilled = func() { s.events <- event{step: step, now: flowing} }
+	go func() { s.events <- event{step, ended, s.performInto(ctx, step, inputs, rows)} }()
 }
 
 // known gives the rows of a step that has ended, or -1.

@@ -3,6 +3,7 @@ package run
 import (
 	"context"
 	"slices"
+	"sync/atomic"
 	"time"
 
 	"github.com/planwright/planwright/catalog"
@@ -27,7 +28,10 @@ type session struct {
 	embedded *embedded
 	// loaded has the temporary tables and indexes that the site has.
 	loaded map[string]bool
-	engine sites.Engine
+	// engine changes when the locale is settled, while a step that does not depend on that may be running.
+	engine atomic.Pointer[sites.Engine]
+	// looksUp says that the site has been told to favour its indexes.
+	looksUp bool
 	// forms says how each column of a fragment holds its values.
 	forms map[*algebra.Fragment][]sqlgen.Form
 }
@@ -75,6 +79,18 @@ func (s *session) queue(ctx context.Context, name string, args ...string) error 
 	return nil
 }
 
+// advise tells the site whether the plan reads through an index, since its own costs may be far from the model's.
+func (s *session) advise(ctx context.Context, step *Step) error {
+	was := s.looksUp
+	switch s.looksUp = step.looksUp(); {
+	case s.looksUp == was:
+		return nil
+	case s.looksUp:
+		return s.queue(ctx, "begin_lookups")
+	}
+	return s.queue(ctx, "end_lookups")
+}
+
 // visit lends a connection that belongs to no execution.
 func (r *Runner) visit(ctx context.Context, s *catalog.Site, use func(site.Conn) error) error {
 	dsn, err := s.ExpandDSN()
@@ -120,7 +136,7 @@ func (s *session) query(ctx context.Context, step *Step, sql string, emit site.E
 }
 
 func (s *session) options() sqlgen.Options {
-	options := s.engine.Options()
+	options := s.engine.Load().Options()
 	options.Compact, options.FixedOrder = true, s.site.Cannot.Has(catalog.Optimize)
 	if s.site.Dialect == nil { // a registered driver's dialect is known only now
 		options.Dialect = s.conn.Dialect()

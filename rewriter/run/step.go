@@ -167,8 +167,17 @@ func (s *Step) Fragments() (read []*algebra.Fragment) {
 }
 
 // isVolatile reports whether the step calls a function that may do more than give a value.
-func (s *Step) isVolatile() (found bool) {
-	s.walk(s.root, func(r *algebra.Rel) { found = found || slices.ContainsFunc(r.Subs[:], algebra.List.IsVolatile) })
+func (s *Step) isVolatile() bool {
+	return s.has(func(r *algebra.Rel) bool { return slices.ContainsFunc(r.Subs[:], algebra.List.IsVolatile) })
+}
+
+// looksUp reports whether the step was planned to find rows through an index.
+func (s *Step) looksUp() bool {
+	return s.has(func(r *algebra.Rel) bool { return r.Op.Method != nil && r.Op.Method.Probes >= 0 })
+}
+
+func (s *Step) has(wanted func(*algebra.Rel) bool) (found bool) {
+	s.walk(s.root, func(r *algebra.Rel) { found = found || wanted(r) })
 	return found
 }
 

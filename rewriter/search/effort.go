@@ -12,10 +12,26 @@ import (
 // smallMemo is how many expressions take too little time to count.
 const smallMemo = 100
 
+// trialsPerPhase is how many trials of sharing take as long as a phase.
+const trialsPerPhase = 4
+
+// phaseEffort gives what a phase is taken to cost, or 0 if that does not count.
+func (s *search) phaseEffort() float64 {
+	if !s.options.Once || s.memo.Size < smallMemo || s.options.Strategy == Exhaustive || s.options.Alternatives > 0 {
+		return 0
+	}
+	return s.pricer.Estimator.Exploration() * float64(s.memo.Size)
+}
+
+// mayTry reports whether one more trial of sharing is worth its time, after some.
+func (s *search) mayTry(done int, best *found) bool {
+	return done < s.sharingTrials && float64(done)*s.phaseEffort() <= trialsPerPhase*best.Cost
+}
+
 // narrow leaves to each group of the cheapest plan only what that plan uses, if the next phase would not repay more.
 func (s *search) narrow() {
-	effort := s.pricer.Estimator.Exploration() * float64(s.memo.Size)
-	if !s.options.Once || effort == 0 || s.memo.Size < smallMemo || s.options.Strategy == Exhaustive || s.options.Alternatives > 0 {
+	effort := s.phaseEffort()
+	if effort == 0 {
 		return
 	}
 	s.planner.Refresh()

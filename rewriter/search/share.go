@@ -46,7 +46,7 @@ func (s *search) share(best *found) *found {
 	kept, seen := physical.Discounts{}, map[uint64]bool{best.Root.Rel.Hash(): true}
 	queue := s.twinSharables(best, twins)
 	queue = s.enqueue(queue, best, copied, twins)
-	for len(queue) > 0 && len(done) < s.sharingTrials && s.planner.Work <= most && !s.budget.Late() {
+	for len(queue) > 0 && s.mayTry(len(done), best) && s.planner.Work <= most && !s.budget.Late() {
 		candidate := queue[0]
 		if queue = queue[1:]; candidate.worth < leastWorth*best.Cost || slices.ContainsFunc(done, candidate.is) {
 			continue

@@ -30,6 +30,7 @@
 //   - session: the settings that the MySQL driver makes when it connects.
 //   - begin, begin_snapshot: start a transaction, and one whose statements all see the same data.
 //   - begin_read_only, end_read_only: go around a statement that calls a volatile function.
+//   - begin_lookups, end_lookups: go around the steps that were planned to read through an index.
 //   - fixed_join_order: the setting that keeps the order of joins.
 //   - ordered_join, use_index: the join that is not reordered, and the clause that picks the index $1.
 //   - small_queries: a setting for a session that verifies rules.
