@@ -52,6 +52,7 @@ func fillColumn(c *algebra.ColumnStatistics, with algebra.ColumnStatistics) {
 	fill(&c.Width, with.Width)
 	fill(&c.Domain, with.Domain)
 	c.Min, c.Max = cmp.Or(c.Min, with.Min), cmp.Or(c.Max, with.Max)
+	c.Correlation = cmp.Or(c.Correlation, with.Correlation)
 	if c.Common == nil {
 		c.Common = with.Common
 	}

@@ -182,12 +182,13 @@ type bounds struct {
 }
 
 var (
-	anyNumber   = bounds{-math.MaxFloat64, math.MaxFloat64, "a number"}
-	notNegative = bounds{0, math.MaxFloat64, "a number, 0 or more"}
-	positive    = bounds{math.SmallestNonzeroFloat64, math.MaxFloat64, "a number above 0"}
-	seconds     = bounds{0, math.MaxFloat64, "seconds, such as 0.01"}
-	byteRate    = bounds{math.SmallestNonzeroFloat64, math.MaxFloat64, "bytes a second, such as 12.5e6"}
-	fraction    = bounds{0, 1, "a fraction from 0 to 1"}
+	anyNumber      = bounds{-math.MaxFloat64, math.MaxFloat64, "a number"}
+	notNegative    = bounds{0, math.MaxFloat64, "a number, 0 or more"}
+	positive       = bounds{math.SmallestNonzeroFloat64, math.MaxFloat64, "a number above 0"}
+	seconds        = bounds{0, math.MaxFloat64, "seconds, such as 0.01"}
+	byteRate       = bounds{math.SmallestNonzeroFloat64, math.MaxFloat64, "bytes a second, such as 12.5e6"}
+	fraction       = bounds{0, 1, "a fraction from 0 to 1"}
+	signedFraction = bounds{-1, 1, "a number from -1 to 1"}
 )
 
 // number sets a figure, if n is present.

@@ -7,7 +7,7 @@ import (
 )
 
 var (
-	figureKeys = []string{"distinct", "nulls", "width", "domain", "min", "max", "mcv", "histogram", "custom"}
+	figureKeys = []string{"distinct", "nulls", "width", "domain", "min", "max", "mcv", "histogram", "correlation", "custom"}
 	// columnKeys are those of a column under `tables`, where it is also declared.
 	columnKeys = slices.Concat([]string{"type", "not_null", "references"}, figureKeys)
 )
@@ -74,6 +74,7 @@ func (l *loader) readFigures(c *algebra.Column, entry *node, into *algebra.Colum
 	l.number(entry.get("nulls"), fraction, &into.Nulls)
 	l.number(entry.get("width"), notNegative, &into.Width)
 	l.number(entry.get("domain"), notNegative, &into.Domain)
+	l.number(entry.get("correlation"), signedFraction, &into.Correlation)
 	l.custom(entry.get("custom"), &into.Custom)
 	// Figures copied from a database order text by its collation, so text is put in order and not refused.
 	order := func(a, b algebra.Datum) int { return algebra.CompareData(c.Type.Kind, a, b) }

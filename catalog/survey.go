@@ -17,6 +17,8 @@ const (
 	leastMemory     = 256 // of either, however many fragments there are
 	maxCommonValues = 100
 	maxBuckets      = 100
+	// Fewer rows than this lie on a page or two, in whatever order.
+	leastCorrelated = 100
 )
 
 // survey measures a stream of rows in bounded memory, with the same result each time. Rows, NULLs, widths and
@@ -26,6 +28,7 @@ type survey struct {
 	columns    []columnSurvey
 	rows       int
 	sample     [][]algebra.Datum
+	places     []float64 // of the sample's rows among all
 	sampleSize int
 	random     *rand.Rand
 }
@@ -56,9 +59,10 @@ type mark struct {
 func (s *survey) add(values []algebra.Datum, marks []mark, isWhole bool) {
 	s.rows++
 	if len(s.sample) < s.sampleSize {
-		s.sample = append(s.sample, slices.Clone(values))
+		s.sample, s.places = append(s.sample, slices.Clone(values)), append(s.places, float64(s.rows))
 	} else if i := s.random.IntN(s.rows); i < s.sampleSize {
 		copy(s.sample[i], values)
+		s.places[i] = float64(s.rows)
 	}
 	for i := range s.columns {
 		c := &s.columns[i]
@@ -104,6 +108,7 @@ func (s *survey) report(into *algebra.Statistics) {
 			if hasOrder(c.Type) {
 				low, high := c.min, c.max
 				found.Min, found.Max, found.Histogram = &low, &high, histogram(counts, low, high)
+				found.Correlation = correlation(counts)
 			}
 		}
 		fillColumn(&into.Columns[c.ID], found)
@@ -133,13 +138,15 @@ func (c *columnSurvey) width() float64 {
 type valueCount struct {
 	value *algebra.Datum
 	count int
+	// places and squares add up the places of the rows that have it, and their squares.
+	places, squares float64
 }
 
 // sampled counts a column's values in the sample, in rising order.
 func (s *survey) sampled(a axis, expected int) []valueCount {
 	counts := make([]valueCount, 0, expected)
 	places := make(map[string]int, expected)
-	for _, row := range s.sample {
+	for at, row := range s.sample {
 		value := &row[a.ID]
 		if value.Null {
 			continue
@@ -150,7 +157,8 @@ func (s *survey) sampled(a axis, expected int) []valueCount {
 			i, counts = len(counts), append(counts, valueCount{value: value})
 			places[text] = i
 		}
-		counts[i].count++
+		c, place := &counts[i], s.places[at]
+		c.count, c.places, c.squares = c.count+1, c.places+place, c.squares+place*place
 	}
 	slices.SortFunc(counts, func(x, y valueCount) int { return a.compare(x.value, y.value) })
 	return counts
@@ -161,6 +169,24 @@ func total(counts []valueCount) (n int) {
 		n += c.count
 	}
 	return n
+}
+
+// correlation gives Pearson's, of the values' ranks with their rows' places, or 0 where chance could explain it.
+func correlation(counts []valueCount) float64 {
+	n := float64(total(counts))
+	if n < leastCorrelated || len(counts) < 2 {
+		return 0
+	}
+	var passed, places, squares, rankSquares, products float64
+	for _, c := range counts {
+		rank := passed + float64(c.count)/2 - n/2 // the ranks' mean is 0
+		passed, places, squares = passed+float64(c.count), places+c.places, squares+c.squares
+		rankSquares, products = rankSquares+rank*rank*float64(c.count), products+rank*c.places
+	}
+	if r := products / math.Sqrt(rankSquares*(squares-places*places/n)); math.Abs(r) > 4/math.Sqrt(n) {
+		return math.Round(100*r) / 100
+	}
+	return 0
 }
 
 // commonValues keeps every value where there are few and all were seen, and else those that stand out from the

@@ -62,6 +62,9 @@ func spellFigures(t algebra.Type, s algebra.ColumnStatistics) string {
 	number("distinct", s.Distinct)
 	number("nulls", s.Nulls)
 	number("width", s.Width)
+	if s.Correlation != 0 {
+		add("correlation", spellFigure(s.Correlation))
+	}
 	if s.Min != nil && s.Max != nil {
 		add("min", spellValue(t, *s.Min))
 		add("max", spellValue(t, *s.Max))

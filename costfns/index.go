@@ -1,6 +1,8 @@
 package costfns
 
 import (
+	"math"
+
 	"github.com/planwright/planwright/dsl/algebra"
 	"github.com/planwright/planwright/dsl/diag"
 )
@@ -46,6 +48,22 @@ func usedIndex(node *algebra.Rel, n int) *algebra.Index {
 		panic(&diag.Error{Message: node.Op.Name + " probes " + fragment.Name + ", which has no index " + name})
 	}
 	return index
+}
+
+func isClustered(index *algebra.Index) bool {
+	return index.Kind == algebra.Clustered || index.Kind == algebra.OrderedFile
+}
+
+// correlation says how nearly the rows are stored in the order of a method's nth index, or in its reverse.
+func correlation(node *algebra.Rel, n int) float64 {
+	switch index, stats := usedIndex(node, n), probed(node).Fragment.Statistics; {
+	case isClustered(index):
+		return 1
+	case stats == nil || len(index.Columns) == 0:
+		return 0
+	default:
+		return math.Abs(stats.Columns[index.Columns[0]].Correlation)
+	}
 }
 
 // indexSelectivity gives the share of the stored rows that one look-up in a method's nth index reaches.

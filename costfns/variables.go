@@ -216,10 +216,8 @@ var operatorTables = sync.OnceValue(func() map[string]map[string]formula.Expr {
 			name + ".rows":        of(func(e *Estimator) float64 { return e.probed().Rows }),
 			name + ".width":       of(func(e *Estimator) float64 { return e.probed().Width }),
 			name + ".selectivity": of(func(e *Estimator) float64 { return e.reached(i) }),
-			name + ".clustered": formula.Of[bool](func(env *formula.Env) bool {
-				kind := usedIndex(estimator(env).at.node, i).Kind
-				return kind == algebra.Clustered || kind == algebra.OrderedFile
-			}),
+			name + ".clustered":   formula.Of[bool](func(env *formula.Env) bool { return isClustered(usedIndex(estimator(env).at.node, i)) }),
+			name + ".correlation": of(func(e *Estimator) float64 { return correlation(e.at.node, i) }),
 		})
 	}
 	return tables

@@ -47,6 +47,7 @@ func combine(t algebra.Type, parts []pgStats) algebra.ColumnStatistics {
 	for _, part := range parts {
 		c, share := part.convert(t, part.Rows), part.Rows/rows
 		whole.Nulls += share * c.Nulls
+		whole.Correlation += share * c.Correlation
 		whole.Width += share * max(c.Width, 0)
 		values = append(values, catalog.WeighBounds(c.Histogram, share*(1-c.Nulls))...)
 		if len(c.Histogram) == 0 && len(c.Common) == 1 {

@@ -24,7 +24,8 @@ type pgStats struct {
 	Common    []string
 	Fractions []float64
 	// Histogram leaves out the common values.
-	Histogram []string
+	Histogram   []string
+	Correlation float64
 }
 
 func hasPGStats(conn site.Conn) bool { return conn.Dialect().Has("postgresql_functions") }
@@ -87,7 +88,7 @@ func readColumnStats(ctx context.Context, conn site.Conn, name []string, kind by
 func askPGStats(ctx context.Context, conn site.Conn, condition string) (map[string][]pgStats, error) {
 	rows, err := texts(ctx, conn, 1, `SELECT json_build_object('Name', attname, 'Rows', reltuples, 'Nulls', null_frac, 'Width', avg_width,
 			'Distinct', n_distinct, 'Common', most_common_vals::text::text[], 'Fractions', most_common_freqs,
-			'Histogram', histogram_bounds::text::text[])
+			'Histogram', histogram_bounds::text::text[], 'Correlation', round(correlation::numeric, 2))
 		FROM pg_class c JOIN pg_namespace n ON n.oid = c.relnamespace JOIN pg_stats ON schemaname = nspname AND tablename = relname
 		WHERE inherited = (relkind = 'p') AND `+condition+` ORDER BY c.oid`)
 	found := map[string][]pgStats{}
@@ -102,7 +103,7 @@ func askPGStats(ctx context.Context, conn site.Conn, condition string) (map[stri
 }
 
 func (s pgStats) convert(t algebra.Type, rows float64) algebra.ColumnStatistics {
-	c := algebra.ColumnStatistics{Distinct: s.Distinct, Nulls: s.Nulls, Width: s.Width, Domain: algebra.Unstated}
+	c := algebra.ColumnStatistics{Distinct: s.Distinct, Nulls: s.Nulls, Width: s.Width, Domain: algebra.Unstated, Correlation: s.Correlation}
 	switch {
 	case s.Distinct < 0:
 		c.Distinct = max(math.Round(-s.Distinct*rows), 1)

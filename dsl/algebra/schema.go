@@ -123,6 +123,8 @@ type ColumnStatistics struct {
 	Common   []CommonValue
 	// Histogram has equi-depth bounds, in rising order, over the values that are not NULL.
 	Histogram []Datum
+	// Correlation runs from -1 to 1, and compares the order of the values with that of the stored rows. It is 0 if unknown.
+	Correlation float64
 	// Custom holds a user's own figures, which a model reads by name.
 	Custom map[string]float64
 }

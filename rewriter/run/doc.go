@@ -31,6 +31,9 @@
 //   - A step that only unites other steps' rows, or picks among their columns, needs no database: the rows are
 //     forwarded.
 //   - A step is not run if it cannot matter: beside an empty input of a join, or once an unordered LIMIT has its rows.
+//   - Of the steps that wait for one site, that goes first which the most steps follow.
+//   - A step that does not depend on the locale is sent right behind the request for it. If the plan turns out not to
+//     suit the locale, the step is cancelled.
 //   - Steps that are alike go once to each site. Of columns that a join has made equal, one is sent.
 //   - A fetch sends up to 2,000 distinct keys at a time, in the statement's text, so the far site stores nothing.
 //

@@ -90,6 +90,7 @@ var (
 		"latency": "Seconds a message.", "bandwidth": "Bytes a second.", "speed": "Its speed; 1 if not stated.",
 		"groups": "How many groups, or different rows.", "distinct": "How many different values.",
 		"nulls": "The share of NULLs.", "clustered": "Whether the rows are in the index's order.",
+		"correlation":      "How nearly the rows are in the index's order, from 0 to 1.",
 		"equi_selectivity": "The share of pairs that pass the equalities between the inputs.",
 	}
 )
