@@ -2,6 +2,7 @@ package discover_test
 
 import (
 	"fmt"
+	"math"
 	"math/rand/v2"
 	"os"
 	"path/filepath"
@@ -131,10 +132,30 @@ func TestSamplesEstimateSkewedJoins(t *testing.T) {
 				}
 				worstClassical = max(worstClassical, miss(t, rewriter.Config{Catalog: c, Estimator: "textbook"}, conn, from))
 			}
+			for _, from := range forumQueries {
+				lazy, err := catalog.LoadOnDemand(filepath.Join(folder, "catalog.yaml"))
+				must(t, err)
+				if got, eager := miss(t, rewriter.Config{Catalog: lazy}, conn, from), miss(t, rewriter.Config{Catalog: c}, conn, from); got != eager {
+					t.Errorf("%s: read on demand, the estimate is out by %v times and not %v", from, got, eager)
+				}
+			}
 			if worstClassical < 20 {
 				t.Errorf("the classical estimates are out by only %.1f times: they read samples, or the data is not skewed", worstClassical)
 			}
 		})
+	}
+}
+
+func TestCorrelation(t *testing.T) {
+	dsn := pgtest.Start(t).Database(t)
+	folder, conn := forum(t, dsn)
+	must(t, conn.Exec(t.Context(), "ANALYZE"))
+	for name, layout := range map[string]string{"files": forumFiles, "pg_stats": "sites: {a: {dsn: '" + dsn + "'}}"} {
+		c, _ := analyzed(t, folder, layout, func(*catalog.Catalog) {})
+		member, post := c.Fragment("member").Statistics.Columns, c.Fragment("post").Statistics.Columns
+		if rising, falling, random := member[0].Correlation, member[1].Correlation, post[1].Correlation; rising != 1 || falling > -0.7 || math.Abs(random) > 0.06 {
+			t.Errorf("%s: got %v for a rising column, %v for a falling one and %v for a random one", name, rising, falling, random)
+		}
 	}
 }
 

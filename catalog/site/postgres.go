@@ -102,6 +102,11 @@ type lineWriter func(line string) error
 func (w lineWriter) Write(message []byte) (int, error) { return len(message), w(string(message)) }
 
 func (p *postgres) Query(ctx context.Context, sql string, types []algebra.Type, emit Emit) error {
+	if p.isIdle() {
+		if err := p.awaitLocale(ctx); err != nil {
+			return err
+		}
+	}
 	row := make([]algebra.Datum, len(types))
 	p.queueOutputSettings(types)
 	var own error

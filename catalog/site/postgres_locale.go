@@ -19,8 +19,8 @@ import (
 
 // localeRequest is answered in the background, so that a query can follow it without waiting a round trip.
 type localeRequest struct {
-	// status is the session's when it was sent, and so also after it.
-	status byte
+	// inTransaction says that it leaves one open. Else no query may follow: a pooler would give the session away in between.
+	inTransaction bool
 	// done is closed when the other fields are set. Until then the connection may be written, but not read.
 	done   chan struct{}
 	locale algebra.Locale
@@ -43,8 +43,9 @@ func (p *postgres) AskLocale() {
 		provided = ",datlocprovider,daticulocale"
 	}
 	sql := `COPY(SELECT concat(datcollate,'|',datctype,'|'` + provided + `)l FROM pg_database WHERE datname=current_catalog)TO STDOUT`
-	r := &localeRequest{status: p.conn.TxStatus(), done: make(chan struct{}), locale: algebra.NewLocale("", "", p.ownZone)}
-	unsent := messageWriter{p.conn.Conn()}.send(&pgproto3.Query{String: sql})
+	begins := len(p.queued) > 0 && strings.HasPrefix(p.queued[0], "BEGIN")
+	r := &localeRequest{inTransaction: begins || !p.isIdle(), done: make(chan struct{}), locale: algebra.NewLocale("", "", p.ownZone)}
+	unsent := messageWriter{p.conn.Conn()}.send(&pgproto3.Query{String: p.request(sql)})
 	p.asked = r
 	go func() {
 		defer close(r.done)
@@ -102,7 +103,7 @@ func (p *postgres) isAsking() bool {
 
 func (p *postgres) isIdle() bool {
 	if p.isAsking() {
-		return p.asked.status == idle
+		return !p.asked.inTransaction
 	}
 	return p.conn.TxStatus() == idle
 }

@@ -132,3 +132,52 @@ func TestNoSettingLeaksThroughAPooler(t *testing.T) {
 	}
 	same(t, got, oddSettings)
 }
+
+func TestRequestsFollowThatForTheLocale(t *testing.T) {
+	server := pgtest.Start(t)
+	dsn, closed := server.Database(t, "TEMPLATE template0 LOCALE_PROVIDER icu ICU_LOCALE 'tr'"), server.Database(t)
+	pgtest.Exec(t, closed, "CREATE ROLE clerk LOGIN; REVOKE SELECT ON pg_database FROM PUBLIC")
+	type asker interface {
+		site.Conn
+		site.Inspector
+		AskLocale()
+	}
+	asking := func(t *testing.T, dsn string, queued ...string) asker {
+		conn, ok := open(t, dsn).(asker)
+		if !ok {
+			t.Fatal("the session cannot ask ahead")
+		}
+		for _, sql := range queued {
+			check(t, site.Queue(t.Context(), conn, sql))
+		}
+		conn.AskLocale()
+		return conn
+	}
+	for name, reach := range map[string]func(*testing.T) string{
+		"directly":         func(*testing.T) string { return dsn },
+		"through a pooler": func(t *testing.T) string { return server.Pool(t, dsn) },
+	} {
+		t.Run(name, func(t *testing.T) {
+			dsn := reach(t)
+			for _, next := range []func(asker){
+				func(conn asker) { same(t, answer(t, conn, "SELECT upper('i')"), "İ") },
+				func(conn asker) { check(t, conn.Exec(t.Context(), "SELECT")) },
+			} {
+				for _, queued := range [][]string{nil, {"BEGIN"}} {
+					conn := asking(t, dsn, queued...)
+					next(conn)
+					locale, err := conn.Locale(t.Context())
+					check(t, err)
+					same(t, locale.Collation+answer(t, conn, "SELECT 1"), "icu:tr1")
+					check(t, conn.Exec(t.Context(), "ROLLBACK"))
+				}
+			}
+		})
+	}
+	t.Run("refused", func(t *testing.T) {
+		conn := asking(t, strings.Replace(closed, "postgres@", "clerk@", 1))
+		same(t, answer(t, conn, "SELECT 1"), "1")
+		_, err := conn.Locale(t.Context())
+		same(t, fmt.Sprint(err), "permission denied for table pg_database")
+	})
+}

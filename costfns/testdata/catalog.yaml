@@ -22,6 +22,11 @@ tables:
     key: [p, q]
   uses: {at: here, rows: 8000, columns: {up: {type: integer, distinct: 100, min: 0, max: 100}, uq: {type: integer, distinct: 100}}}
   votes: {at: here, rows: 1000, columns: {down: {type: integer, distinct: 11, mcv: [[0, 0.99]], histogram: [0, 0, 0, 0, 50]}}}
+  log:
+    at: here
+    rows: 100000
+    columns: {day: {type: integer, distinct: 1000, correlation: -1}, page: {type: integer, distinct: 1000}}
+    indexes: [day, page]
   vacant: {at: there, rows: 0, columns: {v: {type: integer}}}
   valueless: {at: there, rows: 10, columns: {v: {type: integer, distinct: 0, nulls: 1}}}
   flat: {at: there, rows: 10, columns: {v: {type: integer, distinct: 1, min: 5, max: 5}}}

@@ -13,12 +13,11 @@ func (p *Pool) Expect(q *algebra.Query) {
 	if len(needed) > 1 && p.catalog.Site(p.catalog.Result) != nil { // their rows will likely meet there
 		needed[p.catalog.Result] = true
 	}
-	sorts := wantedSettings(q)&(algebra.OnCollation|algebra.OnCType) != 0
 	p.mutex.Lock()
 	defer p.mutex.Unlock()
 	for name := range needed {
 		if dsn, err := p.catalog.Site(name).ExpandDSN(); err == nil && site.IsServer(dsn) && len(p.spare[name]) == 0 && time.Since(p.outages[name].at) > retryAfter {
-			p.spare[name] = append(p.spare[name], dial(dsn, sorts))
+			p.spare[name] = append(p.spare[name], dial(dsn))
 		}
 	}
 }

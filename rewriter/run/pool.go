@@ -51,16 +51,13 @@ type opening struct {
 // errSlow is why a site is taken to be down that may yet answer.
 var errSlow = errors.New("it has not answered")
 
-// dial begins to connect, and then asks for the locale if it is to, which the connection remembers.
-func dial(dsn string, askLocale bool) *opening {
+// dial begins to connect.
+func dial(dsn string) *opening {
 	ctx, cancel := context.WithCancel(context.Background())
 	o := &opening{done: make(chan struct{}), began: time.Now(), cancel: cancel}
 	go func() {
 		defer close(o.done)
 		o.conn, o.err = site.Open(ctx, dsn, site.Read)
-		if asker, can := o.conn.(localeAsker); o.err == nil && can && askLocale {
-			asker.AskLocale()
-		}
 	}()
 	return o
 }
@@ -81,7 +78,7 @@ func (r *Runner) open(ctx context.Context, name, dsn string, patience time.Durat
 	if o == nil && time.Since(known.at) < retryAfter {
 		return nil, &Error{Site: name, Down: true, Err: known.err}
 	} else if o == nil {
-		o = dial(dsn, false)
+		o = dial(dsn)
 	}
 	var tooLong <-chan time.Time
 	select {

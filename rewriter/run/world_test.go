@@ -27,7 +27,7 @@ tables:
   l:
     {at: east, data: l.csv, columns: {k: {type: integer}, j: {type: numeric}, pad: {type: text}}}
   r:
-    {at: west, data: r.csv, columns: {k: {type: integer}, j: {type: integer}}}
+    {at: west, data: r.csv, indexes: [k], columns: {k: {type: integer}, j: {type: integer}}}
   word:
     {at: [east, west], data: word.csv, columns: {w: {type: text}}}
   _1:

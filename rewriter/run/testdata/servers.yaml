@@ -55,6 +55,16 @@
     SELECT w FROM l JOIN r USING (id) ORDER BY w: "collation, which is C at site a and icu:en-US at site b"
     SELECT at::date FROM l JOIN r USING (id): "time zone, which is UTC at site a and Asia/Tokyo at site b"
 
+- name: a result's site that sorts otherwise, found out when a step has begun
+  database: {all: "LOCALE_PROVIDER icu ICU_LOCALE 'en-US'", hq: "LOCALE 'C'"}
+  at: hq
+  sites:
+    hq: CREATE TABLE note (id integer)
+    a: CREATE TABLE l (w text); INSERT INTO l VALUES ('a'), ('Z')
+    b: CREATE TABLE r (w text); INSERT INTO r VALUES ('B'), ('c')
+  run:
+    - SELECT w FROM l UNION ALL SELECT w FROM r ORDER BY w
+
 - name: a catalog that settles it
   database: {b: "LOCALE_PROVIDER icu ICU_LOCALE 'en-US'"}
   set: {b: "TimeZone = 'Asia/Tokyo'"}
