@@ -82,7 +82,7 @@ func TestPostgreSQL(t *testing.T) {
 	})
 	t.Run("a step with an index is told to favour it", func(t *testing.T) {
 		const setting = "project[current_setting('random_page_cost') AS cost]"
-		for plan, want := range map[string]string{"select[k = 101](scan[r])": "4|4|", "index_scan[k = 101; r_k_idx](scan[r])": "1|1|"} {
+		for plan, want := range map[string]string{"select[k % 10000 = 101](scan[r])": "4|4|", "index_scan[k = 101; r_k_idx](scan[r])": "1|1|"} {
 			if got, _ := w.answer(t, setting+"("+plan+")"); got != want {
 				t.Errorf("%s: got %q, want %q", plan, got, want)
 			}
