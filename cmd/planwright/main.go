@@ -37,6 +37,8 @@ func main() { os.Exit(execute()) }
 
 func execute() int {
 	if os.Getenv("GOGC") == "" {
+		debug.SetGCPercent(-1)
+		useHugePages()
 		paceCollector()
 	}
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
