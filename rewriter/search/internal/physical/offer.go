@@ -106,9 +106,7 @@ func (p *Planner) priceInputs(goal *Goal, m *method, inOrder bool, total []prici
 		if needsOrder = needsOrder || len(order) > 0; inOrder {
 			below = p.BestInOrder(g, order)
 		}
-		for i := range total {
-			total[i] = total[i].Beside(below.At(goal.Site(i)).Cost)
-		}
+		below.addTo(total, &goal.Table)
 	}
 	for i := range total {
 		promising = promising || total[i].Less(goal.Winners[i].Cost)

@@ -60,6 +60,25 @@ func (t *Table) listed(site int) *Winner {
 	return &t.Winners[t.rest]
 }
 
+// addTo puts its costs beside those in total, which has one for each position of another table.
+func (t *Table) addTo(total []pricing.Cost, other *Table) {
+	next := 0
+	for i := range total {
+		at := other.Site(i)
+		if t.sites != nil {
+			for next < len(t.sites)-1 && int(t.sites[next]) < at {
+				next++
+			}
+			if int(t.sites[next]) == at {
+				at = next
+			} else {
+				at = t.rest
+			}
+		}
+		total[i] = total[i].Beside(t.Winners[at].Cost)
+	}
+}
+
 // Cheapest gives the site with the least cost, and that cost.
 func (t *Table) Cheapest() (site int, least pricing.Cost) {
 	best := 0
