@@ -1,23 +1,19 @@
 package main
 
-import (
-	"runtime"
-	"runtime/debug"
-	"runtime/metrics"
-)
+import "runtime/debug"
 
-// Little is live and a search makes garbage fast, so the heap may grow to freeHeap, or to heapGrowth times what is live.
+// Little is live and a search makes garbage fast, so the heap may grow to freeHeap and heapGrowth times what is live.
 const (
 	freeHeap   = 64 << 20
-	heapGrowth = 4
-	// runtimeFloor is the heap that the runtime takes to be live at least.
-	runtimeFloor = 4 << 20
+	heapGrowth = 3
 )
 
-// paceCollector sets the goal for the next collection, and comes again after it.
-func paceCollector() {
-	live := []metrics.Sample{{Name: "/gc/heap/live:bytes"}}
-	metrics.Read(live)
-	debug.SetGCPercent(100 * (max(heapGrowth, freeHeap/int(max(live[0].Value.Uint64(), runtimeFloor))) - 1))
-	runtime.AddCleanup(new(*int), func(struct{}) { paceCollector() }, struct{}{})
+// ballast counts as live, but is never touched and so takes no memory. The runtime has no other way to set a least heap.
+var ballast []byte
+
+func tuneCollector() {
+	debug.SetGCPercent(-1)
+	ballast = make([]byte, freeHeap/heapGrowth)
+	useHugePages(freeHeap)
+	debug.SetGCPercent(100 * (heapGrowth - 1))
 }

@@ -37,9 +37,7 @@ func main() { os.Exit(execute()) }
 
 func execute() int {
 	if os.Getenv("GOGC") == "" {
-		debug.SetGCPercent(-1)
-		useHugePages()
-		paceCollector()
+		tuneCollector()
 	}
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
 	defer stop()
