@@ -2,8 +2,6 @@ package rules
 
 import (
 	"slices"
-	"strings"
-	"unicode"
 
 	"github.com/planwright/planwright/dsl"
 	"github.com/planwright/planwright/dsl/algebra"
@@ -117,12 +115,12 @@ func (c *compiler) matchRel(tree *dsl.Tree, from int, parents []*algebra.Op) {
 	}
 	for i, sub := range tree.Subscripts {
 		value := formula.Of[algebra.List](func(env *formula.Env) algebra.List { return env.Slots[node].Rel.Subs[i] })
-		switch quoted := quotedIn(sub); {
+		switch quoted := words.SQL(sub); {
 		case quoted != nil && ops[0].Subscripts[i].Role > algebra.Test:
 			panic(c.fail(sub.Pos, "in a pattern, SQL in brackets is a condition, and this subscript is none"))
 		case quoted != nil:
 			c.matchSQL(quoted, formula.Of[scalar](func(env *formula.Env) scalar { return algebra.NewScalar(algebra.And, value(env)...) }), false)
-		case strings.ContainsFunc(sub.Text, isNotInName):
+		case !words.FitsName(sub.Text):
 			panic(c.fail(sub.Pos, "in a pattern, brackets hold names; test the value on an `if` line"))
 		default:
 			c.name(dsl.Name(sub), value)
@@ -147,8 +145,6 @@ func (c *compiler) matchRel(tree *dsl.Tree, from int, parents []*algebra.Op) {
 		c.name(*rest, formula.Of[[]*algebra.Rel](func(env *formula.Env) []*algebra.Rel { return env.Slots[node].Rel.Inputs[len(fixed):] }))
 	}
 }
-
-func isNotInName(r rune) bool { return r != '_' && !unicode.IsLetter(r) && !unicode.IsDigit(r) }
 
 // matchWithin adds the steps for SQL that stands within a pattern in the notation.
 func (c *compiler) matchWithin(tree *dsl.Tree, subject formula.Expr) {

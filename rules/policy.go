@@ -6,6 +6,7 @@ import (
 	"github.com/planwright/planwright/dsl"
 	"github.com/planwright/planwright/dsl/algebra"
 	"github.com/planwright/planwright/dsl/formula"
+	"github.com/planwright/planwright/rules/internal/words"
 )
 
 // A policy fires on a use of a table. Unlike a rule's, its result has new columns, since they may have other values: one
@@ -35,7 +36,7 @@ func (c *compiler) matchTable(pattern *dsl.Tree) {
 }
 
 func (c *compiler) replaceTable(tree *dsl.Tree) formula.Of[rel] {
-	if tree.SQL == nil || loneHole(tree.SQL) != "" || !c.quotation(tree.SQL).IsQuery {
+	if tree.SQL == nil || words.LoneHole(tree.SQL) != "" || !c.quotation(tree.SQL).IsQuery {
 		panic(c.fail(tree.Pos, "the replacement of a policy is a query in backquotes"))
 	}
 	build := c.instance(c.quotation(tree.SQL))

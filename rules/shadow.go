@@ -41,7 +41,7 @@ func subsumes(general, special *dsl.Tree, seen map[string]bool) bool {
 	if words.IsVariable(general) {
 		return isNew(general.Word())
 	}
-	if words.IsVariable(special) || general.SQL != nil || special.SQL != nil || slices.ContainsFunc(general.Subscripts, func(sub dsl.Expr) bool { return quotedIn(sub) != nil }) ||
+	if words.IsVariable(special) || general.SQL != nil || special.SQL != nil || slices.ContainsFunc(general.Subscripts, func(sub dsl.Expr) bool { return words.SQL(sub) != nil }) ||
 		general.Number != special.Number {
 		return false
 	}

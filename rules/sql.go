@@ -12,6 +12,7 @@ import (
 	"github.com/planwright/planwright/dsl/diag"
 	"github.com/planwright/planwright/dsl/sql"
 	"github.com/planwright/planwright/rules/internal/sqlmatch"
+	"github.com/planwright/planwright/rules/internal/words"
 )
 
 // quotation is SQL in backquotes, bound with its holes open.
@@ -31,24 +32,6 @@ func (watchingSchema) Names() []string                    { return nil }
 
 // errNeedsCatalog ends the compiling of a rule that names a table, where there is no catalog.
 var errNeedsCatalog = &diag.Error{Message: "it names a table, and there is no catalog"}
-
-// quotedIn gives the SQL that is all of a subscript, or nil.
-func quotedIn(sub dsl.Expr) *dsl.Quoted {
-	text, opens := strings.CutPrefix(sub.Text, "`")
-	if text, closes := strings.CutSuffix(text, "`"); opens && closes && !strings.Contains(text, "`") {
-		return &dsl.Quoted{Pos: sub.Pos, Text: text}
-	}
-	return nil
-}
-
-// loneHole gives the name in SQL that is nothing but a hole, or "".
-func loneHole(q *dsl.Quoted) string {
-	name, isHole := strings.CutPrefix(strings.TrimSpace(q.Text), "$")
-	if !isHole || name == "" || strings.ContainsFunc(name, isNotInName) {
-		return ""
-	}
-	return name
-}
 
 func (c *compiler) quotation(q *dsl.Quoted) *quotation {
 	if known := c.quotations[q.Pos.Offset]; known != nil {
@@ -118,11 +101,11 @@ func (c *compiler) eachQuotation(tree *dsl.Tree, visit func(*quotation)) {
 	if tree == nil {
 		return
 	}
-	if tree.SQL != nil && loneHole(tree.SQL) == "" {
+	if tree.SQL != nil && words.LoneHole(tree.SQL) == "" {
 		visit(c.quotation(tree.SQL))
 	}
 	for _, sub := range tree.Subscripts {
-		if q := quotedIn(sub); q != nil && loneHole(q) == "" {
+		if q := words.SQL(sub); q != nil && words.LoneHole(q) == "" {
 			visit(c.quotation(q))
 		}
 	}

@@ -9,6 +9,7 @@ import (
 	"github.com/planwright/planwright/dsl/formula"
 	"github.com/planwright/planwright/dsl/sql"
 	"github.com/planwright/planwright/rules/internal/sqlmatch"
+	"github.com/planwright/planwright/rules/internal/words"
 )
 
 // matchSlots say where a rule keeps what its pattern in SQL has found, beside the holes.
@@ -40,7 +41,7 @@ func (c *compiler) sqlRoots(pattern *dsl.Quoted) (roots []*algebra.Op) {
 
 // matchSQL adds the steps that match SQL against a scalar or a relation. At the root of a pattern, it may match a part.
 func (c *compiler) matchSQL(quoted *dsl.Quoted, subject formula.Expr, isRoot bool) {
-	if name := loneHole(quoted); name != "" {
+	if name := words.LoneHole(quoted); name != "" {
 		c.name(dsl.Name{Pos: quoted.Pos, Text: name}, subject)
 		return
 	}

@@ -8,6 +8,7 @@ import (
 	"github.com/planwright/planwright/dsl/algebra"
 	"github.com/planwright/planwright/dsl/formula"
 	"github.com/planwright/planwright/rules/internal/sqlmatch"
+	"github.com/planwright/planwright/rules/internal/words"
 )
 
 // What SQL writes as one expression may be more than a scalar of the tree: conjuncts are items of a list, and subqueries
@@ -40,7 +41,7 @@ func (c *compiler) needsSite(syntax *dsl.Rule, roots []*algebra.Op) (needs bool)
 	}
 	c.eachQuotation(syntax.Replacement, built)
 	if tree := syntax.Replacement; ofAggregate && syntax.Pattern.SQL != nil && tree != nil && tree.SQL != nil {
-		needs = needs || loneHole(tree.SQL) != "" || c.quotation(tree.SQL).IsQuery || !sqlmatch.IsAggregate(c.quotation(tree.SQL).forms[0].Value)
+		needs = needs || words.LoneHole(tree.SQL) != "" || c.quotation(tree.SQL).IsQuery || !sqlmatch.IsAggregate(c.quotation(tree.SQL).forms[0].Value)
 	}
 	return needs
 }

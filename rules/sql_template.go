@@ -12,6 +12,7 @@ import (
 	"github.com/planwright/planwright/dsl/formula"
 	"github.com/planwright/planwright/dsl/sql"
 	"github.com/planwright/planwright/rules/internal/sqlmatch"
+	"github.com/planwright/planwright/rules/internal/words"
 )
 
 // instance compiles SQL that is bound anew at each firing, since what it means depends on the types in its holes.
@@ -108,7 +109,7 @@ func (c *compiler) misfit(q *quotation, filling sql.Filling, err error) *diag.Er
 
 // buildSQL compiles SQL within a tree. A query's columns are those that it selects where it can, and else new ones.
 func (c *compiler) buildSQL(quoted *dsl.Quoted) formula.Expr {
-	if name := loneHole(quoted); name != "" {
+	if name := words.LoneHole(quoted); name != "" {
 		value := c.build(&dsl.Tree{Pos: quoted.Pos, Heads: []dsl.Name{{Pos: quoted.Pos, Text: name}}})
 		if literal := literalOf(value); literal != nil {
 			return literal
@@ -170,7 +171,7 @@ func (c *compiler) typed(x scalar, t algebra.Type, what string) scalar {
 // checkTypes finds at load what is wrong whatever stands in the holes.
 func (c *compiler) checkTypes(syntax *dsl.Rule) {
 	pattern, replacement := syntax.Pattern.SQL, syntax.Replacement.SQL
-	if pattern == nil || replacement == nil || loneHole(replacement) != "" {
+	if pattern == nil || replacement == nil || words.LoneHole(replacement) != "" {
 		return
 	}
 	before, after := c.quotation(pattern).forms[0], c.quotation(replacement).forms[0]
@@ -208,13 +209,13 @@ func outputValue(query *sql.Instance, i int) scalar {
 // A query's columns stand for the others by position. It gives nil where the rule does not fire.
 func (c *compiler) replaceRelation(tree *dsl.Tree) formula.Of[rel] {
 	var build func(*formula.Env) *sql.Instance
-	if tree.SQL != nil && loneHole(tree.SQL) == "" && c.quotation(tree.SQL).IsQuery {
+	if tree.SQL != nil && words.LoneHole(tree.SQL) == "" && c.quotation(tree.SQL).IsQuery {
 		build = c.instance(c.quotation(tree.SQL))
 	} else {
 		notation := c.buildRel(tree)
 		build = func(env *formula.Env) *sql.Instance { return &sql.Instance{Root: notation(env)} }
 	}
-	isQuery := tree.SQL != nil && loneHole(tree.SQL) == ""
+	isQuery := tree.SQL != nil && words.LoneHole(tree.SQL) == ""
 	return func(env *formula.Env) rel {
 		subject, built := env.Slots[subjectSlot].Rel, build(env)
 		if built.Root == nil {

@@ -129,7 +129,7 @@ func (c *compiler) buildNode(tree *dsl.Tree, operator func(*formula.Env) *algebr
 	subs := make([]formula.Of[algebra.List], len(tree.Subscripts))
 	for i, sub := range tree.Subscripts {
 		var value formula.Expr
-		if quoted := quotedIn(sub); quoted != nil {
+		if quoted := words.SQL(sub); quoted != nil {
 			value = settled(c.buildSQL(quoted))
 		} else {
 			value = c.expr(sub)

@@ -169,7 +169,7 @@ func localCost(n *plan.Node) float64 {
 }
 
 func (k *cutter) add(s *Step) {
-	k.steps = append(k.steps, s)
+	k.steps, s.routes = append(k.steps, s), s.findRoutes()
 	s.Number, k.tables = len(k.steps), k.tables+1
 	s.Table.Name, s.Table.Temporary = []string{k.prefix + strconv.Itoa(k.tables)}, true
 }

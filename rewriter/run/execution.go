@@ -98,7 +98,7 @@ func (r *Runner) start(ctx context.Context, p *plan.Plan, q *algebra.Query, pati
 func (x *Execution) connect(ctx context.Context, steps []*Step) (err error) {
 	var sessions []*session
 	for _, step := range steps {
-		if step.routes() != nil {
+		if step.routes != nil {
 			continue
 		} else if s := x.sessions[step.Site]; s != nil {
 			s.several = true
@@ -207,7 +207,7 @@ func (x *Execution) performInto(ctx context.Context, step *Step, inputs map[*Ste
 		}
 	}()
 	done, start := &outcome{rows: rows}, time.Now()
-	if routes, s := step.routes(), x.sessions[step.Site]; routes != nil {
+	if routes, s := step.routes, x.sessions[step.Site]; routes != nil {
 		done.Requests, err = 1, forward(ctx, routes, inputs, rows)
 	} else {
 		err = s.use(ctx, step, func() (err error) {

@@ -10,7 +10,8 @@ import (
 // Expect begins to connect to the servers that a query is bound to need, so that they are ready once it is planned.
 func (p *Pool) Expect(q *algebra.Query) {
 	needed := neededSites(q.Root)
-	if len(needed) > 1 && p.catalog.Site(p.catalog.Result) != nil { // their rows will likely meet there
+	// Their rows will likely meet there, or be sorted there.
+	if (len(needed) > 1 || len(needed) == 1 && len(q.Root.Order()) > 0) && p.catalog.Site(p.catalog.Result) != nil {
 		needed[p.catalog.Result] = true
 	}
 	p.mutex.Lock()

@@ -1,10 +1,12 @@
 package run
 
 import (
+	"cmp"
 	"context"
-	"errors"
 	"slices"
 	"sync"
+
+	"golang.org/x/sync/errgroup"
 
 	"github.com/planwright/planwright/dsl/algebra"
 )
@@ -18,8 +20,8 @@ type route struct {
 	positions []int
 }
 
-// routes gives them, or nil if the step has more to do.
-func (s *Step) routes() []route {
+// findRoutes gives them, or nil if the step has more to do.
+func (s *Step) findRoutes() []route {
 	columns := make([]*algebra.Column, len(s.outputs))
 	for i, output := range s.outputs {
 		columns[i] = output.Column
@@ -68,39 +70,34 @@ func (s *Step) routesOf(r *algebra.Rel, columns []*algebra.Column) (all []route)
 
 // forward copies the inputs that are complete in their order, and the others as they come.
 func forward(ctx context.Context, routes []route, inputs map[*Step]*spool, into *spool) error {
-	ctx, cancel := context.WithCancel(ctx)
-	defer cancel()
 	var writing sync.Mutex
-	var copying sync.WaitGroup
-	failures := make([]error, len(routes))
-	for i, r := range routes {
-		rows, picked := inputs[r.from], make([]algebra.Datum, len(r.positions))
-		if rows == nil {
-			continue
-		}
-		copyRows := func() {
-			if failures[i] = rows.reader(ctx)(func(row []algebra.Datum) error {
-				for j, at := range r.positions {
-					picked[j] = row[at]
-				}
-				writing.Lock()
-				defer writing.Unlock()
-				return into.add(ctx, picked)
-			}); failures[i] != nil {
-				cancel()
+	copyRows := func(ctx context.Context, r route) error {
+		picked := make([]algebra.Datum, len(r.positions))
+		return inputs[r.from].reader(ctx)(func(row []algebra.Datum) error {
+			for j, at := range r.positions {
+				picked[j] = row[at]
 			}
-		}
-		if _, complete := rows.few(); complete {
-			copyRows()
+			writing.Lock()
+			defer writing.Unlock()
+			return into.add(ctx, picked)
+		})
+	}
+	copying, together := errgroup.WithContext(ctx)
+	var complete []route
+	for _, r := range routes {
+		if inputs[r.from] == nil {
+			continue
+		} else if _, few := inputs[r.from].few(); few {
+			complete = append(complete, r)
 		} else {
-			copying.Go(copyRows)
+			copying.Go(func() error { return copyRows(together, r) })
 		}
 	}
-	copying.Wait()
-	for _, err := range failures {
-		if err != nil && !errors.Is(err, context.Canceled) {
-			return err
+	copying.Go(func() (err error) {
+		for i := 0; err == nil && i < len(complete); i++ {
+			err = copyRows(together, complete[i])
 		}
-	}
-	return context.Cause(ctx)
+		return err
+	})
+	return cmp.Or(copying.Wait(), context.Cause(ctx))
 }

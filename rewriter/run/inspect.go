@@ -215,7 +215,7 @@ func (x *Execution) settle(ctx context.Context, q *algebra.Query) error {
 func (x *Execution) fit(steps []*Step) (err error) {
 	known := x.runner.knowledge()
 	for _, step := range steps {
-		if step.routes() != nil {
+		if step.routes != nil {
 			continue
 		}
 		s := x.sessions[step.Site]

@@ -150,17 +150,16 @@ func (s *schedule) advance(ctx context.Context) {
 	}
 	// A site runs one step at a time, so that which others wait for longest goes first.
 	slices.SortFunc(startable, func(a, b *Step) int { return cmp.Or(needed[b]-needed[a], a.Number-b.Number) })
+	busy := map[string]bool{}
+	for i, step := range s.Steps {
+		busy[step.Site] = busy[step.Site] || s.progress[i] == begun && step.routes == nil
+	}
 	for _, step := range startable {
-		if step.routes() != nil || !s.isBusy(step.Site) {
+		if step.routes != nil || !busy[step.Site] {
+			busy[step.Site] = busy[step.Site] || step.routes == nil
 			s.begin(ctx, step)
 		}
 	}
-}
-
-func (s *schedule) isBusy(site string) bool {
-	return slices.ContainsFunc(s.Steps, func(step *Step) bool {
-		return s.progress[step.Number-1] == begun && step.Site == site && step.routes() == nil
-	})
 }
 
 func (s *schedule) begin(ctx context.Context, step *Step) {

@@ -31,6 +31,8 @@ type Step struct {
 	root    *algebra.Rel
 	outputs []algebra.Output
 	stored  map[*algebra.Rel]shipment
+	// routes is nil unless its rows are only forwarded.
+	routes []route
 	// sought has the expression that each column of Keys is compared with, and firstParam the number of its parameter.
 	sought     algebra.List
 	firstParam int

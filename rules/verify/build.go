@@ -6,6 +6,7 @@ import (
 
 	"github.com/planwright/planwright/dsl"
 	"github.com/planwright/planwright/dsl/algebra"
+	"github.com/planwright/planwright/rules/internal/words"
 )
 
 // builder builds one tree that fits a pattern.
@@ -76,7 +77,7 @@ func variable(pattern *dsl.Tree) string {
 		return "_"
 	}
 	if pattern.SQL != nil {
-		return loneHole(pattern.SQL.Text)
+		return words.LoneHole(pattern.SQL)
 	}
 	word := pattern.Word()
 	if op := algebra.Lookup(word); pattern.Label != nil || op != nil && op.Arity == 0 || literal(pattern) != nil {
@@ -194,10 +195,10 @@ func (b *builder) node(g *gene, op *algebra.Op, at place) *algebra.Rel {
 			name = at.pattern.Subscripts[i].Text
 		}
 		list, bound := b.lists[name]
-		switch text, isSQL := quotedIn(dsl.Expr{Text: name}); {
+		switch quoted := words.SQL(dsl.Expr{Text: name}); {
 		case bound:
-		case isSQL:
-			list, name = b.sqlCondition(g.part(i), text, node), "_"
+		case quoted != nil:
+			list, name = b.sqlCondition(g.part(i), quoted.Text, node), "_"
 		case twin && (sub.Role != algebra.Predicate && op != algebra.Values || op == algebra.Divide):
 			list = at.like.Subs[i]
 		default:

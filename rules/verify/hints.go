@@ -13,6 +13,7 @@ import (
 	"github.com/planwright/planwright/dsl"
 	"github.com/planwright/planwright/dsl/algebra"
 	"github.com/planwright/planwright/rules"
+	"github.com/planwright/planwright/rules/internal/words"
 )
 
 // maxLength bounds the lists that are made long because a rule mentions a number.
@@ -75,8 +76,8 @@ func (r *hintReader) tree(t *dsl.Tree) {
 		r.sql(t.SQL.Text)
 	}
 	for _, sub := range t.Subscripts {
-		if text, isSQL := quotedIn(sub); isSQL {
-			r.sql(text)
+		if q := words.SQL(sub); q != nil {
+			r.sql(q.Text)
 		} else {
 			r.expr(sub)
 		}
@@ -151,7 +152,7 @@ func (h *hints) text(text string) {
 	if isFunction {
 		h.functions = with(h.functions, text)
 	}
-	if op == nil && !isFunction || strings.ContainsFunc(text, isNotInName) { // "%" is an operator, and more often a wildcard
+	if op == nil && !isFunction || !words.FitsName(text) { // "%" is an operator, and more often a wildcard
 		h.texts = with(h.texts, text)
 	}
 }

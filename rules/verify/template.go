@@ -4,14 +4,13 @@ import (
 	"maps"
 	"math/rand/v2"
 	"slices"
-	"strings"
-	"unicode"
 
 	"github.com/planwright/planwright/dsl"
 	"github.com/planwright/planwright/dsl/algebra"
 	"github.com/planwright/planwright/dsl/diag"
 	"github.com/planwright/planwright/dsl/sql"
 	"github.com/planwright/planwright/rules/internal/sqlmatch"
+	"github.com/planwright/planwright/rules/internal/words"
 )
 
 // template is some SQL of a pattern, with what it takes to fill its holes.
@@ -241,37 +240,16 @@ func (t *template) score(typing []int, at typesAtHand) (score int) {
 // templates has the SQL of a rule's pattern, by its text.
 type templates map[string]*template
 
-// quotedIn gives the SQL that is all of a subscript.
-func quotedIn(sub dsl.Expr) (text string, isSQL bool) {
-	text, opens := strings.CutPrefix(sub.Text, "`")
-	text, closes := strings.CutSuffix(text, "`")
-	return text, opens && closes
-}
-
-// loneHole gives the name in SQL that is nothing but a hole, or "".
-func loneHole(text string) string {
-	if name, isHole := strings.CutPrefix(strings.TrimSpace(text), "$"); isHole && !strings.ContainsFunc(name, isNotInName) {
-		return name
-	}
-	return ""
-}
-
-func isNotInName(r rune) bool { return r != '_' && !unicode.IsLetter(r) && !unicode.IsDigit(r) }
-
 // add opens the SQL within a tree.
 func (ts templates) add(tree *dsl.Tree, schema sql.Schema) {
-	open := func(text string) {
-		if loneHole(text) == "" {
-			ts[text] = openTemplate(text, schema)
+	open := func(q *dsl.Quoted) {
+		if q != nil && words.LoneHole(q) == "" {
+			ts[q.Text] = openTemplate(q.Text, schema)
 		}
 	}
-	if tree.SQL != nil {
-		open(tree.SQL.Text)
-	}
+	open(tree.SQL)
 	for _, sub := range tree.Subscripts {
-		if text, isSQL := quotedIn(sub); isSQL {
-			open(text)
-		}
+		open(words.SQL(sub))
 	}
 	for _, input := range tree.Inputs {
 		ts.add(input.Tree, schema)

@@ -3,7 +3,6 @@ package prove
 import (
 	"maps"
 	"slices"
-	"strings"
 
 	"github.com/planwright/planwright/dsl"
 	"github.com/planwright/planwright/dsl/algebra"
@@ -78,8 +77,8 @@ func (c *ruleCase) buildRelation(op *algebra.Op, tree *dsl.Tree, inputs []*relat
 			text = tree.Subscripts[i].Text
 		}
 		var list value
-		if strings.HasPrefix(text, "`") {
-			list = asList(c.fromSQL(&dsl.Quoted{Text: strings.Trim(text, "`")}, s, false))
+		if quoted := words.SQL(dsl.Expr{Text: text}); quoted != nil {
+			list = asList(c.fromSQL(quoted, s, false))
 		} else {
 			list = asList(c.evaluate(parse(text), s))
 		}

@@ -2,7 +2,6 @@ package prove
 
 import (
 	"fmt"
-	"strings"
 
 	"github.com/planwright/planwright/dsl"
 	"github.com/planwright/planwright/dsl/algebra"
@@ -70,7 +69,7 @@ func (c *ruleCase) matchRelation(op *algebra.Op, tree *dsl.Tree, s scope) *relat
 		if i < len(tree.Subscripts) {
 			name = tree.Subscripts[i].Text
 		}
-		if strings.HasPrefix(name, "`") {
+		if words.SQL(dsl.Expr{Text: name}) != nil {
 			panic(gap("SQL in the brackets of a pattern"))
 		}
 		subscripts[i] = c.matchName(name, formula.List, s).term

@@ -4,16 +4,20 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
 	"go.lsp.dev/protocol"
 
 	"github.com/planwright/planwright/dsl/algebra"
 )
 
+// These are compiled on demand, since Unicode's classes would slow the start of every command.
 var (
 	// sqlPiece finds the names in SQL, and what may look like one: a literal, a quoted name or a comment.
-	sqlPiece     = regexp.MustCompile(`'[^']*'?|"[^"]*"?|--.*|(?s:/\*.*?\*/)|\$?[\pL_][\pL\pN_]*|\$`)
-	messagePiece = regexp.MustCompile(`\$[\pL_][\pL\pN_]*|\$`)
+	sqlPiece = sync.OnceValue(func() *regexp.Regexp {
+		return regexp.MustCompile(`'[^']*'?|"[^"]*"?|--.*|(?s:/\*.*?\*/)|\$?[\pL_][\pL\pN_]*|\$`)
+	})
+	messagePiece = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\$[\pL_][\pL\pN_]*|\$`) })
 )
 
 func (w word) isSQL() bool { return strings.HasPrefix(w.text, "`") }
@@ -26,7 +30,7 @@ func (decl *declaration) piecesOf(i int) (pieces []word) {
 	} else if !w.isSQL() {
 		return nil
 	}
-	for _, at := range piece.FindAllStringIndex(w.text, -1) {
+	for _, at := range piece().FindAllStringIndex(w.text, -1) {
 		pieces = append(pieces, word{text: w.text[at[0]:at[1]], start: w.start + at[0]})
 	}
 	return pieces

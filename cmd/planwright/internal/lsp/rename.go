@@ -23,7 +23,7 @@ func (s *server) Rename(_ context.Context, params *protocol.RenameParams) (*prot
 	switch {
 	case c.in.isModel() || len(meanings) == 0 || meanings[0].kind != protocol.CompletionItemKindVariable:
 		return nil, jsonrpc2.Errorf(jsonrpc2.InvalidParams, "only the variables of a rule, a policy, a lint or a helper can be renamed")
-	case messagePiece.FindString("$"+name) != "$"+name || name == "" || name == "_" || innerKeywords[c.kind()][name] != "":
+	case messagePiece().FindString("$"+name) != "$"+name || name == "" || name == "_" || innerKeywords[c.kind()][name] != "":
 		return nil, jsonrpc2.Errorf(jsonrpc2.InvalidParams, "%q cannot be the name of a variable", name)
 	case name != c.word.text && isVariable(name):
 		return nil, jsonrpc2.Errorf(jsonrpc2.InvalidParams, "%s has a value already", name)
