@@ -9,12 +9,10 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/planwright/planwright/catalog"
 	"github.com/planwright/planwright/cmd/planwright/internal/batch"
 	"github.com/planwright/planwright/cmd/planwright/internal/input"
 	"github.com/planwright/planwright/cmd/planwright/internal/report"
 	"github.com/planwright/planwright/cmd/planwright/internal/setup"
-	"github.com/planwright/planwright/dsl/sql"
 	"github.com/planwright/planwright/rewriter/run"
 )
 
@@ -73,23 +71,10 @@ func (r *running) run(cmd *cobra.Command, args []string) error {
 	if err != nil {
 		return err
 	}
-	// The servers answer while the statistics and the rules load. A mistake in the query is reported in its turn.
-	var pool *run.Pool
-	loaded := make(chan error, 1)
-	laidOut := func(c *catalog.Catalog) {
-		pool = run.NewPool(c)
-		statements = input.Peek(input.WithoutBlanks(statements), func(item input.Item) {
-			defer func() { _ = recover() }()
-			if query, err := sql.Bind(item.Source, c); err == nil {
-				if pool.Expect(query); <-loaded == nil {
-					_ = c.Prepare(query)
-				}
-			}
-		})
-	}
-	optimizer, err := r.setup.OptimizerInStages(setup.Stages{LaidOut: laidOut, Read: func(err error) { loaded <- err }})
-	if pool != nil {
-		defer pool.Close()
+	ahead := &headStart{statements: input.WithoutBlanks(statements), read: make(chan error, 1)}
+	optimizer, err := r.setup.OptimizerInStages(setup.Stages{LaidOut: ahead.begin, Read: func(err error) { ahead.read <- err }})
+	if ahead.pool != nil {
+		defer ahead.pool.Close()
 	}
 	if err != nil {
 		return err
@@ -101,12 +86,12 @@ func (r *running) run(cmd *cobra.Command, args []string) error {
 	runner := run.New(optimizer)
 	defer runner.Close()
 	runner.Timeout, runner.Reoptimize, runner.AskSites = r.setup.Timeout(), r.reoptimize, r.askSites
-	runner.Pool, runner.Stream, runner.BoundSearch = pool, true, true
+	runner.Pool, runner.Stream, runner.BoundSearch = ahead.pool, true, true
 	if runner.Timeout == 0 {
 		runner.Waiting = func(site string, step int) { cmd.PrintErr(report.Waiting(site, step)) }
 	}
 	r.answer.Format, r.answer.Style, r.batch.JSON = *r.format, report.StyleFor(cmd.OutOrStdout()), *r.format == report.JSON
-	return r.batch.Run(cmd, statements, func(ctx context.Context, item input.Item) (batch.Result, error) {
+	return r.batch.Run(cmd, ahead.statements, func(ctx context.Context, item input.Item) (batch.Result, error) {
 		query, err := optimizer.Read(item.Source)
 		if err != nil {
 			return batch.Result{}, err

@@ -79,13 +79,14 @@ func (r *Runner) start(ctx context.Context, p *plan.Plan, q *algebra.Query, pati
 		sessions: map[string]*session{}, outcomes: make([]*outcome, len(k.steps)),
 		wanted: wantedSettings(q), mayReplan: q != p.Query && !isWritten(q),
 	}
-	x.hasty = hasty && x.wanted&algebra.OnTimeZone == 0 // a zone is set before the first step
+	// A zone is set before the first step, and any step may be printed with the bounds of a partition.
+	x.hasty = hasty && x.wanted&algebra.OnTimeZone == 0 && cutsDependOn(q.Root) == 0
 	err := r.checkPartitions(ctx, q.Root)
 	if err == nil {
 		err = x.connect(ctx, k.steps)
 	}
 	if err == nil && x.owing == nil {
-		err = x.confirm(ctx)
+		err = x.confirm(ctx, nil)
 	}
 	if err != nil {
 		x.Close()

@@ -161,11 +161,15 @@ func objectsAt(name string, steps []*Step) []site.Object {
 }
 
 // confirm checks the plan against what its sites say of themselves, once those that owe their locale have given it.
-func (x *Execution) confirm(ctx context.Context) error {
+// Watched names those whose wait is reported already.
+func (x *Execution) confirm(ctx context.Context, watched map[string]bool) error {
 	owing := x.owing
 	x.owing = nil
 	for _, s := range owing {
-		end := x.runner.watch(s.site.Name, s.first)
+		end := func() {}
+		if !watched[s.site.Name] {
+			end = x.runner.watch(s.site.Name, s.first)
+		}
 		err := x.runner.askLocale(ctx, s.site.Name, s.conn, x.wanted)
 		if end(); err != nil {
 			return &Error{Site: s.site.Name, Step: s.first, Err: err}
@@ -228,7 +232,13 @@ func (x *Execution) fit(steps []*Step) (err error) {
 		if len(step.Inputs) > 0 && known.Reports[step.Site].ReadOnly {
 			refusal = errors.New("it takes no temporary tables")
 		}
-		step.walk(step.root, func(r *algebra.Rel) { refusal = cmp.Or(refusal, engine.Check(r)) })
+		var misplaced error
+		step.walk(step.root, func(r *algebra.Rel) {
+			refusal, misplaced = cmp.Or(refusal, engine.Check(r)), cmp.Or(misplaced, x.checkBounds(step, r.Fragment))
+		})
+		if misplaced != nil {
+			return misplaced
+		}
 		if refusal != nil && err == nil {
 			err = misfit{&Error{Site: step.Site, Step: step.Number, Err: refusal}}
 		}
@@ -239,7 +249,7 @@ func (x *Execution) fit(steps []*Step) (err error) {
 // blameReadOnly gives a misfit for the failure of a step whose site turns out to take no temporary tables, as a standby does.
 func (x *Execution) blameReadOnly(ctx context.Context, err error) error {
 	var failure *Error
-	if !errors.As(err, &failure) || ctx.Err() != nil ||
+	if !errors.As(err, &failure) || ctx.Err() != nil || errors.As(err, new(misfit)) ||
 		!slices.ContainsFunc(x.Steps, func(s *Step) bool { return s.Number == failure.Step && len(s.Inputs) > 0 }) {
 		return err
 	}

@@ -82,6 +82,22 @@ func (r *Runner) partitioning(t *algebra.Table, site string) partitioning {
 	return known
 }
 
+// checkBounds refuses to read a partition whose rows the site has placed by another collation than the query's. Its
+// bounds would then take some rows for another site's.
+func (x *Execution) checkBounds(step *Step, f *algebra.Fragment) error {
+	report, reached := x.runner.knowledge().Reports[step.Site]
+	if f == nil || !reached || !x.runner.catalog.IsPartitioned(f.Table) ||
+		f.Where.DependsOn()&algebra.OnCollation&report.Locale.Differs(x.locale)&^(report.Locale.Unknown()|x.locale.Unknown()) == 0 {
+		return nil
+	}
+	isElsewhere := func(other *algebra.Fragment) bool { return !slices.Contains(other.Sites, step.Site) }
+	if x.runner.partitioning(f.Table, step.Site).Root != nil && !slices.ContainsFunc(f.Table.Fragments, isElsewhere) {
+		return nil // each is read from all rows of the table
+	}
+	return &Error{Site: step.Site, Step: step.Number, Err: fmt.Errorf("it partitions %s by the collation %s, and the query has %s",
+		f.Table.Name, report.Locale.Spelt().Collation, x.locale.Spelt().Collation)}
+}
+
 // throughParents has each partition in a step's tree read through its table, whose rights and policies are the ones
 // that the query would meet.
 func (r *Runner) throughParents(step *Step, node *algebra.Rel) *algebra.Rel {

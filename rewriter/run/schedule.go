@@ -56,11 +56,13 @@ func (x *Execution) finish(ctx context.Context, answering func(*spool)) (err err
 		}
 	}
 	last := len(x.Steps) - 1
+	var unconfirmed error
 	if s.advance(ctx); x.owing != nil {
-		if err = x.confirm(ctx); err == nil {
+		if unconfirmed = x.confirm(ctx, s.busySites()); unconfirmed == nil {
 			s.advance(ctx)
 		}
 	}
+	err = unconfirmed
 	for err == nil && s.progress[last] != ended {
 		e := s.next()
 		if err = e.err; err == nil {
@@ -74,7 +76,7 @@ func (x *Execution) finish(ctx context.Context, answering func(*spool)) (err err
 	for cancel(); s.running > 0; {
 		s.next()
 	}
-	if outOfTime && err != nil {
+	if outOfTime && err != nil && unconfirmed == nil {
 		err = cmp.Or(s.blame(), err)
 	}
 	for i := range x.Steps {
@@ -150,16 +152,22 @@ func (s *schedule) advance(ctx context.Context) {
 	}
 	// A site runs one step at a time, so that which others wait for longest goes first.
 	slices.SortFunc(startable, func(a, b *Step) int { return cmp.Or(needed[b]-needed[a], a.Number-b.Number) })
-	busy := map[string]bool{}
-	for i, step := range s.Steps {
-		busy[step.Site] = busy[step.Site] || s.progress[i] == begun && step.routes == nil
-	}
+	busy := s.busySites()
 	for _, step := range startable {
 		if step.routes != nil || !busy[step.Site] {
 			busy[step.Site] = busy[step.Site] || step.routes == nil
 			s.begin(ctx, step)
 		}
 	}
+}
+
+// busySites gives those with a step that has begun and has yet to give many rows.
+func (s *schedule) busySites() map[string]bool {
+	busy := map[string]bool{}
+	for i, step := range s.Steps {
+		busy[step.Site] = busy[step.Site] || s.progress[i] == begun && step.routes == nil
+	}
+	return busy
 }
 
 func (s *schedule) begin(ctx context.Context, step *Step) {

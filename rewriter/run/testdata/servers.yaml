@@ -216,6 +216,31 @@
     - SELECT zone, sum(n) FROM sale GROUP BY zone
     - SELECT n FROM sale WHERE zone = 's'
 
+- name: partitions by another collation than the catalog's
+  database: {a: &english "LOCALE_PROVIDER icu ICU_LOCALE 'en-US'", b: *english}
+  sites:
+    a: |
+      CREATE TABLE word (w text) PARTITION BY RANGE (w);
+      CREATE TABLE word1 PARTITION OF word FOR VALUES FROM (MINVALUE) TO ('m'); CREATE TABLE word2 PARTITION OF word FOR VALUES FROM ('m') TO (MAXVALUE);
+      CREATE TABLE name (w text) PARTITION BY RANGE (w); CREATE TABLE name1 PARTITION OF name FOR VALUES FROM (MINVALUE) TO ('m');
+      INSERT INTO word VALUES ('a'), ('B'), ('n'), ('Z')
+    b: |
+      CREATE TABLE IF NOT EXISTS name (w text) PARTITION BY RANGE (w); CREATE TABLE name2 PARTITION OF name FOR VALUES FROM ('m') TO (MAXVALUE);
+      INSERT INTO name VALUES ('Z')
+  catalog: |
+    schema: dump.sql
+    collation: C
+    ctype: C
+    sites: {a: {}, b: {}}
+    tables:
+      word: {at: a}
+      name: {fragments: {name1: {at: a}, name2: {at: b}}}
+  run:
+    - SELECT count(*) FROM word WHERE w < 'm'
+    - SELECT w FROM word WHERE w >= 'm'
+  refused:
+    SELECT w FROM name: it partitions name by the collation icu:en-US, and the query has C
+
 - name: a role with no temporary tables
   role: clerk
   at: b
