@@ -1,6 +1,7 @@
 package run
 
 import (
+	"slices"
 	"time"
 
 	"github.com/planwright/planwright/catalog/site"
@@ -26,20 +27,10 @@ func (p *Pool) Expect(q *algebra.Query) {
 // neededSites gives those that have the only copy of a fragment which a tree reads. Of a table that is yet to be
 // localized, that is any fragment that no condition can rule out.
 func neededSites(root *algebra.Rel) map[string]bool {
-	needed, joined, filtered := map[string]bool{}, algebra.ColSet{}, algebra.ColSet{}
-	for r := range root.All() {
-		for _, c := range conditions(r) {
-			if a, b := c.EquatedColumns(); a != nil {
-				joined.Add(a.ID)
-				joined.Add(b.ID)
-			} else {
-				filtered = filtered.Union(c.Reads())
-			}
-		}
-	}
+	needed, filtered := map[string]bool{}, filteredColumns(root)
 	for r := range root.All() {
 		fragments := []*algebra.Fragment{r.Fragment}
-		if r.Op == algebra.Global && !joined.Intersects(filtered) {
+		if r.Op == algebra.Global {
 			fragments = r.Source.Table.Fragments
 		}
 		for _, f := range fragments {
@@ -49,6 +40,28 @@ func neededSites(root *algebra.Rel) map[string]bool {
 		}
 	}
 	return needed
+}
+
+// filteredColumns gives those that a condition limits, itself or through a chain of equalities.
+func filteredColumns(root *algebra.Rel) (filtered algebra.ColSet) {
+	var equalities algebra.List
+	for r := range root.All() {
+		for _, c := range conditions(r) {
+			if a, _ := c.EquatedColumns(); a != nil {
+				equalities = append(equalities, c)
+			} else {
+				filtered = filtered.Union(c.Reads())
+			}
+		}
+	}
+	for _, equal := range equalities.EqualColumns() {
+		if slices.ContainsFunc(equal, filtered.Has) {
+			for _, c := range equal {
+				filtered = filtered.Union(c.Ref().Reads())
+			}
+		}
+	}
+	return filtered
 }
 
 func isRead(f *algebra.Fragment, source *algebra.Source, filtered algebra.ColSet) bool {
