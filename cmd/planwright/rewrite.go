@@ -40,7 +40,7 @@ One of another kind, or that fails, comes out as it went in, and is reported.`,
 	flags.BoolVar(&job.InPlace, "in-place", false, "write each changed input file over")
 	flags.BoolVar(&job.Diff, "diff", false, "print the changes as a unified diff")
 	flags.BoolVar(&job.Check, "check", false, "print no SQL, name each change, and exit with 1 if there is one")
-	flags.BoolVarP(&job.Quiet, "quiet", "q", false, "show no progress bar and no summary")
+	flags.BoolVarP(&job.Quiet, "quiet", "q", false, "show no progress bar, list of changes, findings or summary")
 	cmd.MarkFlagsMutuallyExclusive("check", "out", "in-place")
 	cmd.MarkFlagsMutuallyExclusive("measure", "dialect")
 	cmd.MarkFlagsMutuallyExclusive("measure", "through")

@@ -96,7 +96,7 @@ func (c *ruleCase) literal(x *algebra.Scalar) value {
 	if x.Value.Null && x.Type.Kind == algebra.KindUnknown {
 		t = "unknown"
 	} else if t == "" {
-		panic(gap("the literal %s, which is no integer, decimal or boolean", x.Value.Text))
+		panic(gap("the literal '%s', which is no integer, decimal or boolean", x.Value.Text))
 	}
 	return value{sort: formula.Scalar, term: call("Literal", t, literalValue(x))}
 }

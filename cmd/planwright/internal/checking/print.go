@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/dustin/go-humanize/english"
+
 	"github.com/planwright/planwright/catalog"
 	"github.com/planwright/planwright/cmd/planwright/internal/report"
 	"github.com/planwright/planwright/dsl/algebra"
@@ -37,7 +39,7 @@ func (f *File) Text() string {
 		summary = append(summary, counted(f.Rules, "rule"))
 	}
 	if f.Policies > 0 {
-		summary = append(summary, strings.Replace(counted(f.Policies, "policy"), "ys", "ies", 1))
+		summary = append(summary, counted(f.Policies, "policy"))
 	}
 	if f.Lints > 0 {
 		summary = append(summary, counted(f.Lints, "lint"))
@@ -57,12 +59,7 @@ func (f *File) Text() string {
 	return b.String()
 }
 
-func counted(n int, noun string) string {
-	if n != 1 {
-		noun += "s"
-	}
-	return fmt.Sprint(n, " ", noun)
-}
+func counted(n int, noun string) string { return english.Plural(n, noun, "") }
 
 func worded(v catalog.Verdict, property string) string {
 	return map[catalog.Verdict]string{catalog.Unknown: "perhaps not ", catalog.No: "NOT "}[v] + property

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/dustin/go-humanize/english"
 	"github.com/spf13/cobra"
 
 	"github.com/planwright/planwright/cmd/planwright/internal/batch"
@@ -79,7 +80,7 @@ func (j *Job) Run(cmd *cobra.Command, args []string) error {
 	err = j.batch.Run(cmd, slices.Values(items), j.query)
 	j.progress.Clear()
 	if j.path != "" && (err == nil || j.out.written > 0) {
-		cmd.PrintErrf("%s: %d subplans added, %d were there\n", j.path, j.out.written, j.out.kept)
+		cmd.PrintErrf("%s: %s added, %d were there\n", j.path, english.Plural(j.out.written, "subplan", ""), j.out.kept)
 	}
 	return errors.Join(err, j.out.close())
 }

@@ -58,7 +58,8 @@ func (r *Rewrite) Add(rewritten *rewriter.Rewritten) {
 func (r *Rewrite) ChangeLines() string {
 	var b strings.Builder
 	source := r.Item.Source
-	for _, c := range slices.Compact(slices.Clone(r.Changes)) {
+	byPlace := func(a, b rewriter.Change) int { return cmp.Or(a.Line-b.Line, a.Column-b.Column) }
+	for _, c := range slices.Compact(slices.SortedStableFunc(slices.Values(r.Changes), byPlace)) {
 		if fmt.Fprintf(&b, "%s:%d:%d: %s", printable(source.Name), c.Line, c.Column, c.Rule); c.Gain > 0 {
 			fmt.Fprintf(&b, ", for about %s times less work", strconv.FormatFloat(roundedGain(c.Gain), 'f', -1, 64))
 		}
