@@ -26,8 +26,8 @@
 //     most 4 MB ahead of a reader that has begun. Beyond 256 kB, rows wait in a nameless file in the system's temporary
 //     folder.
 //   - A site gets its inputs in temporary tables, which it analyzes before it plans the step. PostgreSQL gets them with
-//     the statement, in one round trip. Up to 128 kB go into the statement's text instead, if the planner needs only
-//     their number.
+//     the statement, in one round trip, and analyzes only the columns that are tested or grouped by. Up to 128 kB go
+//     into the statement's text instead, if the planner needs only their number.
 //   - A step that only unites other steps' rows, or picks among their columns, needs no database: the rows are
 //     forwarded.
 //   - A step is not run if it cannot matter: beside an empty input of a join, or once an unordered LIMIT has its rows.
@@ -37,7 +37,8 @@
 //   - Steps that are alike go once to each site. Of columns that a join has made equal, one is sent.
 //   - A fetch sends up to 2,000 distinct keys at a time, in the statement's text, so the far site stores nothing.
 //
-// Connections are opened during planning to the sites that alone hold something that the query reads. Any other site is
+// Connections are opened during planning to the sites that alone hold something that the query reads, and to the
+// result's site if rows will meet or be sorted there. Any other site is
 // connected to when a step needs it, or to ask for its partitions, or for its locale when a query depends on that. The
 // command sets [Runner.Pool], so that the queries of a batch share PostgreSQL connections, and also [Runner.Stream] and
 // [Runner.BoundSearch].

@@ -43,7 +43,12 @@ func (x *Execution) provide(ctx context.Context, s *session, step *Step, inputs 
 			where.Query, _ = inliner.Inline(table, rows.read)
 		}
 		if tables[input] = where; where.Query == "" {
-			if err := s.store(ctx, table, rows.reader(ctx), few && count == 0, lookups, step.Keys == nil); err != nil {
+			isNew := !s.loaded[where.Name]
+			err := s.store(ctx, table, rows.reader(ctx), few && count == 0, lookups, step.Keys == nil)
+			if isNew && err == nil {
+				err = s.analyze(ctx, table, x.plannedBy(step.Site, input))
+			}
+			if err != nil {
 				return nil, err
 			}
 		}
@@ -123,10 +128,57 @@ func (s *session) store(ctx context.Context, table site.Table, rows site.Rows, i
 			err = s.queue(ctx, "lookup_index", dialect.QuoteName(index), name, columns, strings.Split(columns, ",")[0])
 		}
 	}
-	if isNew && err == nil {
-		return s.queue(ctx, "analyze", name)
-	}
 	return err
+}
+
+// analyze has the site measure a table. Sorting a column's values is most of that, so it is spared the needless ones.
+func (s *session) analyze(ctx context.Context, table site.Table, needed []string) error {
+	if _, can := s.conn.Dialect().Statement("analyze_columns"); !can || len(needed) == len(table.Columns) {
+		return s.queue(ctx, "analyze", table.Name[0])
+	} else if needed == nil {
+		needed = []string{shortName(0)} // the rows are counted too
+	}
+	return s.queue(ctx, "analyze_columns", table.Name[0], strings.Join(needed, ","))
+}
+
+// plannedBy names the columns of an input whose statistics a site can use: those that its steps test or group by.
+func (x *Execution) plannedBy(site string, input *Step) (names []string) {
+	x.printing.Lock()
+	defer x.printing.Unlock()
+	needed := make([]bool, len(input.Table.Columns))
+	var visit func(step *Step, r *algebra.Rel, used algebra.ColSet)
+	visit = func(step *Step, r *algebra.Rel, used algebra.ColSet) {
+		if from, shipped := step.stored[r]; shipped {
+			for i, c := range from.columns {
+				if from.step == input && used.Has(c) {
+					needed[i] = true
+				}
+			}
+			return
+		}
+		switch op := r.Op.Logical(); {
+		case op == algebra.Project:
+			used = used.Union(r.Subs[0].Filter(func(item *algebra.Scalar) bool { return used.Has(item.Column) }).Reads())
+		case op == algebra.Distinct, op.IsSetOperator() && op != algebra.UnionAll:
+			used = used.Union(r.Inputs[0].ColumnSet())
+		case op != algebra.Sort:
+			used = used.Union(r.Subs[0].Reads())
+		}
+		for _, below := range r.Inputs {
+			visit(step, below, used.Union(r.Inputs[len(r.Inputs)-1].Outer()))
+		}
+	}
+	for _, step := range x.Steps {
+		if step.Site == site && slices.Contains(step.Inputs, input) {
+			visit(step, step.root, step.sought.Reads())
+		}
+	}
+	for i := range needed {
+		if needed[i] || x.cutter.measuring { // a later plan may have other uses for it
+			names = append(names, shortName(i))
+		}
+	}
+	return names
 }
 
 // lookups lists the columns, as "a,b", by which a subquery of a step seeks an input's rows for each outer row.

@@ -4,6 +4,7 @@ import (
 	"io"
 	"net"
 	"net/url"
+	"regexp"
 	"sync/atomic"
 	"testing"
 )
@@ -13,6 +14,8 @@ type line struct {
 	dsn         string
 	silent      atomic.Bool
 	connections atomic.Int32
+	// analyzed is the last ANALYZE that passed.
+	analyzed atomic.Pointer[string]
 }
 
 func newLine(t *testing.T, dsn string) *line {
@@ -39,17 +42,22 @@ func newLine(t *testing.T, dsn string) *line {
 
 func (l *line) carry(to, from net.Conn) {
 	defer to.Close()
-	_, _ = io.Copy(muffled{to, &l.silent}, from) // either end may break off
+	_, _ = io.Copy(muffled{to, l}, from) // either end may break off
 }
 
 type muffled struct {
-	to     io.Writer
-	silent *atomic.Bool
+	to io.Writer
+	*line
 }
+
+var analyze = regexp.MustCompile(`ANALYZE [^;]*`)
 
 func (m muffled) Write(data []byte) (int, error) {
 	if m.silent.Load() {
 		return len(data), nil
+	}
+	if found := analyze.Find(data); found != nil {
+		m.analyzed.Store(new(string(found)))
 	}
 	return m.to.Write(data)
 }

@@ -1,6 +1,7 @@
 package run_test
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"slices"
@@ -94,6 +95,12 @@ func TestStreams(t *testing.T) {
 
 	try("plans", func(t *testing.T, _ *line) {
 		checkPlans(t, w)
+	})
+	try("only what a site plans by is analyzed", func(t *testing.T, l *line) {
+		w.answer(t, "aggregate[; sum(r.j) AS n](join[r.k = a.k AND r.k + 1 > a.j](scan[l AS a], ship[east](scan[r])))")
+		if got := l.analyzed.Load(); got == nil || *got != "ANALYZE _1(a)" {
+			t.Errorf("got %q", *cmp.Or(got, new("")))
+		}
 	})
 	try("a long answer is whole", func(t *testing.T, _ *line) {
 		got, result := w.answer(t, "project[pad](ship[west](join[b.k < 3](scan[l AS a], project[b.k](scan[l AS b]))))")

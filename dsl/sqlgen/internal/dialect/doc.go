@@ -17,6 +17,7 @@
 //     held whole.
 //   - create_schema, analyze, drop_table, drop_tables: of the name $1, or of a list of names.
 //   - analyze_stored: replaces analyze for a table that is not temporary.
+//   - analyze_columns: like analyze, for only the columns $2.
 //   - sample: what follows a table's name to read about $1 percent of it. Without it, a sample is drawn from all rows.
 //   - begin_load: starts the transaction of a load.
 //   - is_loading: a query that takes the load's lock, and has a row if it cannot.
