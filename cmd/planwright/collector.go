@@ -8,12 +8,12 @@ const (
 	heapGrowth = 3
 )
 
-// ballast counts as live, but is never touched and so takes no memory. The runtime has no other way to set a least heap.
-var ballast []byte
-
-func tuneCollector() {
+// tuneCollector gives a block to be kept alive. It counts as live, but is never touched and so takes no memory. The
+// runtime has no other way to set a least heap.
+func tuneCollector() (ballast []byte) {
 	debug.SetGCPercent(-1)
 	ballast = make([]byte, freeHeap/heapGrowth)
 	useHugePages(freeHeap)
 	debug.SetGCPercent(100 * (heapGrowth - 1))
+	return ballast
 }

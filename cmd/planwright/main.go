@@ -10,6 +10,7 @@ import (
 	"fmt"
 	"os"
 	"os/signal"
+	"runtime"
 	"runtime/debug"
 	"strconv"
 	"strings"
@@ -37,7 +38,7 @@ func main() { os.Exit(execute()) }
 
 func execute() int {
 	if os.Getenv("GOGC") == "" {
-		tuneCollector()
+		defer runtime.KeepAlive(tuneCollector())
 	}
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
 	defer stop()
