@@ -143,6 +143,9 @@ func (p *postgres) Release() error {
 		return errors.New("the session has broken off")
 	}
 	p.queued, p.copies, p.zone = nil, nil, "UTC"
+	if p.asked != nil && p.asked.err != nil { // the next query asks again
+		p.asked = nil
+	}
 	if p.conn.TxStatus() == idle {
 		return nil
 	}

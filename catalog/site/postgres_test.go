@@ -140,6 +140,7 @@ func TestRequestsFollowThatForTheLocale(t *testing.T) {
 	type asker interface {
 		site.Conn
 		site.Inspector
+		site.Reusable
 		AskLocale()
 	}
 	asking := func(t *testing.T, dsn string, queued ...string) asker {
@@ -179,5 +180,10 @@ func TestRequestsFollowThatForTheLocale(t *testing.T) {
 		same(t, answer(t, conn, "SELECT 1"), "1")
 		_, err := conn.Locale(t.Context())
 		same(t, fmt.Sprint(err), "permission denied for table pg_database")
+		pgtest.Exec(t, closed, "GRANT SELECT ON pg_database TO clerk")
+		check(t, conn.Release())
+		check(t, conn.Resume(t.Context()))
+		_, err = conn.Locale(t.Context())
+		check(t, err)
 	})
 }
