@@ -234,7 +234,7 @@ func (x *Execution) fit(steps []*Step) (err error) {
 		}
 		var misplaced error
 		step.walk(step.root, func(r *algebra.Rel) {
-			refusal, misplaced = cmp.Or(refusal, engine.Check(r)), cmp.Or(misplaced, x.checkBounds(step, r.Fragment))
+			refusal, misplaced = cmp.Or(refusal, engine.Check(r)), cmp.Or(misplaced, x.checkBounds(known, step, r.Fragment))
 		})
 		if misplaced != nil {
 			return misplaced

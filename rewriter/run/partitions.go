@@ -84,8 +84,8 @@ func (r *Runner) partitioning(t *algebra.Table, site string) partitioning {
 
 // checkBounds refuses to read a partition whose rows the site has placed by another collation than the query's. Its
 // bounds would then take some rows for another site's.
-func (x *Execution) checkBounds(step *Step, f *algebra.Fragment) error {
-	report, reached := x.runner.knowledge().Reports[step.Site]
+func (x *Execution) checkBounds(known sites.Knowledge, step *Step, f *algebra.Fragment) error {
+	report, reached := known.Reports[step.Site]
 	if f == nil || !reached || !x.runner.catalog.IsPartitioned(f.Table) ||
 		f.Where.DependsOn()&algebra.OnCollation&report.Locale.Differs(x.locale)&^(report.Locale.Unknown()|x.locale.Unknown()) == 0 {
 		return nil

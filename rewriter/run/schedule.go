@@ -130,6 +130,7 @@ func (s *schedule) advance(ctx context.Context) {
 			s.spare(i)
 		}
 	}
+	inputsOf := map[*Step]map[*Step]*spool{}
 	// needed has the most steps that each is followed by, itself too.
 	needed, startable := map[*Step]int{s.Steps[len(s.Steps)-1]: 1}, []*Step(nil)
 	for i, step := range slices.Backward(s.Steps) {
@@ -147,7 +148,7 @@ func (s *schedule) advance(ctx context.Context) {
 			ready = ready && (s.known(input) >= 0 || s.progress[input.Number-1] == flowing && !untyped)
 		}
 		if ready {
-			startable = append(startable, step)
+			startable, inputsOf[step] = append(startable, step), inputs
 		}
 	}
 	// A site runs one step at a time, so that which others wait for longest goes first.
@@ -156,7 +157,7 @@ func (s *schedule) advance(ctx context.Context) {
 	for _, step := range startable {
 		if step.routes != nil || !busy[step.Site] {
 			busy[step.Site] = busy[step.Site] || step.routes == nil
-			s.begin(ctx, step)
+			s.begin(ctx, step, inputsOf[step])
 		}
 	}
 }
@@ -170,8 +171,8 @@ func (s *schedule) busySites() map[string]bool {
 	return busy
 }
 
-func (s *schedule) begin(ctx context.Context, step *Step) {
-	inputs, rows := s.neededInputs(step, step.root, map[*Step]*spool{}), s.spools[step.Number-1]
+func (s *schedule) begin(ctx context.Context, step *Step, inputs map[*Step]*spool) {
+	rows := s.spools[step.Number-1]
 	s.progress[step.Number-1], s.running = begun, s.running+1
 	rows.spilled = func() { s.events <- event{step: step, now: flowing} }
 	go func() { s.events <- event{step, ended, s.performInto(ctx, step, inputs, rows)} }()
