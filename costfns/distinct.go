@@ -2,6 +2,7 @@ package costfns
 
 import (
 	"math"
+	"slices"
 
 	"github.com/planwright/planwright/dsl/algebra"
 )
@@ -86,12 +87,27 @@ func (e *Estimator) deriveCount(r *algebra.Rel, columns algebra.ColSet, rows flo
 		if columns.Intersects(input.ColumnSet()) {
 			values, before := e.countValues(input, columns), e.Rows(input)
 			if rows < before {
-				values = e.estimate("surviving", values, before, rows)
+				units := min(before, e.rowsJoinedAsOne(node, input, columns))
+				values = e.estimate("surviving", values, units, units*rows/before)
 			}
 			count, columns = count*values, columns.Minus(input.ColumnSet())
 		}
 	}
 	return min(count, bound)
+}
+
+// rowsJoinedAsOne gives the rows of the table that has both some columns of a join's input and all that its condition reads
+// of it, or else infinity. However often the input repeats such a row, the join keeps or drops all the repeats together.
+func (e *Estimator) rowsJoinedAsOne(join, input *algebra.Rel, columns algebra.ColSet) float64 {
+	if !join.Op.IsJoin() {
+		return math.Inf(1)
+	}
+	refs := input.Columns().Within(columns.Union(join.Reads()))
+	first := e.profile(input, refs[0].Column)
+	if slices.ContainsFunc(refs, func(ref *algebra.Scalar) bool { return !e.profile(input, ref.Column).sameTable(first) }) {
+		return math.Inf(1)
+	}
+	return max(e.storedRows(first.stored), 1)
 }
 
 // partnerCount bounds the values of a column by those of the columns that a join equates it with.

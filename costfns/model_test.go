@@ -97,6 +97,8 @@ func TestStandardEstimates(t *testing.T) {
 		"join[k = p AND uq = q](join[up = k](uses, s), pair)":                             4000,
 		"join[up = k AND b = f](join(uses, r), s)":                                        8000 * 1000 * 50 / 100 / 10,
 		"join[r.a = o.a AND r.sparse = m](r, aggregate[o.a; max(o.sparse) AS m](r AS o))": 50 * 0.75,
+		// A join that reads one table's columns keeps or drops all the repeats of that table's row.
+		"aggregate[k; count(*) AS n](semi_join[f = b](join[up = k](uses, s), select[b = 1](r)))": 50 / 5,
 		// A reduction is counted once, also where its keys lead a join.
 		"join[up = k](project[up](hash_join[up = k](project[k](s), uses)), s)": 4000,
 	} {
