@@ -128,6 +128,8 @@ type Outcome struct {
 	Failures []error
 	// Misses has, for each of the contest's estimators, those of the counted subplans.
 	Misses [][]Miss
+	// Bounded has the [plan.Plan.Bounded] of each contender.
+	Bounded [][]string
 }
 
 // Entry is one contender's answer to a query.
@@ -204,6 +206,7 @@ func (c *Contest) CompareNamed(ctx context.Context, id string, query diag.Source
 			continue
 		}
 		out.Entries[i], alternatives = Entry{Plan: admit(p), Search: p.Search}, append(alternatives, p.Alternatives...)
+		out.Bounded[i] = p.Bounded
 		t.warn(p.Warnings...)
 		t.warnOfEstimates(c.Contenders[i].Counts, out.Entries[i].Plan, p)
 	}

@@ -22,7 +22,8 @@ type trial struct {
 }
 
 func (c *Contest) newTrial(ctx context.Context, id string, query diag.Source) (t *trial, err error) {
-	t = &trial{Contest: c, id: id, query: query, optimizers: slices.Clone(c.optimizers), out: &Outcome{Entries: make([]Entry, len(c.Contenders))}}
+	t = &trial{Contest: c, id: id, query: query, optimizers: slices.Clone(c.optimizers)}
+	t.out = &Outcome{Entries: make([]Entry, len(c.Contenders)), Bounded: make([][]string, len(c.Contenders))}
 	for i, o := range c.optimizers {
 		if t.optimizers[i], err = t.informed(ctx, o, c.Contenders[i].Counts); err != nil {
 			return nil, err

@@ -2,7 +2,6 @@ package search
 
 import (
 	"context"
-	"fmt"
 	"slices"
 
 	"github.com/planwright/planwright/dsl/algebra"
@@ -112,10 +111,10 @@ func (s *search) run() (*plan.Plan, error) {
 	}
 	for _, rule := range s.loader.Bounded {
 		if s.fired[rule] > 0 {
-			p.Bounded = append(p.Bounded, fmt.Sprintf("%s within %d tables", rule.Name, rule.Within))
+			s.budget.Bound("%s within %d tables", rule.Name, rule.Within)
 		}
 	}
-	if s.trace != nil {
+	if p.Bounded = s.budget.Bounds; s.trace != nil {
 		s.explain(p, best.from)
 	}
 	return p, nil

@@ -13,7 +13,8 @@ import (
 
 // A shipment that a plan uses twice is paid for once, which no choice between subplans can see. So the few that could be
 // shared are tried in turn: the memo is priced with one taken as paid for, and if the plan that this gives is really
-// cheaper, the discount stays (Roy and others, 2000).
+// cheaper, the discount stays (Roy and others, 2000). Discounts that stay hold later trials near that plan, so each is
+// tried again without them.
 
 // The trials end after this many, or this much [physical.Planner.Work]. A memo that is too large for that has none.
 const (
@@ -21,6 +22,8 @@ const (
 	sharingWork        = 500_000
 	// leastWorth is the share of a plan's cost below which a shipment is not tried.
 	leastWorth = 0.002
+	// worthAlone puts the second trial of a shipment after the first trials of dearer ones.
+	worthAlone = 0.25
 )
 
 // sharable is groups that have the same rows, and what shipping them would cost each of its users.
@@ -29,34 +32,56 @@ type sharable struct {
 	discount physical.Discount
 	// worth orders the trials.
 	worth float64
+	// alone says that no other discount is given with it.
+	alone bool
+}
+
+// split gives the trial in which some uses divide the cost of shipping the same rows, wherever to.
+func split(groups []*memo.Group, uses float64, cost pricing.Cost) sharable {
+	return sharable{groups: groups, discount: physical.Discount{Site: pricing.NoSite, Share: 1 / uses}, worth: cost.Sum}
 }
 
 func (c sharable) is(other sharable) bool {
-	return c.groups[0] == other.groups[0] && c.discount.Site == other.discount.Site
+	return c.groups[0] == other.groups[0] && c.discount.Site == other.discount.Site && c.alone == other.alone
+}
+
+// with gives the discounts for its trial, where some are paid for already.
+func (c sharable) with(paid physical.Discounts) physical.Discounts {
+	discounts := physical.Discounts{}
+	if !c.alone {
+		maps.Copy(discounts, paid)
+	}
+	for _, g := range c.groups {
+		discounts[g] = append(slices.Clip(discounts[g]), c.discount)
+	}
+	return discounts
 }
 
 func (s *search) share(best *found) *found {
 	most := s.planner.Work + sharingWork
-	if len(best.from.Transfers) == 0 || len(s.memo.Groups)*len(s.catalog.Sites) > sharingWork {
+	if len(best.from.Transfers) == 0 {
+		return best
+	} else if len(s.memo.Groups)*len(s.catalog.Sites) > sharingWork {
+		s.budget.Bound("sharing within 0 trials")
 		return best
 	}
 	defer s.planner.SetDiscounts(s.root, nil)
 	var done []sharable
 	copied, twins := s.copiedGroups(), s.twinGroups()
 	kept, seen := physical.Discounts{}, map[uint64]bool{best.Root.Rel.Hash(): true}
-	queue := s.twinSharables(best, twins)
-	queue = s.enqueue(queue, best, copied, twins)
-	for len(queue) > 0 && s.mayTry(len(done), best) && s.planner.Work <= most && !s.budget.Late() {
+	queue := s.enqueue(s.twinSharables(best, twins), best, copied, twins)
+	for len(queue) > 0 && !s.budget.Late() {
 		candidate := queue[0]
 		if queue = queue[1:]; candidate.worth < leastWorth*best.Cost || slices.ContainsFunc(done, candidate.is) {
 			continue
+		} else if !s.mayTry(len(done), best) || s.planner.Work > most {
+			s.budget.Bound("sharing within %d trials", len(done))
+			break
 		}
-		done = append(done, candidate)
-		discounts := maps.Clone(kept)
-		for _, g := range candidate.groups {
-			discounts[g] = append(slices.Clip(kept[g]), candidate.discount)
+		if done = append(done, candidate); !candidate.alone && len(kept) > 0 {
+			queue = append(queue, sharable{candidate.groups, candidate.discount, candidate.worth * worthAlone, true})
 		}
-		s.planner.SetDiscounts(s.root, discounts)
+		s.planner.SetDiscounts(s.root, candidate.with(kept))
 		x := s.extract(s.root)
 		if x == nil || seen[x.Root.Rel.Hash()] {
 			continue
@@ -82,7 +107,7 @@ func (s *search) enqueue(queue []sharable, p *found, copied []bool, twins map[*m
 			groups = []*memo.Group{g}
 		}
 		if groups != nil && !t.Fetched {
-			queue = append(queue, sharable{groups, physical.Discount{Site: t.To}, s.planner.Best(g).At(t.To).Cost.Sum})
+			queue = append(queue, sharable{groups: groups, discount: physical.Discount{Site: t.To}, worth: s.planner.Best(g).At(t.To).Cost.Sum})
 		}
 	}
 	uses := map[*memo.Group]float64{}
@@ -92,7 +117,7 @@ func (s *search) enqueue(queue []sharable, p *found, copied []bool, twins map[*m
 	for _, g := range p.from.Computed {
 		if uses[g] > 1 && twins[g] == nil {
 			_, least := s.planner.Best(g).Cheapest()
-			queue = append(queue, sharable{[]*memo.Group{g}, physical.Discount{Site: pricing.NoSite, Share: 1 / uses[g]}, least.Sum})
+			queue = append(queue, split([]*memo.Group{g}, uses[g], least))
 			uses[g] = 0
 		}
 	}
@@ -128,7 +153,7 @@ func (s *search) twinSharables(p *found, twins map[*memo.Group][]*memo.Group) (a
 	for _, g := range s.memo.Groups {
 		if groups := twins[g]; groups != nil && groups[0] == g {
 			if _, least := s.planner.Best(g).Cheapest(); least.Sum*float64(len(groups)) < 2*p.Cost {
-				all = append(all, sharable{groups, physical.Discount{Site: pricing.NoSite, Share: 1 / float64(len(groups))}, least.Sum})
+				all = append(all, split(groups, float64(len(groups)), least))
 			}
 		}
 	}

@@ -50,7 +50,7 @@ func (c *Comparison) outcomeRecord(item input.Item, o *compare.Outcome) outcomeR
 	for i, e := range o.Entries {
 		entry := entryRecord{Name: c.Contest.Contenders[i].Name, diagnosisRecord: c.diagnosisRecord(e.Diagnosis)}
 		if e.Plan != nil {
-			entry.Plan, entry.Search = e.Plan.Name, searchRecord{e.Search.Strategy, e.Search.Complete, inMilliseconds(e.Search.Elapsed), nil}
+			entry.Plan, entry.Search = e.Plan.Name, searchRecord{e.Search.Strategy, e.Search.Complete, inMilliseconds(e.Search.Elapsed), o.Bounded[i]}
 		}
 		r.Contenders = append(r.Contenders, entry)
 	}

@@ -69,6 +69,9 @@ func planTree(style Style, p *plan.Plan) string {
 		}
 		b.WriteString(style.paint(faint, row.branch) + style.paint(row.ink, clip(row.label, room)) + "\n")
 	}
+	if p.Bounded != nil {
+		b.WriteString(style.paint(faint, "bounds that cut the search: "+strings.Join(p.Bounded, ", ")) + "\n")
+	}
 	return b.String() + style.paint(bold, summary(p)) + "\n"
 }
 

@@ -3,6 +3,7 @@ package report
 import (
 	"math"
 	"strconv"
+	"strings"
 
 	"github.com/dustin/go-humanize"
 )
@@ -54,6 +55,8 @@ func Cost(cost float64, unit string) string {
 		return scaled(cost, timeUnits)
 	case "bytes":
 		return size(cost)
+	case "messages", "rows":
+		return counted(cost, strings.TrimSuffix(unit, "s"))
 	case "":
 		return number(cost)
 	}

@@ -14,6 +14,8 @@ type Budget struct {
 	TimedOut bool
 	// Shortfalls say why the search is not complete.
 	Shortfalls []string
+	// Bounds name the stated limits that the search has reached. It is complete within them.
+	Bounds []string
 }
 
 // New gives a budget whose time ends with ctx.
@@ -24,6 +26,11 @@ func (b *Budget) GiveUp(format string, args ...any) {
 	if why := fmt.Sprintf(format, args...); !slices.Contains(b.Shortfalls, why) {
 		b.Shortfalls = append(b.Shortfalls, why)
 	}
+}
+
+// Bound notes a stated limit that has been reached.
+func (b *Budget) Bound(format string, args ...any) {
+	b.Bounds = append(b.Bounds, fmt.Sprintf(format, args...))
 }
 
 // Late reports whether time has run out. It looks only now and then.

@@ -1,0 +1,42 @@
+package search_test
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/planwright/planwright/rewriter"
+)
+
+const salesByWayOfHQ = `
+result: hq
+sites: {hq: {}, east: {}, west: {}, crm: {}, depot: {}}
+network: {via: hq}
+tables:
+  buyer: {at: crm, rows: 2000, key: [id], columns: {id: int, town: {type: int, distinct: 50}, vip: {type: int, distinct: 10}}}
+  seller: {at: depot, rows: 20, key: [id], columns: {id: int, town: {type: int, distinct: 50}}}
+  sale:
+    rows: 20000
+    columns: {zone: int, buyer: {type: int, distinct: 2000}, seller: {type: int, distinct: 20}, price: int}
+    fragments: {e: {where: zone = 1, at: east}, w: {where: zone = 2, at: west}}`
+
+// The first shipments that are worth sharing lead to a plan of 3,040 bytes, and the best plan shares others.
+func TestSharingIsNotHeldToItsFirstGains(t *testing.T) {
+	_, p := optimize(t, rewriter.Config{Model: "bytes"}, salesByWayOfHQ, `SELECT b.town, sum(price)
+		FROM sale JOIN buyer b ON buyer = b.id JOIN seller s ON seller = s.id WHERE vip = 1 AND b.town = s.town GROUP BY 1`)
+	if p.Cost > 2640.5 || p.Bounded != nil {
+		t.Errorf("the plan ships %g bytes, with the bounds %q", p.Cost, p.Bounded)
+	}
+}
+
+func TestTooManyThingsToShareAreReported(t *testing.T) {
+	var arms []string
+	for i := range 20 {
+		arms = append(arms, fmt.Sprintf("SELECT price FROM sale JOIN buyer b ON buyer = b.id WHERE town = %d", i))
+	}
+	_, p := optimize(t, rewriter.Config{Model: "bytes"}, salesByWayOfHQ, strings.Join(arms, " UNION ALL "))
+	if !slices.Contains(p.Bounded, "sharing within 32 trials") {
+		t.Errorf("the bounds are %q", p.Bounded)
+	}
+}
