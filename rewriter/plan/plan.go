@@ -22,7 +22,7 @@ type Plan struct {
 	Shipped Traffic
 	Search  Search
 	// Bounded lists the bounds that cut the search. "pair_parts within 6 tables" says that this rule saw only the cheapest
-	// orders of a larger join, and "sharing within 32 trials" that more shipments might have been worth sharing.
+	// orders of a larger join, and "sharing within 128 trials" that more shipments might have been worth sharing.
 	Bounded  []string
 	Warnings []string
 	// Locale is the one that it was made for. It gives the right answer under any value of a setting that is unknown.

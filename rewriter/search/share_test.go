@@ -32,11 +32,11 @@ func TestSharingIsNotHeldToItsFirstGains(t *testing.T) {
 
 func TestTooManyThingsToShareAreReported(t *testing.T) {
 	var arms []string
-	for i := range 20 {
+	for i := range 30 {
 		arms = append(arms, fmt.Sprintf("SELECT price FROM sale JOIN buyer b ON buyer = b.id WHERE town = %d", i))
 	}
 	_, p := optimize(t, rewriter.Config{Model: "bytes"}, salesByWayOfHQ, strings.Join(arms, " UNION ALL "))
-	if !slices.Contains(p.Bounded, "sharing within 32 trials") {
+	if !slices.Contains(p.Bounded, "sharing within 128 trials") {
 		t.Errorf("the bounds are %q", p.Bounded)
 	}
 }

@@ -16,28 +16,39 @@ type Discount struct {
 	Share float64
 }
 
-// SetDiscounts replaces them, and forgets just the winners below a group that depend on the difference.
-func (p *Planner) SetDiscounts(root *memo.Group, discounts Discounts) {
-	const unchanged, changed = 1, 2
-	states := make([]uint8, len(p.memo.Groups))
-	var forgets func(g *memo.Group) bool
-	forgets = func(g *memo.Group) bool {
-		if s := p.groups.At(g); states[g.ID()] == 0 {
-			states[g.ID()] = unchanged
-			differs := !slices.Equal(p.discounts[g], discounts[g])
-			for _, e := range s.exprs {
+// SetDiscounts replaces them, and forgets just the winners that depend on the difference.
+func (p *Planner) SetDiscounts(discounts Discounts) {
+	if p.readers == nil {
+		p.readers = make([][]*memo.Group, len(p.memo.Groups))
+		for _, g := range p.memo.Groups {
+			for _, e := range g.Exprs {
 				for _, input := range e.Node.Inputs {
-					differs = forgets(p.memo.Group(input)) || differs
+					p.readers[input.Class.ID] = append(p.readers[input.Class.ID], g)
 				}
 			}
-			if differs {
-				states[g.ID()], s.round, s.boundRound = changed, 0, 0
+		}
+	}
+	for _, either := range []Discounts{p.discounts, discounts} {
+		for g := range either {
+			if !slices.Equal(p.discounts[g], discounts[g]) {
+				p.forgetUpwards(g)
 			}
 		}
-		return states[g.ID()] == changed
 	}
-	forgets(root)
 	p.discounts = discounts
+}
+
+// forgetUpwards stops at a group that has not even a bound, since no winner can depend on it.
+func (p *Planner) forgetUpwards(g *memo.Group) {
+	s := p.groups.At(g)
+	if s.boundRound != p.round {
+		return
+	}
+	if s.round, s.boundRound = 0, 0; g.ID() < len(p.readers) {
+		for _, reader := range p.readers[g.ID()] {
+			p.forgetUpwards(reader)
+		}
+	}
 }
 
 // discounted gives the cost of a hop with all before it, where part of that is taken to be paid for.

@@ -46,6 +46,8 @@ type Planner struct {
 	isUnusual []bool
 	leastHop  pricing.Cost
 	discounts Discounts
+	// readers has, by a group's ID, those that have it as an input. It is made for the first discounts.
+	readers [][]*memo.Group
 
 	groups memo.ByGroup[group]
 	// Methods hold for a generation, and winners for a round.

@@ -1,0 +1,69 @@
+package search
+
+import (
+	"slices"
+
+	"github.com/planwright/planwright/dsl/algebra"
+	"github.com/planwright/planwright/rewriter/search/internal/memo"
+)
+
+// A plan can use the same rows twice in two ways: a rule has copied their group, or the query itself has them twice.
+
+// copiedGroups marks, by ID, those that some expression reads through two of its inputs, and all below them.
+func (s *search) copiedGroups() []bool {
+	copied := make([]bool, len(s.memo.Groups))
+	var mark func(g *memo.Group)
+	mark = func(g *memo.Group) {
+		if !copied[g.ID()] {
+			copied[g.ID()] = true
+			for _, e := range g.Exprs {
+				for _, input := range e.Node.Inputs {
+					mark(s.memo.Group(input))
+				}
+			}
+		}
+	}
+	for _, g := range s.memo.Groups {
+		for _, e := range g.Exprs {
+			if e.Copies(g) {
+				for _, input := range e.Node.Inputs {
+					mark(s.memo.Group(input))
+				}
+			}
+		}
+	}
+	return copied
+}
+
+// twinGroups gives for a group all that have its rows under other columns, itself too, if there are any.
+func (s *search) twinGroups() map[*memo.Group][]*memo.Group {
+	uses := map[*algebra.Table]int{}
+	for source := range s.machine.Env().Scans {
+		uses[source.Table]++
+	}
+	repeated := map[*algebra.Rel]bool{}
+	var readsRepeated func(r *algebra.Rel) bool
+	readsRepeated = func(r *algebra.Rel) bool {
+		all, known := repeated[r]
+		if node := r.Representative(); !known {
+			all = node.Source != nil && uses[node.Source.Table] > 1 ||
+				len(node.Inputs) > 0 && !slices.ContainsFunc(node.Inputs, func(input *algebra.Rel) bool { return !readsRepeated(input) })
+			repeated[r] = all
+		}
+		return all
+	}
+	shapes, byShape, twins := algebra.NewShapes(), map[uint64][]*memo.Group{}, map[*memo.Group][]*memo.Group{}
+	for _, g := range s.memo.Groups {
+		if len(g.Exprs) > 0 && readsRepeated(&g.Ref) {
+			byShape[shapes.Of(&g.Ref)] = append(byShape[shapes.Of(&g.Ref)], g)
+		}
+	}
+	for _, groups := range byShape {
+		for _, g := range groups {
+			if len(groups) > 1 {
+				twins[g] = groups
+			}
+		}
+	}
+	return twins
+}
