@@ -51,7 +51,12 @@ func compile(chain []layer, library *formula.Library, options Options) (*Model, 
 	for _, name := range slices.Sorted(maps.Keys(options.Params)) {
 		if _, known := c.params[name]; !known {
 			err := &diag.Error{Message: fmt.Sprintf("the model %s has no parameter %q", c.model.Name, name)}
-			c.fault(err.Suggest(name, slices.Collect(maps.Keys(c.params))))
+			if owner := standardModelWith(name); owner != "" {
+				err.Hint = "the model " + owner + " has one"
+			} else {
+				err = err.Suggest(name, slices.Collect(maps.Keys(c.params)))
+			}
+			c.fault(err)
 		}
 	}
 	c.compileFormulas(operators, options.Operators)

@@ -105,6 +105,17 @@ func (l layer) declares(param string) bool {
 	return slices.ContainsFunc(l.decl.Model.Statements, func(s *dsl.Statement) bool { return s.Param != nil && s.Param.Name.Text == param })
 }
 
+// standardModelWith names one that declares a parameter, or gives "".
+func standardModelWith(param string) string {
+	l := &loader{library: formula.NewLibrary(), files: map[string]*dsl.File{}}
+	for _, name := range Standard() {
+		if chain, err := l.chain(Options{Model: name}); err == nil && chain[0].declares(param) {
+			return name
+		}
+	}
+	return ""
+}
+
 // chain gives a model and those that it extends.
 func (l *loader) chain(options Options) (chain []layer, err error) {
 	file, err := l.open(options)

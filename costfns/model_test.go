@@ -58,6 +58,19 @@ func TestModels(t *testing.T) {
 	})
 }
 
+func TestWidthsOfComputedTexts(t *testing.T) {
+	for expression, want := range map[string]float64{
+		"upper(body)": 40, "concat(body, 'ab')": 42, "left(body, 5)": 5, "left(body, 500)": 40, "left(body, -1)": 40,
+		"substring(body, 3, 7)": 7, "substr(body, 3)": 40,
+	} {
+		if p, err := price(t, rewriter.Config{Model: "free"}, "project["+expression+" AS x](note)"); err != nil {
+			t.Error(err)
+		} else if p.Root.Bytes != want {
+			t.Errorf("%s has %g bytes, want %g", expression, p.Root.Bytes, want)
+		}
+	}
+}
+
 func TestStandardEstimates(t *testing.T) {
 	for tree, want := range map[string]float64{
 		"select[a = 5](r)":                1000 / 50,

@@ -116,7 +116,7 @@ func (e *Estimator) deriveProfile(node *algebra.Rel, c *algebra.Column, rows flo
 	case body != nil && isExtreme(body) && body.Args[0].Op == algebra.Ref && holder(node.Inputs, body.Args[0].Column) != nil:
 		among := e.profile(node.Inputs[0], body.Args[0].Column)
 		return profile{distinct: min(among.distinct, rows), stats: noStatistics, stored: among.stored, summary: extremeOf(body, among, len(node.Subs[0]) > 0)}
-	case body != nil && body.Op == algebra.Agg && body.Name == "bit_or":
+	case body != nil && body.Op == algebra.Agg && body.HasProperty("unites_bits"):
 		return profile{distinct: rows, stats: noStatistics, summary: e.wordsOf(body.Args[0], node.Inputs[0], rows)}
 	case body != nil && node.Is(algebra.Project):
 		values, col := e.countValues(node.Inputs[0], body.Reads()), e.operand(body, node.Inputs)
@@ -155,11 +155,11 @@ func (e *Estimator) deriveProfile(node *algebra.Rel, c *algebra.Column, rows flo
 
 // isExtreme reports whether x is an aggregate that gives one of its arguments.
 func isExtreme(x *algebra.Scalar) bool {
-	return x.Op == algebra.Agg && (x.Name == "min" || x.Name == "max")
+	return x.Op == algebra.Agg && (x.HasProperty("gives_least") || x.HasProperty("gives_greatest"))
 }
 
 func isRanking(x *algebra.Scalar) bool {
-	return x.Op == algebra.Over && slices.Contains([]string{"row_number", "rank", "dense_rank"}, x.Args[0].Name)
+	return x.Op == algebra.Over && x.Args[0].HasProperty("numbers_rows")
 }
 
 // rankProfile describes the places in partitions of some size.

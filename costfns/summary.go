@@ -31,7 +31,7 @@ func (p *profile) widen(part *profile) {
 func extremeOf(call *algebra.Scalar, among *profile, grouped bool) *summary {
 	least, most := among.bounds()
 	s := &summary{of: among, passes: algebra.Ge, bound: least}
-	if call.Name == "max" {
+	if call.HasProperty("gives_greatest") {
 		s.passes, s.bound = algebra.Le, most
 	}
 	switch {
@@ -74,7 +74,7 @@ func (e *Estimator) wordsOf(x *algebra.Scalar, input *algebra.Rel, words float64
 
 // asBitTest reads x as the test of a Bloom filter: (word | the bits of a key) = word.
 func (e *Estimator) asBitTest(x *algebra.Scalar, inputs []*algebra.Rel) (c condition, ok bool) {
-	if x.Op != algebra.Eq || x.Args[0].Op != algebra.Call || x.Args[0].Name != "|" || x.Args[0].Args[0] != x.Args[1] {
+	if x.Op != algebra.Eq || x.Args[0].Op != algebra.Call || !x.Args[0].HasProperty("unites_bits") || x.Args[0].Args[0] != x.Args[1] {
 		return c, false
 	}
 	key, word := e.operand(x.Args[0].Args[1], inputs), e.operand(x.Args[1], inputs)
@@ -87,7 +87,7 @@ func (e *Estimator) asBitTest(x *algebra.Scalar, inputs []*algebra.Rel) (c condi
 
 // shifts counts the shifts to the left within x, each of which names a bit.
 func shifts(x *algebra.Scalar) (n float64) {
-	if x.Op == algebra.Call && x.Name == "<<" {
+	if x.Op == algebra.Call && x.HasProperty("shifts_left") {
 		return 1
 	}
 	for _, arg := range x.Args {

@@ -158,17 +158,14 @@ func (e *Estimator) valueWidth(x *algebra.Scalar, inputs []*algebra.Rel) float64
 
 // callWidth gives the width of a text function's result from that of the texts that it is given.
 func callWidth(call *algebra.Scalar, given float64) float64 {
-	switch call.Name {
-	case "left", "right", "substring", "substr":
-		length, cuts := call.Args[len(call.Args)-1], len(call.Args) == 3 || call.Name == "left" || call.Name == "right"
-		if cuts && length.Op == algebra.Const && length.Type.IsNumber() && length.Value.Number >= 0 {
-			return min(length.Value.Number, given)
-		}
-		return given
-	case "upper", "lower", "initcap", "reverse", "replace", "translate", "btrim", "ltrim", "rtrim", "concat", "concat_ws":
-		return given
+	if !call.HasProperty("keeps_width") {
+		return algebra.Unstated
 	}
-	return algebra.Unstated
+	length := call.Args[len(call.Args)-1]
+	if call.HasProperty("cuts_to_length") && length.Op == algebra.Const && length.Value.Number >= 0 {
+		return min(length.Value.Number, given)
+	}
+	return given
 }
 
 // definition gives the expression that a node computes a column as, or nil if it does not define it.

@@ -27,6 +27,7 @@ tables:
     rows: 100000
     columns: {day: {type: integer, distinct: 1000, correlation: -1}, page: {type: integer, distinct: 1000}}
     indexes: [day, page]
+  note: {at: here, rows: 1, columns: {body: {type: text, width: 40}}}
   vacant: {at: there, rows: 0, columns: {v: {type: integer}}}
   valueless: {at: there, rows: 10, columns: {v: {type: integer, distinct: 0, nulls: 1}}}
   flat: {at: there, rows: 10, columns: {v: {type: integer, distinct: 1, min: 5, max: 5}}}

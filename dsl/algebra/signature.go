@@ -39,6 +39,12 @@ func (s *Scalar) Signature() *Signature {
 	return found
 }
 
+// HasProperty reports whether a call or an aggregate is of a built-in function that is stated to have a property, such as
+// "total". The file dsl/internal/signature/facts.txt explains them all. It panics on any other name.
+func (s *Scalar) HasProperty(name string) bool {
+	return s.call != nil && s.call.Facts.Has(signature.Property(name))
+}
+
 // MayQuery reports whether a call may read tables of its own: nobody declared it, the schema did and not as IMMUTABLE, or
 // it runs SQL that it is given.
 func (s *Scalar) MayQuery() bool {

@@ -12,6 +12,7 @@ import (
 	"github.com/shopspring/decimal"
 
 	"github.com/planwright/planwright/dsl/algebra"
+	"github.com/planwright/planwright/dsl/algebra/logic"
 )
 
 const (
@@ -104,40 +105,10 @@ func extract(args []driver.Value) (driver.Value, error) {
 		}
 		return seconds(at.UnixMicro()), nil
 	}
-	if n, ok := calendarField(at, text(args[0])); ok {
+	if n, ok := logic.CalendarField(at, text(args[0])); ok {
 		return strconv.Itoa(n), nil
 	}
 	return spanField(algebra.Span{Microseconds: sinceMidnight(at).Microseconds()}, args[0])
-}
-
-func calendarField(at time.Time, field string) (n int, ok bool) {
-	switch field {
-	case "century":
-		n = (at.Year() + 99) / 100
-	case "decade":
-		n = at.Year() / 10
-	case "year":
-		n = at.Year()
-	case "isoyear":
-		n, _ = at.ISOWeek()
-	case "quarter":
-		n = (int(at.Month()) + 2) / 3
-	case "month":
-		n = int(at.Month())
-	case "week":
-		_, n = at.ISOWeek()
-	case "day":
-		n = at.Day()
-	case "dow":
-		n = int(at.Weekday())
-	case "isodow":
-		n = isoWeekday(at)
-	case "doy":
-		n = at.YearDay()
-	default:
-		return 0, false
-	}
-	return n, true
 }
 
 // unitLength gives a unit of date_trunc in months, or as a time.

@@ -189,10 +189,28 @@ func callExtract(x *algebra.Scalar, args []operand) (algebra.Datum, bool) {
 	if !ok {
 		return null, false
 	}
-	n, hasClock := 0, args[1].Kind == algebra.KindTimestamp
+	n, ok := CalendarField(at, field)
+	switch hasClock := args[1].Kind == algebra.KindTimestamp; field {
+	case "hour":
+		n, ok = at.Hour(), hasClock
+	case "minute":
+		n, ok = at.Minute(), hasClock
+	}
+	value, converted := convert(operand{algebra.Integer, algebra.Int(int64(n)).Value}, x.Type)
+	return value, ok && converted
+}
+
+// CalendarField gives a field of a date, by its name in EXTRACT.
+func CalendarField(at time.Time, field string) (n int, ok bool) {
 	switch field {
+	case "century":
+		n = (at.Year() + 99) / 100
+	case "decade":
+		n = at.Year() / 10
 	case "year":
 		n = at.Year()
+	case "isoyear":
+		n, _ = at.ISOWeek()
 	case "quarter":
 		n = (int(at.Month()) + 2) / 3
 	case "month":
@@ -207,15 +225,10 @@ func callExtract(x *algebra.Scalar, args []operand) (algebra.Datum, bool) {
 		n = (int(at.Weekday())+6)%7 + 1
 	case "doy":
 		n = at.YearDay()
-	case "hour":
-		n, ok = at.Hour(), hasClock
-	case "minute":
-		n, ok = at.Minute(), hasClock
 	default:
-		return null, false
+		return 0, false
 	}
-	value, converted := convert(operand{algebra.Integer, algebra.Int(int64(n)).Value}, x.Type)
-	return value, ok && converted
+	return n, true
 }
 
 func callTruncate(x *algebra.Scalar, args []operand) (algebra.Datum, bool) {
