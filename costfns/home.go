@@ -73,6 +73,8 @@ func (h *homes) ofTree(r *algebra.Rel) home {
 func (h *homes) derive(node *algebra.Rel) home {
 	if node.Fragment != nil {
 		return h.of(node.Fragment.Sites)
+	} else if node.Op == algebra.Ship {
+		return h.of([]string{node.Site})
 	}
 	common := anywhere
 	for _, input := range node.Inputs {

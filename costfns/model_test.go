@@ -80,6 +80,8 @@ func TestStandardEstimates(t *testing.T) {
 		"select[a = 5 AND b = 1](r)":      1000 * 0.02 * 0.1,
 		"select[a = 5 OR b = 1](r)":       1000 * (0.02 + 0.1 - 0.02*0.1),
 		"select[a IN (1, 2, 3)](r)":       3 * 20,
+		"select[a % 4 = 1](r)":            1000 / 4,
+		"select[a % 4 IN (1, 2)](r)":      1000 / 2,
 		"select[NOT a = 5](r)":            980,
 		"select[skewed = 1](r)":           600,
 		"select[skewed = 2](r)":           400 / 10,

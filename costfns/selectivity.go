@@ -142,6 +142,8 @@ func (e *Estimator) comparison(x *algebra.Scalar, inputs []*algebra.Rel) (op *al
 	}
 	if col != nil && a.Op == algebra.Ref && b.Op == algebra.Const && !b.Value.Null {
 		value = b
+	} else if col != nil {
+		col = col.after(a)
 	}
 	return op, col, value
 }
@@ -181,7 +183,9 @@ func (e *Estimator) share(x *algebra.Scalar, inputs []*algebra.Rel) float64 {
 	case x.Op == algebra.NotDistinct:
 		kind, c.col = "eq", e.operand(x.Args[0], inputs)
 	case x.Op == algebra.In || x.Op == algebra.IsNull || x.Op == algebra.Like:
-		kind, c.col = x.Op.Name, e.operand(x.Args[0], inputs)
+		if kind, c.col = x.Op.Name, e.operand(x.Args[0], inputs); c.col != nil {
+			c.col = c.col.after(x.Args[0])
+		}
 	case x.Op == algebra.ILike:
 		kind, c.col = "like", e.operand(x.Args[0], inputs)
 	default:

@@ -53,6 +53,8 @@ type compiler struct {
 	ruleName         string
 	outcome          lexer.Position // of the replacement or the message
 	standard, isLint bool
+	// explores says that all the rule's phases add to the memo.
+	explores bool
 	// top is the replacement, and implements says that it is to be a physical operator.
 	top        *dsl.Tree
 	implements bool
@@ -91,6 +93,7 @@ func (l *loader) compileRule(file *dsl.File, decl *dsl.Decl, standard bool) (rul
 	}
 	rule.Phase = strings.Join(rule.Phases, ", ")
 	c.top, c.implements = syntax.Replacement, slices.Equal(rule.Phases, []string{l.set.Pipeline.Implement})
+	c.explores = rule.Phases != nil && !slices.ContainsFunc(rule.Phases, func(phase string) bool { return !slices.Contains(l.set.Pipeline.Explore, phase) })
 	c.checkForm(decl)
 	subject := c.pattern(rule, decl.Policy != nil)
 	rule.Within = c.within(syntax)

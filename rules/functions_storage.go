@@ -43,6 +43,18 @@ func storageFunctions() []formula.Function {
 			}
 			return e.RunsEverywhere(r, x)
 		}),
+		formula.Func1("site_of(r)", `The first site that stores the first fragment that r reads, or "".`, func(_ env, r rel) string {
+			if f := r.FirstLeaf().Fragment; f != nil && len(f.Sites) > 0 {
+				return f.Sites[0]
+			}
+			return ""
+		}),
+		formula.Func1("positions(parts)", "The literals 0, 1 and so on, one for each of some relations.", func(_ env, parts rels) (numbers list) {
+			for i := range parts {
+				numbers = append(numbers, algebra.Int(int64(i)))
+			}
+			return numbers
+		}),
 		formula.Func1("by_site(parts)", "The parts, with those that are stored at the same sites made one union.", bySite),
 		formula.Func1("scattered_rows(r)", "The rows of the largest table under r that is cut into fragments, or of the tables under a union; else 0.",
 			func(_ env, r rel) float64 { return scatteredRows(r, false) }),

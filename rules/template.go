@@ -46,7 +46,9 @@ func (c *compiler) build(tree *dsl.Tree) formula.Expr {
 	case op == algebra.Empty && len(tree.Inputs) == 1 && !tree.Bracketed:
 		like := c.buildRel(tree.Inputs[0].Tree)
 		return formula.Of[*algebra.Rel](func(env *formula.Env) *algebra.Rel { return emptyLike(like(env)) })
-	case op == algebra.Ship || op == algebra.Group || op == algebra.Global || op == algebra.Scan:
+	case op == algebra.Ship:
+		return c.buildShip(tree)
+	case op == algebra.Group || op == algebra.Global || op == algebra.Scan:
 		panic(c.fail(head.Pos, "a rule cannot build a %s", op))
 	case op.Scalar && !isConstructible(op):
 		panic(c.fail(head.Pos, "a %s is more than its inputs: label one in the pattern, and use the label here", op))
@@ -88,6 +90,22 @@ func emptyLike(r *algebra.Rel) *algebra.Rel {
 		return nil
 	}
 	return algebra.New(algebra.Empty, algebra.Subs{r.Columns()})
+}
+
+// buildShip builds ship[SITE](r), by which a search rule says where some rows must be.
+func (c *compiler) buildShip(tree *dsl.Tree) formula.Of[*algebra.Rel] {
+	if !c.explores {
+		panic(c.fail(tree.Pos, "a rule can build a ship only in a phase of the search other than the last"))
+	} else if len(tree.Subscripts) != 1 || len(tree.Inputs) != 1 || tree.Inputs[0].Spread || tree.Inputs[0].For != nil {
+		panic(c.fail(tree.Pos, "a ship has the name of a site and one input, as in ship[site_of(l)](r)"))
+	}
+	site, input := must(formula.CompileAs[string](c.file, tree.Subscripts[0], c.scope)), c.buildRel(tree.Inputs[0].Tree)
+	return func(env *formula.Env) *algebra.Rel {
+		if name, r := site(env), input(env); name != "" && r != nil {
+			return algebra.NewShip(name, r)
+		}
+		return nil
+	}
 }
 
 // buildLike builds a node with the operator that a label matched.

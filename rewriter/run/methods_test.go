@@ -67,6 +67,13 @@ tables:
     fragments:
       scattered1: {where: "note < 'b'", at: hq}
       scattered2: {where: "note >= 'b'", at: west}
+  strewn:
+    data: picked.csv
+    rows: 2000000
+    columns: {k: {type: bigint, distinct: 2000000, min: -2000000, max: 2000000}, note: {type: text, width: 4, distinct: 2}}
+    fragments:
+      strewn1: {where: "note < 'b'", at: east}
+      strewn2: {where: "note >= 'b'", at: west}
   twin:
     at: west
     data: picked.csv
@@ -104,9 +111,14 @@ func methodsCatalog(t *testing.T) *catalog.Catalog {
 
 func worldWithout(t *testing.T, c *catalog.Catalog, rules ...string) *world {
 	t.Helper()
-	o, err := rewriter.New(rewriter.Config{Catalog: c, Disable: rules})
+	return worldUnder(t, rewriter.Config{Catalog: c, Disable: rules})
+}
+
+func worldUnder(t *testing.T, config rewriter.Config) *world {
+	t.Helper()
+	o, err := rewriter.New(config)
 	check(t, err)
-	w := &world{catalog: c, optimizer: o, runner: run.New(o)}
+	w := &world{catalog: config.Catalog, optimizer: o, runner: run.New(o)}
 	t.Cleanup(func() { check(t, w.runner.Close()) })
 	return w
 }
@@ -138,6 +150,13 @@ var methodCases = []struct {
 		"no keys":        "SELECT a.k, a.n, b.note FROM sale a JOIN picked b ON a.k = b.k WHERE b.k <> b.k + 0 OR b.note <> b.note || ''",
 		"only NULL keys": "SELECT a.k, b.note FROM picked b LEFT JOIN sale a ON a.k = b.k WHERE length(b.note) <> 1",
 	}},
+	{"repartition_join", "% 1009", map[string]string{
+		"inner":     "SELECT a.n, count(*), sum(b.k) FROM spread a JOIN strewn b ON a.k = b.k AND a.n <= length(b.note) + 5 GROUP BY 1",
+		"left":      "SELECT a.n, count(*), count(b.k) FROM spread a LEFT JOIN strewn b ON a.k = b.k AND a.n <= length(b.note) + 5 GROUP BY 1",
+		"full":      "SELECT a.n, b.note, count(*) FROM spread a FULL JOIN strewn b ON a.k = b.k GROUP BY 1, 2",
+		"semijoin":  "SELECT n, count(*) FROM spread a WHERE EXISTS (SELECT FROM strewn b WHERE a.k = b.k AND length(b.note) < a.n) GROUP BY 1",
+		"anti join": "SELECT n, count(*) FROM spread a WHERE NOT EXISTS (SELECT FROM strewn b WHERE a.k = b.k AND length(b.note) < a.n) GROUP BY 1",
+	}},
 	{"top_of_each_part", "limit[8]", map[string]string{
 		"offset": "SELECT k FROM spread ORDER BY k LIMIT 5 OFFSET 3",
 	}},
@@ -166,11 +185,16 @@ var methodCases = []struct {
 	}},
 }
 
+// methodModels has the model for a method that the standard one never chooses.
+var methodModels = map[string]string{"repartition_join": "response"}
+
 // checkMethods holds each method to being chosen, to one price, and to the rows of the plan that is chosen without it.
 func checkMethods(t *testing.T, c *catalog.Catalog) {
-	with := worldWithout(t, c)
 	for _, m := range methodCases {
-		without := worldWithout(t, c, m.rules)
+		config := rewriter.Config{Catalog: c, Model: methodModels[m.rules]}
+		with := worldUnder(t, config)
+		config.Disable = []string{m.rules}
+		without := worldUnder(t, config)
 		for name, query := range m.queries {
 			t.Run(m.rules+"/"+name, func(t *testing.T) {
 				chosen, err := with.optimizer.Optimize(t.Context(), query)

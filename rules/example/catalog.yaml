@@ -69,3 +69,16 @@ tables:
     rows: 200000
     columns:
       receipt: {type: bigint, distinct: 80640, min: 800000, max: 1000000}
+  # Large, and cut in ways that a join of the two cannot use.
+  visit:
+    rows: 1000000
+    columns: {door: {type: integer, not_null: true}, guest: {type: integer, distinct: 100000}}
+    fragments:
+      visit1: {where: door < 10, at: s1}
+      visit2: {where: door >= 10, at: s2}
+  booking:
+    rows: 1000000
+    columns: {desk: {type: integer, not_null: true}, holder: {type: integer, distinct: 100000}}
+    fragments:
+      booking1: {where: desk < 10, at: s1}
+      booking2: {where: desk >= 10, at: s2}

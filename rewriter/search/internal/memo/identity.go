@@ -30,6 +30,9 @@ func nodeHash(node *algebra.Rel) uint64 {
 		return node.Hash()
 	}
 	hash := uint64(node.Op.ID())
+	if node.Site != "" {
+		hash = algebra.MixText(hash, node.Site)
+	}
 	for i, sub := range node.Op.Subscripts {
 		if isOrdered(sub) {
 			hash = algebra.Mix(hash, node.Subs[i].Hash())
@@ -52,7 +55,7 @@ func sameNode(a, b *algebra.Rel) bool {
 }
 
 func sameOperator(a, b *algebra.Rel) bool {
-	if a.Op != b.Op {
+	if a.Op != b.Op || a.Site != b.Site {
 		return false
 	}
 	for i, sub := range a.Op.Subscripts {

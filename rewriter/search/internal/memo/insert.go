@@ -109,7 +109,7 @@ func (m *Memo) overGroups(r *algebra.Rel, needed algebra.ColSet, below Inserter)
 	if len(subs[0]) == len(r.Subs[0]) && slices.Equal(inputs, r.Inputs) {
 		return r
 	}
-	return algebra.New(r.Op, subs, inputs...)
+	return r.With(subs, inputs...)
 }
 
 // NeededBelow gives the columns that an operator's inputs must have for it to give some.

@@ -13,7 +13,8 @@ import (
 type method struct {
 	node *algebra.Rel
 	expr *memo.Expr
-	// rule is nil for a logical sort, which does nothing by itself: whoever relies on the order asks for it.
+	// rule is nil for a logical sort or ship, which does nothing by itself. Whoever relies on the order asks for it, and a ship
+	// asks for its input at one site.
 	rule *rules.Rule
 	ability
 	own  pricing.Operator
@@ -45,14 +46,20 @@ func (p *Planner) prepare(g *memo.Group) *group {
 	}
 	s.generation, s.stays, s.Indexed, s.exprs = p.generation, !p.shippable(&g.Ref), IsIndexed(&g.Ref), make([]expression, 0, len(g.Exprs))
 	for _, expr := range g.Exprs {
-		if expr.Node.Op == algebra.Sort {
-			s.exprs = append(s.exprs, expression{Expr: expr, methods: &method{node: expr.Node, expr: expr}})
+		if node := expr.Node; isEnforced(node.Op) {
+			m := &method{node: node, expr: expr}
+			if node.Op == algebra.Ship {
+				m.stored, m.copies = true, []string{node.Site}
+			}
+			s.exprs = append(s.exprs, expression{Expr: expr, methods: m})
 		} else if !p.LeftDeep || !p.isBushy(expr.Node) {
 			s.exprs = append(s.exprs, expression{Expr: expr})
 		}
 	}
 	return s
 }
+
+func isEnforced(op *algebra.Op) bool { return op == algebra.Sort || op == algebra.Ship }
 
 // fire gives an expression the methods that the nth rule for its operator has, unless it has them.
 func (p *Planner) fire(g *memo.Group, e *expression, n int, rule *rules.Rule) {
@@ -161,7 +168,7 @@ func Keep(r, lasting *algebra.Rel) *algebra.Rel {
 	for _, input := range r.Inputs {
 		inputs = append(inputs, Keep(input, nil))
 	}
-	return algebra.New(r.Op, subs, inputs...)
+	return r.With(subs, inputs...)
 }
 
 // isBushy reports whether a node is an inner join whose right input is a join of the same block.

@@ -10,7 +10,7 @@ import (
 func (p *Planner) offerAll(goal *Goal, s *group) {
 	for i := range s.exprs {
 		e := &s.exprs[i]
-		if e.Node.Op == algebra.Sort {
+		if isEnforced(e.Node.Op) {
 			p.offerEach(goal, e.methods, nil)
 			continue
 		}

@@ -13,7 +13,7 @@ type Resource [2]int
 func between(a, b int) Resource { return Resource{min(a, b), max(a, b)} }
 
 func (p *Pricer) penalty(a, b int) float64 {
-	return p.Model.Objective.Busiest * (1 + p.Penalties[between(a, b)])
+	return p.Objective.Busiest * (1 + p.Penalties[between(a, b)])
 }
 
 // Loads adds up what a priced plan has each resource do, and gives the most that any does.

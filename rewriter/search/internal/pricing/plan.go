@@ -22,7 +22,7 @@ func (p *Pricer) Plan(root *plan.Node, needed algebra.ColSet) *plan.Plan {
 	priced := &plan.Plan{Query: q, Root: root, Unit: p.Model.Unit, Model: p.Model.Name}
 	priced.Cost = p.total(root, false, &priced.Shipped).Score()
 	priced.Saved = max(unshared.Score()-priced.Cost, 0)
-	if weight := p.Model.Objective.Busiest; weight > 0 {
+	if weight := p.Objective.Busiest; weight > 0 {
 		_, most := p.Loads(root)
 		priced.Cost += weight * most
 	}

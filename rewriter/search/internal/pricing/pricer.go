@@ -11,6 +11,8 @@ type Pricer struct {
 	*Network
 	Model     *costfns.Model
 	Estimator *costfns.Estimator
+	// Objective is the model's, unless a trial has put another in its place. [Pricer.Plan] always goes by the model's.
+	Objective costfns.Objective
 	// Penalties, if set, stand in for the load of the busiest resource, which does not add up over a plan's parts. A unit
 	// of cost at a resource counts once more for it, and then as often again as its penalty says.
 	Penalties map[Resource]float64
@@ -31,7 +33,7 @@ func New(network *Network, model *costfns.Model, q *algebra.Query, counts *costf
 }
 
 func newPricer(network *Network, model *costfns.Model, estimator *costfns.Estimator, q *algebra.Query, projective bool) *Pricer {
-	p := &Pricer{Network: network, Model: model, Estimator: estimator, query: q, projective: projective}
+	p := &Pricer{Network: network, Model: model, Estimator: estimator, Objective: model.Objective, query: q, projective: projective}
 	p.Estimator.Learn(q.Root)
 	p.readsInputs, p.FirstRows = model.ReadsInputs()
 	for r := range q.Root.All() {
@@ -42,7 +44,7 @@ func newPricer(network *Network, model *costfns.Model, estimator *costfns.Estima
 
 // weigh gives the cost of one step from what its formula gives, the rows that it handles, and what it sends.
 func (p *Pricer) weigh(price, rows float64, sent plan.Traffic) Cost {
-	o := &p.Model.Objective
+	o := &p.Objective
 	if o.Response > 0 {
 		rows = price // of two plans that are as quick, the one that does less
 	}

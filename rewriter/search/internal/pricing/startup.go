@@ -56,12 +56,12 @@ func (p *Pricer) Over(o *Operator, node *algebra.Rel, out *costfns.Estimate, sit
 }
 
 // weight is what a unit of an operator's cost adds to the score.
-func (p *Pricer) weight() float64 { return p.Model.Objective.Total + p.Model.Objective.Response }
+func (p *Pricer) weight() float64 { return p.Objective.Total + p.Objective.Response }
 
 // spent puts outcomes in the unit of the formulas.
 func (p *Pricer) spent(inputs []Outcome) (s costfns.Spent) {
 	var all Cost
-	weight, overlap := cmp.Or(p.weight(), 1), p.Model.Objective.Total == 0 && p.Model.Objective.Response > 0
+	weight, overlap := cmp.Or(p.weight(), 1), p.Objective.Total == 0 && p.Objective.Response > 0
 	for i, input := range inputs {
 		score := max(input.Cost.Score(), 0)
 		if s.Right = (costfns.Span{Cost: score / weight, Startup: max(score-input.Rest, 0) / weight}); i == 0 {
