@@ -140,6 +140,7 @@ func (p *postgres) Copy(ctx context.Context, into Table, rows Rows) error {
 	if err := p.awaitLocale(ctx); err != nil {
 		return err
 	}
+	p.queueInputSettings(into)
 	reader, writer := io.Pipe()
 	produced := make(chan error, 1)
 	go func() {

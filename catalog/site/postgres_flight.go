@@ -17,6 +17,7 @@ import (
 )
 
 func (p *postgres) QueueCopy(into Table, rows Rows) {
+	p.queueInputSettings(into)
 	p.Queue(copyStatement(into))
 	p.copies = append(p.copies, rows)
 }
@@ -112,12 +113,16 @@ func (p *postgres) Inline(t Table, rows Rows) (sql string, ok bool) {
 			return "", false
 		}
 	}
+	hasNull := false
 	err := rows(func(row []algebra.Datum) error {
 		for i, d := range row {
-			arrays[i] = appendElement(append(arrays[i], ','), d)
+			arrays[i], hasNull = appendElement(append(arrays[i], ','), d), hasNull || d.Null
 		}
 		return nil
 	})
+	if hasNull {
+		p.Queue(readArrayNulls)
+	}
 	values := make([]string, len(arrays))
 	for i, array := range arrays {
 		values[i] = Literal(sqlgen.PostgreSQL, "{"+strings.TrimPrefix(string(array), ",")+"}") + "::" + sqlgen.PostgreSQL.TypeName(t.Columns[i].Type) + "[]"

@@ -65,14 +65,27 @@ func (p *postgres) request(sql string) string {
 // queueOutputSettings sees that values of the types are printed in full. A server does not report these settings, so
 // they are made for each query whose columns may hold a float or a bytea, as an array or a record may.
 func (p *postgres) queueOutputSettings(types []algebra.Type) {
-	holdsAny := slices.ContainsFunc(types, func(t algebra.Type) bool {
-		return t.Kind == algebra.KindUnknown ||
-			t.Kind == algebra.KindOther && !slices.Contains([]algebra.Type{algebra.Timestamptz, algebra.TimeOfDay, algebra.UUID, algebra.Bytea}, t)
-	})
+	holdsAny := slices.ContainsFunc(types, mayHoldOthers)
 	if holdsAny || slices.ContainsFunc(types, func(t algebra.Type) bool { return t.Kind == algebra.KindFloat }) {
 		p.Queue("SET LOCAL extra_float_digits=3")
 	}
 	if holdsAny || slices.Contains(types, algebra.Bytea) {
 		p.Queue("SET LOCAL bytea_output=hex")
+	}
+}
+
+// mayHoldOthers reports whether a type may be an array or a record.
+func mayHoldOthers(t algebra.Type) bool {
+	return t.Kind == algebra.KindUnknown ||
+		t.Kind == algebra.KindOther && !slices.Contains([]algebra.Type{algebra.Timestamptz, algebra.TimeOfDay, algebra.UUID, algebra.Bytea}, t)
+}
+
+// readArrayNulls goes before arrays that may have a NULL. A server does not report this setting either.
+const readArrayNulls = "SET LOCAL array_nulls=on"
+
+// queueInputSettings sees that the rows which are copied into a table are read as they are meant.
+func (p *postgres) queueInputSettings(into Table) {
+	if slices.ContainsFunc(into.Columns, func(c Column) bool { return mayHoldOthers(c.Type) }) {
+		p.Queue(readArrayNulls)
 	}
 }

@@ -8,6 +8,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io/fs"
 	"os"
 	"os/signal"
 	"runtime"
@@ -29,6 +30,7 @@ const (
 	someFailed  = 1
 	cannotStart = 2
 	interrupted = 130
+	readerLeft  = 141
 )
 
 // workError is the failure of a command that did start, such as a bad row or a site that is down.
@@ -53,6 +55,8 @@ func execute() int {
 	case ctx.Err() != nil:
 		fmt.Fprintln(os.Stderr, "interrupted")
 		return interrupted
+	case errors.Is(err, syscall.EPIPE) && errors.As(err, new(*fs.PathError)): // of the output, and not of a socket
+		return readerLeft
 	case errors.As(err, new(workError)):
 		complain(err)
 		return someFailed

@@ -106,7 +106,7 @@ func (r *running) run(cmd *cobra.Command, args []string) error {
 		result, err := runner.QueryBy(ctx, informed, query)
 		if err != nil {
 			// An interrupted batch prints no more results, so say here where the work stood.
-			if ctx.Err() != nil && errors.As(err, new(*run.Error)) {
+			if cmd.Context().Err() != nil && errors.As(err, new(*run.Error)) {
 				cmd.PrintErr(report.Complaints(item, nil, err))
 			}
 			return batch.Result{}, err

@@ -163,7 +163,7 @@ func (x *Execution) Run(ctx context.Context, step *Step) (Measure, error) {
 // Rows gives emit the rows of a step that has run.
 func (x *Execution) Rows(step *Step, emit site.Emit) error {
 	if done := x.outcomes[step.Number-1]; done != nil && done.rows != nil {
-		return done.rows.read(emit)
+		return step.withoutBlanks(done.rows.read)(emit)
 	}
 	return fmt.Errorf("step %d has no rows to give", step.Number)
 }

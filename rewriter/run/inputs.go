@@ -38,13 +38,16 @@ func (x *Execution) provide(ctx context.Context, s *session, step *Step, inputs 
 		if few && count <= fewRows {
 			lookups = nil
 		}
-		where := sqlgen.Table{Name: table.Name[0]}
+		where, read := sqlgen.Table{Name: table.Name[0]}, rows.reader(ctx)
+		if !s.conn.Dialect().IsSource() {
+			read = input.withoutBlanks(read)
+		}
 		if inliner, can := s.conn.(site.Inliner); can && few && lookups == nil && !s.loaded[where.Name] && x.isWorthInlining(step, input, rows.bytes) {
-			where.Query, _ = inliner.Inline(table, rows.read)
+			where.Query, _ = inliner.Inline(table, read)
 		}
 		if tables[input] = where; where.Query == "" {
 			isNew := !s.loaded[where.Name]
-			err := s.store(ctx, table, rows.reader(ctx), few && count == 0, lookups, step.Keys == nil)
+			err := s.store(ctx, table, read, few && count == 0, lookups, step.Keys == nil)
 			if isNew && err == nil {
 				err = s.analyze(ctx, table, x.plannedBy(step.Site, input))
 			}

@@ -33,10 +33,11 @@ type Result struct {
 
 // Rows gives emit each row of the answer, in order. It may be called again. A timestamptz is in the query's time zone.
 func (r *Result) Rows(emit site.Emit) error {
+	last := r.Steps[len(r.Steps)-1]
 	if r.flow == nil {
-		return r.rows.read(r.inOwnZone(emit))
+		return last.withoutBlanks(r.rows.read)(r.inOwnZone(emit))
 	}
-	err := r.rows.reader(r.flow.ctx)(r.inOwnZone(emit))
+	err := last.withoutBlanks(r.rows.reader(r.flow.ctx))(r.inOwnZone(emit))
 	if err == nil || r.flow.ctx.Err() != nil || errors.Is(err, os.ErrClosed) {
 		<-r.flow.done
 		return cmp.Or(r.flow.err, err)

@@ -123,13 +123,17 @@ func (s *session) use(ctx context.Context, step *Step, work func() error) error 
 // query runs a step's statement. A rollback does not undo all that a function can do, as to a sequence, so one
 // that may do anything runs read-only.
 func (s *session) query(ctx context.Context, step *Step, sql string, emit site.Emit) error {
+	types := step.types()
+	if s.conn.Dialect().IsSource() {
+		types = keepingBlanks(types)
+	}
 	if !step.isVolatile() {
-		return s.conn.Query(ctx, sql, step.types(), emit)
+		return s.conn.Query(ctx, sql, types, emit)
 	}
 	if err := s.queue(ctx, "begin_read_only"); err != nil {
 		return err
 	}
-	if err := s.conn.Query(ctx, sql, step.types(), emit); err != nil {
+	if err := s.conn.Query(ctx, sql, types, emit); err != nil {
 		return err
 	}
 	return s.queue(ctx, "end_read_only")

@@ -355,3 +355,19 @@
     - SELECT id FROM line WHERE hash = '\x00FF' OR hash = ''
   refused:
     SELECT id FROM line WHERE at > '0044-03-15 BC': BC
+
+- name: blanks and NULLs on their way
+  set: {b: "array_nulls = off"}
+  at: b
+  sites:
+    a: |
+      CREATE TABLE code (id integer, c char(5), free bpchar, note text, tags text[]);
+      INSERT INTO code VALUES (1, 'a', 'a  ', NULL, ARRAY['x', NULL]), (2, NULL, 'b', 'NULL', NULL), (NULL, 'c', NULL, 'n', '{}')
+    b: CREATE TABLE shape (id integer, p text); INSERT INTO shape SELECT i % 3, 'a %' FROM generate_series(1, 3000) i; ANALYZE
+    file: CREATE TABLE known (w char(3)); INSERT INTO known VALUES ('a'), ('q')
+  run:
+    - SELECT DISTINCT z LIKE p, concat(z, p) FROM (SELECT DISTINCT id, coalesce(c, 'q') z FROM code) e JOIN shape USING (id)
+    - SELECT DISTINCT concat(free, p), to_json(concat(p, free))::text FROM code JOIN shape USING (id)
+    - SELECT id, count(note), count(*) FROM code LEFT JOIN shape USING (id) GROUP BY id
+    - SELECT DISTINCT tags[id + 1] IS NULL, p FROM code JOIN shape USING (id)
+    - SELECT id FROM code JOIN known ON free = w

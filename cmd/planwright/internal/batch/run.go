@@ -8,9 +8,11 @@ import (
 	"fmt"
 	"io"
 	"iter"
+	"os/signal"
 	"runtime"
 	"strings"
 	"sync"
+	"syscall"
 
 	"github.com/spf13/cobra"
 
@@ -88,8 +90,10 @@ func (o *Options) Run(cmd *cobra.Command, items iter.Seq[input.Item], work Work)
 	if err != nil {
 		return err
 	}
+	signal.Ignore(syscall.SIGPIPE) // it would end the process, and leave the other items' work running at their sites
+	stdout := &interruptible{ctx: cmd.Context(), out: cmd.OutOrStdout()}
 	// The writer keeps its first error, and gives it again at the next write or the last flush.
-	out := bufio.NewWriter(cmd.OutOrStdout())
+	out := bufio.NewWriter(stdout)
 	flush := func() { _ = out.Flush() }
 	var tally Failure
 	emit := func(done outcome) error {
@@ -107,7 +111,7 @@ func (o *Options) Run(cmd *cobra.Command, items iter.Seq[input.Item], work Work)
 			return err
 		}
 		flush()
-		err := done.Stream(cmd.OutOrStdout(), cmd.ErrOrStderr())
+		err := done.Stream(stdout, cmd.ErrOrStderr())
 		if late := (LateError{}); errors.As(err, &late) {
 			tally.Failed++
 			cmd.PrintErr(report.Complaints(done.item, nil, late.Err))
