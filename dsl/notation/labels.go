@@ -196,7 +196,11 @@ func (l *Labels) item(x *algebra.Scalar) string {
 	case algebra.Ref:
 		return l.column(x.Column)
 	case algebra.As:
-		return l.item(x.Body()) + " AS " + l.definition(x.Column)
+		body, to := x.Body(), x.Column.Type
+		if from := body.Type; from.Kind == to.Kind && from.Size != to.Size && (to.Kind == algebra.KindInt || to.Kind == algebra.KindFloat) {
+			body = algebra.NewCast(body, to) // the reader gives a column the type of its definition
+		}
+		return l.item(body) + " AS " + l.definition(x.Column)
 	case algebra.IndexRef:
 		return sqlgen.QuoteName(x.Name)
 	case algebra.Tuple:

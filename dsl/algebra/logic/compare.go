@@ -2,6 +2,7 @@ package logic
 
 import (
 	"cmp"
+	"slices"
 	"strings"
 
 	"github.com/planwright/planwright/dsl/algebra"
@@ -34,6 +35,9 @@ func compareOperands(a, b operand) (int, bool) {
 			return 0, false
 		}
 	case a.Type == b.Type && algebra.IsSettled(a.Type, a.Text) && algebra.IsSettled(b.Type, b.Text):
+	case a.Type == b.Type && a.Labels() != nil:
+		x, y := slices.Index(a.Labels(), a.Text), slices.Index(a.Labels(), b.Text)
+		return cmp.Compare(x, y), x >= 0 && y >= 0
 	case a.Kind != b.Kind || kind == algebra.KindOther || kind == algebra.KindUnknown:
 		return 0, false
 	}
