@@ -114,11 +114,7 @@ func (e *Estimator) rowsJoinedAsOne(join, input *algebra.Rel, columns algebra.Co
 func (e *Estimator) partnerCount(join *algebra.Rel, c *algebra.Column) float64 {
 	bound := e.Rows(holder(join.Inputs, c))
 	for _, conjunct := range join.Subs[0] {
-		a, b := conjunct.EquatedColumns()
-		if b == c {
-			a, b = b, a
-		}
-		if a == c && holder(join.Inputs, b) != nil {
+		if b := partnerOf(c, conjunct); b != nil && holder(join.Inputs, b) != nil {
 			bound = min(bound, e.countValues(holder(join.Inputs, b), b.Ref().Reads()))
 		}
 	}

@@ -163,7 +163,7 @@ func (e *Estimator) equalities(join *algebra.Rel) algebra.List {
 }
 
 func (e *Estimator) equiSelectivity(join *algebra.Rel) float64 {
-	return e.conjunction(e.equalities(join), join.Inputs)
+	return e.shareAt(join, e.equalities(join))
 }
 
 // rightKeys counts the different values that a join's right input has in the equated columns.

@@ -18,6 +18,9 @@ type profile struct {
 	stats    *algebra.ColumnStatistics // never nil
 	stored   *algebra.Rel              // the leaf that the column comes from, or nil
 
+	// lacking is the share of its table's fragments that the column does not come from, and inTable the values that it has in all.
+	lacking, inTable float64
+
 	// passed is the share of the rows that conditions on the column have let through so far, or 0 if there were none.
 	passed float64
 
@@ -25,6 +28,8 @@ type profile struct {
 	// must not count that again.
 	reducer *algebra.Column
 	kept    float64
+	// narrowed says that it has left only as many values as the reducer has.
+	narrowed bool
 
 	// least and most are the bounds that conditions have set, or nil.
 	least, most *algebra.Datum
@@ -39,6 +44,16 @@ func (p *profile) domain() float64 {
 		return p.stats.Domain
 	}
 	return p.distinct
+}
+
+// domainBeside gives the domain for a comparison with another column. One of a whole table takes its values from all of
+// this one's fragments, and not just from those at hand.
+func (p *profile) domainBeside(other *profile) float64 {
+	const rounding = 1e-9
+	if p.lacking < rounding || other.lacking >= rounding || other.stored == nil || p.passed != 0 || other.passed != 0 || p.narrowed || !p.mayNarrow() {
+		return p.domain()
+	}
+	return max(p.inTable, p.distinct)
 }
 
 // sameTable reports whether two columns come from one use of a table.
@@ -102,7 +117,11 @@ func reduces(join *algebra.Rel, c *algebra.Column) bool {
 
 func (e *Estimator) deriveProfile(node *algebra.Rel, c *algebra.Column, rows float64) profile {
 	if node.Source != nil && node.Source.Position(c) >= 0 {
-		return e.storedProfile(node, statistics(node), c, rows)
+		p := e.storedProfile(node, statistics(node), c, rows)
+		if table := node.Source.Table; node.Fragment != nil && len(table.Fragments) > len(table.Slices) {
+			p.lacking, p.inTable = 1-1/fragmentsBeside(node.Fragment), e.tableProfile(node.Source, c, rows).distinct
+		}
+		return p
 	} else if node.Op == algebra.WithScan {
 		named := e.queryOf(node)
 		p := *e.profile(named.Root, named.Output[slices.Index(node.Subs[0], c.Ref())].Column)
@@ -144,11 +163,7 @@ func (e *Estimator) deriveProfile(node *algebra.Rel, c *algebra.Column, rows flo
 			}
 		}
 	case (node.Is(algebra.SemiJoin) || node.Is(algebra.Join)) && len(node.Subs[0]) > 0 && e.Rows(input) > 0:
-		if a, b := node.Subs[0][0].EquatedColumns(); a == c || b == c {
-			if p.reducer, p.kept = a, rows/e.Rows(input); a == c {
-				p.reducer = b
-			}
-		}
+		e.noteReduction(&p, node, rows/e.Rows(input))
 	}
 	return p
 }
@@ -206,6 +221,22 @@ func (e *Estimator) storedProfile(leaf *algebra.Rel, all *algebra.Statistics, c 
 	return p
 }
 
+// tableProfile describes a column in all of its table, which has at least some rows.
+func (e *Estimator) tableProfile(source *algebra.Source, c *algebra.Column, rows float64) profile {
+	table := algebra.NewGlobal(source)
+	return e.storedProfile(table, statistics(table), c, max(statistics(table).Rows, rows))
+}
+
+// fragmentsBeside counts those of a fragment's slice.
+func fragmentsBeside(f *algebra.Fragment) float64 {
+	if all := f.Table.Slices; len(all) > 1 {
+		if i := slices.IndexFunc(all, func(s algebra.Slice) bool { return slices.Contains(s.Fragments, f) }); i >= 0 {
+			return float64(len(all[i].Fragments))
+		}
+	}
+	return float64(len(f.Table.Fragments))
+}
+
 // assumedDistinct takes a key to have a value for each row, and a foreign key to use every value of its target.
 func (e *Estimator) assumedDistinct(leaf *algebra.Rel, position int, rows float64) float64 {
 	if leaf.HasKey(leaf.Source.Columns[position].Ref().Reads()) {
@@ -227,19 +258,17 @@ func (e *Estimator) unionProfile(union *algebra.Rel, c *algebra.Column, rows flo
 		one := e.profile(part, c)
 		if i > 0 {
 			p.widen(one)
+			p.lacking = max(p.lacking+one.lacking-1, 0)
 		}
 		sum, most, nulls = sum+one.distinct, max(most, one.distinct), nulls+one.nulls*e.Rows(part)
-		if !one.sameTable(&p) {
+		if p.narrowed = p.narrowed && one.narrowed; !one.sameTable(&p) {
 			p.stored = nil
 		}
 	}
 	p.distinct, p.nulls, p.stats = most, min(nulls/max(rows, 1), 1), noStatistics
-	if p.stored != nil {
-		table := algebra.NewGlobal(p.stored.Source)
-		if position := table.Source.Position(c); position >= 0 {
-			whole := e.storedProfile(table, statistics(table), c, max(statistics(table).Rows, rows))
-			p.distinct, p.stats, p.stored = max(min(sum, whole.distinct), most), whole.stats, table
-		}
+	if p.stored != nil && !p.narrowed && p.stored.Source.Position(c) >= 0 {
+		whole := e.tableProfile(p.stored.Source, c, rows)
+		p.distinct, p.stats, p.stored = max(min(sum, whole.distinct), most), whole.stats, whole.stored
 	}
 	return p
 }

@@ -23,7 +23,7 @@ func predicateOf(node *algebra.Rel) algebra.List {
 
 // Selectivity gives the share of a node's input rows, or pairs of rows, that pass its condition.
 func (e *Estimator) Selectivity(node *algebra.Rel) float64 {
-	return e.conjunction(predicateOf(node), node.Inputs)
+	return e.shareAt(node, predicateOf(node))
 }
 
 func (e *Estimator) apply(kind string, c condition) float64 {
@@ -58,12 +58,25 @@ type bounds struct {
 }
 
 func (e *Estimator) conjunction(conjuncts algebra.List, inputs []*algebra.Rel) float64 {
+	return e.conjunctionOf(conjuncts, inputs, false)
+}
+
+// shareAt gives the selectivity of some of a node's conjuncts.
+func (e *Estimator) shareAt(node *algebra.Rel, conjuncts algebra.List) float64 {
+	return e.conjunctionOf(conjuncts, node.Inputs, node.Is(algebra.SemiJoin))
+}
+
+// conjunctionOf is told whether the conjuncts may lack equalities that follow from those within the inputs.
+func (e *Estimator) conjunctionOf(conjuncts algebra.List, inputs []*algebra.Rel, lacksImplied bool) float64 {
 	var ranges []bounds
 	var pins []pin
 	matches, shares := e.roomForMatches(len(conjuncts)), make([]float64, 0, 8)
 	defer func() { e.matches = e.matches[:len(e.matches)-len(conjuncts)] }()
 	for _, x := range conjuncts {
 		if m, ok := e.asMatch(x, inputs); ok {
+			if lacksImplied {
+				m = match{e.narrowedIn(inputs, m.a), e.narrowedIn(inputs, m.b)}
+			}
 			matches = append(matches, m)
 			continue
 		}

@@ -44,7 +44,7 @@ func extremeOf(call *algebra.Scalar, among *profile, grouped bool) *summary {
 }
 
 // withBoundPlaced reads x >= min(y) as x >= the lower bound of y, and x <= max(y) likewise, which errs towards more rows.
-// It gives nil for such a comparison if the bounds of either column are unknown.
+// It gives nil for such a comparison if the bounds of either column are unknown, or x has been matched with y already.
 func (e *Estimator) withBoundPlaced(x *algebra.Scalar, inputs []*algebra.Rel) *algebra.Scalar {
 	if x.Op != algebra.Ge && x.Op != algebra.Le || x.Args[0].Op != algebra.Ref || x.Args[1].Op != algebra.Ref {
 		return x
@@ -55,7 +55,7 @@ func (e *Estimator) withBoundPlaced(x *algebra.Scalar, inputs []*algebra.Rel) *a
 		if p == nil || p.summary == nil || p.summary.passes != op {
 			continue
 		}
-		if col := e.operand(key, inputs); col == nil || !col.isPlaced() || p.summary.bound == nil || key.Type.Kind != extreme.Type.Kind {
+		if col := e.operand(key, inputs); col == nil || !col.isPlaced() || col.reducer == p.summary.of.column || p.summary.bound == nil || key.Type.Kind != extreme.Type.Kind {
 			return nil
 		}
 		return algebra.NewScalar(op, key, algebra.NewConst(extreme.Type, *p.summary.bound))
@@ -81,8 +81,11 @@ func (e *Estimator) asBitTest(x *algebra.Scalar, inputs []*algebra.Rel) (c condi
 	if key == nil || word == nil || word.summary == nil || word.summary.words == 0 {
 		return c, false
 	}
-	s := word.summary
-	return condition{x: x, col: key, other: s.of, a: min(s.keys*e.matchShare(match{key, s.of}), 1), b: s.keys / s.words}, true
+	s, present := word.summary, 1.0
+	if key.reducer != s.of.column { // else the keys that it lacks are gone already
+		present = min(s.keys*e.matchShare(match{key, s.of}), 1)
+	}
+	return condition{x: x, col: key, other: s.of, a: present, b: s.keys / s.words}, true
 }
 
 // shifts counts the shifts to the left within x, each of which names a bit.

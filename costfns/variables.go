@@ -251,13 +251,15 @@ var predicateVariables = sync.OnceValue(func() variables {
 		"both.col":   of(func(e *Estimator, c *condition) float64 { return e.commonPairs(c.col, c.other).a }),
 		"both.other": of(func(e *Estimator, c *condition) float64 { return e.commonPairs(c.col, c.other).b }),
 		"items":      of(func(_ *Estimator, c *condition) float64 { return c.items() }),
+
+		"col.domain":   of(func(_ *Estimator, c *condition) float64 { return c.col.domainBeside(c.other) }),
+		"other.domain": of(func(_ *Estimator, c *condition) float64 { return c.other.domainBeside(c.col) }),
 	}
 	for name, side := range map[string]func(*condition) *profile{
 		"col": func(c *condition) *profile { return c.col }, "other": func(c *condition) *profile { return c.other },
 	} {
 		for field, value := range map[string]func(*profile) float64{
 			"distinct":     func(p *profile) float64 { return p.distinct },
-			"domain":       func(p *profile) float64 { return p.domain() },
 			"kept":         func(p *profile) float64 { return cmp.Or(p.kept, 1) },
 			"passed":       func(p *profile) float64 { return cmp.Or(p.passed, 1) },
 			"nulls":        func(p *profile) float64 { return p.nulls },

@@ -3,6 +3,7 @@ package rules
 import (
 	"cmp"
 	"slices"
+	"strings"
 
 	"github.com/planwright/planwright/dsl/algebra"
 	"github.com/planwright/planwright/dsl/formula"
@@ -41,7 +42,14 @@ func equalityFunctions() []formula.Function {
 	}
 }
 
-// unlinked chooses by hash, so that the order of the conjuncts does not matter.
+// namesOf spells the two columns that an equality compares, whichever comes first.
+func namesOf(equality scalar) string {
+	a, b := equality.EquatedColumns()
+	x, y := a.Qualifier+"."+a.Name, b.Qualifier+"."+b.Name
+	return min(x, y) + "=" + max(x, y)
+}
+
+// unlinked chooses by name, so that neither the order of the conjuncts nor that of FROM matters.
 func unlinked(_ env, xs list) list {
 	if len(xs) < 2 {
 		return xs
@@ -67,7 +75,7 @@ func unlinked(_ env, xs list) list {
 		members := algebra.Refs(class).Defined()
 		within := func(x scalar) bool { a, b := x.EquatedColumns(); return a != nil && members.Has(a) && members.Has(b) }
 		chosen := slices.MinFunc(xs.Filter(within), func(x, y scalar) int {
-			return cmp.Or(between(y)-between(x), cmp.Compare(x.Hash(), y.Hash()))
+			return cmp.Or(between(y)-between(x), strings.Compare(namesOf(x), namesOf(y)))
 		})
 		xs = xs.Filter(func(x scalar) bool { return x == chosen || !within(x) })
 	}

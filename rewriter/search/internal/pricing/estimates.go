@@ -49,7 +49,7 @@ func (w *written) group(basis *algebra.Rel, columns algebra.List) *algebra.Rel {
 func (w *written) asSemijoin(join *algebra.Rel, needed algebra.ColSet) *algebra.Rel {
 	for i, keys := range join.Inputs {
 		columns := keys.ColumnSet()
-		if join.Op == algebra.Join && !columns.Intersects(needed) && (isKeys(keys) || w.isCopy(keys) && keys.HasKey(columns)) && columns.SubsetOf(join.Subs[0].Pinned(columns)) {
+		if join.Op == algebra.Join && !columns.Intersects(needed) && w.isReducer(keys) && columns.SubsetOf(join.Subs[0].Pinned(columns)) {
 			return algebra.New(algebra.SemiJoin, join.Subs, join.Inputs[1-i], keys)
 		}
 	}
@@ -63,6 +63,16 @@ func (w *written) isCopy(r *algebra.Rel) bool {
 }
 
 func isKeys(r *algebra.Rel) bool { return r.Representative().Op == algebra.Distinct }
+
+// isReducer reports whether a tree is a list of keys. Rules may have dropped its distinct, or moved that into the parts of a union.
+func (w *written) isReducer(r *algebra.Rel) bool {
+	node := r.Representative()
+	for node.Op == algebra.Project {
+		node = node.Inputs[0].Representative()
+	}
+	return isKeys(r) || w.isCopy(r) && (r.HasKey(r.ColumnSet()) ||
+		node.Op == algebra.UnionAll && !slices.ContainsFunc(node.Inputs, func(part *algebra.Rel) bool { return !w.isReducer(part) }))
+}
 
 // unreduced takes out of a join's inputs the semijoins that its own condition implies.
 func (w *written) unreduced(join *algebra.Rel) *algebra.Rel {
@@ -81,7 +91,7 @@ func (w *written) without(r *algebra.Rel, on algebra.List) *algebra.Rel {
 		return r
 	}
 	node := r.Representative()
-	reduces := node.Op == algebra.SemiJoin && isKeys(node.Inputs[1])
+	reduces := node.Op == algebra.SemiJoin && w.isReducer(node.Inputs[1])
 	bySummary := node.Op == algebra.SemiJoin && node.Inputs[1].IsSummary() && node.Subs[0].Reads().Minus(node.Inputs[1].ColumnSet()).SubsetOf(on.Reads())
 	if bySummary || reduces && !slices.ContainsFunc(node.Subs[0], func(c *algebra.Scalar) bool { return !on.Has(c) }) {
 		return w.group(w.without(node.Inputs[0], on).Representative(), r.Columns())
