@@ -114,6 +114,9 @@ func TestStandardEstimates(t *testing.T) {
 		"join[r.a = o.a AND r.sparse = m](r, aggregate[o.a; max(o.sparse) AS m](r AS o))": 50 * 0.75,
 		// A join that reads one table's columns keeps or drops all the repeats of that table's row.
 		"aggregate[k; count(*) AS n](semi_join[f = b](join[up = k](uses, s), select[b = 1](r)))": 50 / 5,
+		// The range of some keys drops nothing that their list has left.
+		"semi_join[up >= low AND up <= high](semi_join[up = p](uses, distinct(project[p](select[p < 50](pair)))), " +
+			"aggregate[; min(p) AS low, max(p) AS high](select[p < 50](pair)))": 4000,
 		// A reduction is counted once, also where its keys lead a join.
 		"join[up = k](project[up](hash_join[up = k](project[k](s), uses)), s)": 4000,
 	} {

@@ -206,3 +206,11 @@ tables:
 		}
 	}
 }
+
+func TestAStrategyThatTheLawsRuleOutSaysSo(t *testing.T) {
+	yaml, query := starQuery(3)
+	_, p := optimize(t, rewriter.Config{Strategy: "greedy", Disable: []string{"commute_join"}}, yaml, query)
+	if len(p.Warnings) != 1 || !strings.HasPrefix(p.Warnings[0], "greedy was not applied") {
+		t.Errorf("the warnings are %q", p.Warnings)
+	}
+}

@@ -109,6 +109,9 @@ func (s *search) run() (*plan.Plan, error) {
 	for _, shortfall := range s.budget.Shortfalls {
 		p.Warnings = append(p.Warnings, "the search is not complete: "+shortfall)
 	}
+	if s.options.Chooser != nil && s.laws.Wholesale == nil && s.query.Root.Census().Leaves > 2 {
+		p.Warnings = append(p.Warnings, s.options.Strategy+" was not applied, since the loaded laws do not make join both commutative and associative")
+	}
 	for _, rule := range s.loader.Bounded {
 		if s.fired[rule] > 0 {
 			s.budget.Bound("%s within %d tables", rule.Name, rule.Within)

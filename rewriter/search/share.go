@@ -2,6 +2,7 @@ package search
 
 import (
 	"cmp"
+	"math"
 	"slices"
 
 	"github.com/planwright/planwright/rewriter/search/internal/memo"
@@ -41,11 +42,6 @@ const (
 	othersFree
 	othersInFull
 )
-
-// divided gives the trial in which some uses divide the cost of shipping the same rows, wherever to.
-func divided(groups []*memo.Group, uses int, cost pricing.Cost) trial {
-	return trial{groups: groups, discount: physical.Discount{Site: pricing.NoSite, Share: 1 / float64(uses)}, worth: cost.Sum}
-}
 
 // arrival is some rows at a site. Of twins, the first stands for all.
 type arrival struct {
@@ -163,8 +159,7 @@ func (s *sharer) suggest(p *found) {
 	}
 	for _, g := range p.from.Computed {
 		if uses[g] > 1 && s.twins[g] == nil {
-			_, least := s.planner.Best(g).Cheapest()
-			s.queue, uses[g] = append(s.queue, divided(s.alike(g), uses[g], least)), 0
+			s.queue, uses[g] = append(s.queue, s.divided(g, uses[g])), 0
 		}
 	}
 	slices.SortStableFunc(s.queue, func(a, b trial) int { return cmp.Compare(b.worth, a.worth) })
@@ -174,9 +169,22 @@ func (s *sharer) suggest(p *found) {
 func (s *sharer) suggestTwins(p *found) {
 	for _, g := range s.memo.Groups {
 		if groups := s.twins[g]; groups != nil && groups[0] == g {
-			if _, least := s.planner.Best(g).Cheapest(); least.Sum*float64(len(groups)) < 2*p.Cost {
-				s.queue = append(s.queue, divided(groups, len(groups), least))
+			if t := s.divided(g, len(groups)); t.worth < p.Cost {
+				s.queue = append(s.queue, t)
 			}
 		}
 	}
+}
+
+// divided gives the trial in which some uses divide the cost of shipping a group, wherever to. It is worth the least that
+// the rows cost at a site other than their cheapest.
+func (s *sharer) divided(g *memo.Group, uses int) trial {
+	t, worth := s.planner.Best(g), math.Inf(1)
+	home, _ := t.Cheapest()
+	for i, w := range t.Winners {
+		if t.Site(i) != home {
+			worth = min(worth, w.Cost.Sum)
+		}
+	}
+	return trial{groups: s.alike(g), discount: physical.Discount{Site: pricing.NoSite, Share: 1 / float64(uses)}, worth: worth}
 }

@@ -40,3 +40,18 @@ func TestTooManyThingsToShareAreReported(t *testing.T) {
 		t.Errorf("the bounds are %q", p.Bounded)
 	}
 }
+
+// Under this model the rows cost nothing until they are shipped.
+func TestWhatTwoArmsReadIsShippedOnce(t *testing.T) {
+	const yaml = `
+result: hq
+sites: {hq: {}, far: {}}
+tables:
+  e:
+    rows: 2000
+    columns: {id: int, x: int}
+    fragments: {e1: {where: id <= 1000, at: far}, e2: {where: id > 1000, at: far}}`
+	if _, p := optimize(t, rewriter.Config{Model: "tuples"}, yaml, "SELECT id, x FROM e WHERE id > 2 UNION ALL SELECT id, x FROM e"); !alike(p.Cost, 2000) {
+		t.Errorf("the plan ships %g rows", p.Cost)
+	}
+}

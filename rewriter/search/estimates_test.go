@@ -1,0 +1,38 @@
+package search_test
+
+import (
+	"testing"
+
+	"github.com/planwright/planwright/rewriter"
+)
+
+// However a plan reduces or divides the inputs of a join, it ends with the rows of the plain join.
+func TestPlansAgreeOnTheRowsOfTheirQuery(t *testing.T) {
+	const yaml = `
+result: s0
+sites: {s0: {}, s1: {}}
+network: {bandwidth: 1e6}
+tables:
+  small: {at: s0, rows: 100, key: id, columns: {id: int}}
+  large: {at: s0, rows: 500000, key: id, columns: {id: int}}
+  few: {at: s1, rows: 1000000, key: id, columns: {id: int, x: {type: int, distinct: 10}}}
+  many: {at: s0, rows: 1000000, key: id, columns: {id: int, x: {type: int, distinct: 100000}}}
+  cut:
+    rows: 200000
+    key: id
+    columns: {id: int, x: {type: int, distinct: 12}, note: {type: text, width: 200}}
+    fragments: {cut1: {where: x <= 4, at: s1}, cut2: {where: x > 4, at: s0}}
+  pointer: {at: s1, rows: 1000, columns: {target: {type: int, distinct: 1000}}}`
+	for query, want := range map[string]float64{
+		"SELECT cut.id FROM large JOIN cut ON large.id = x":                                   200_000,
+		"SELECT few.id, many.id FROM small s, few, many WHERE few.x = s.id AND many.x = s.id": 10_000_000,
+		"SELECT few.id, many.id FROM small s, many, few WHERE few.x = s.id AND many.x = s.id": 10_000_000,
+		"SELECT note FROM cut JOIN pointer ON target = id":                                    1000,
+	} {
+		for _, model := range []string{"standard", "bytes", "response"} {
+			if _, p := optimize(t, rewriter.Config{Model: model}, yaml, query); !alike(p.Root.Rows, want) {
+				t.Errorf("under %s, %s has %g rows, want %g", model, query, p.Root.Rows, want)
+			}
+		}
+	}
+}
