@@ -35,8 +35,8 @@ func (r *Rel) IsSummary() bool {
 		return false
 	}
 	keys, aggs := r.Subs[0], r.Subs[1]
-	calls := func(i int, name string) bool { return aggs[i].Body().Op == Agg && aggs[i].Body().Name == name }
-	return len(keys) == 0 && len(aggs) == 2 && calls(0, "min") && calls(1, "max") || len(keys) == 1 && len(aggs) == 1 && calls(0, "bit_or")
+	has := func(i int, property string) bool { return aggs[i].Body().HasProperty(property) }
+	return len(keys) == 0 && len(aggs) == 2 && has(0, "gives_least") && has(1, "gives_greatest") || len(keys) == 1 && len(aggs) == 1 && has(0, "unites_bits")
 }
 
 // Scans counts, for each use of a table, the scans of its fragments in r.

@@ -34,21 +34,21 @@ const (
 	ZonedType
 	CollatedType
 	CaselessType
-	firstOfEstimates
+	firstUnnamed
 )
 
 // Has reports whether f has any of some properties.
 func (f Facts) Has(some Facts) bool { return f&some != 0 }
 
-// properties has them by their names in facts.txt. Those that only estimates ask for need no constant.
+// properties has them by their names in facts.txt. Those that are asked for only by name need no constant.
 var properties = map[string]Facts{
 	"total": Total, "checks_first": ChecksFirst, "checks_last": ChecksLast, "divides": Divides, "takes_length": TakesLength,
 	"overflows": Overflows, "ignores_locale": IgnoresCollation | IgnoresCase, "ignores_collation": IgnoresCollation,
 	"ignores_case_of_letters": IgnoresCase, "reads_clock": ReadsClock, "reads_time_zone": ReadsTimeZone,
 	"picks_argument": PicksArgument, "ignores_order": IgnoresOrder, "never_null": NeverNull, "null_if_empty": NullIfEmpty,
 	"runs_queries": RunsQueries, "ranks": Ranks, "counts_rows": CountsRows, "zoned_type": ZonedType, "collated_type": CollatedType, "caseless_type": CaselessType,
-	"gives_least": firstOfEstimates, "gives_greatest": firstOfEstimates << 1, "numbers_rows": firstOfEstimates << 2, "keeps_width": firstOfEstimates << 3,
-	"cuts_to_length": firstOfEstimates << 4, "unites_bits": firstOfEstimates << 5, "shifts_left": firstOfEstimates << 6,
+	"gives_least": firstUnnamed, "gives_greatest": firstUnnamed << 1, "numbers_rows": firstUnnamed << 2, "keeps_width": firstUnnamed << 3,
+	"cuts_to_length": firstUnnamed << 4, "unites_bits": firstUnnamed << 5, "shifts_left": firstUnnamed << 6,
 }
 
 // Property gives the one of a name. It panics if there is none.
