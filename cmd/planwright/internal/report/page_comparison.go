@@ -122,7 +122,7 @@ func (c *Comparison) profile(title string, y axis, value func(compare.Entry) flo
 func (c *Comparison) scatter(model, measured int) *plot {
 	x, y := c.Contest.Yardsticks[model], c.Contest.Yardsticks[measured]
 	p := &plot{Title: x.Name + " against " + y.Name, X: axis{Name: "cost", unit: x.Unit}, Y: axis{Name: y.Name, unit: y.Unit}}
-	cheapest, other := p.newSeries("a query's cheapest plan under "+x.Name), p.newSeries("another plan")
+	other, cheapest := p.newSeries("a dearer plan"), p.newSeries("a query's cheapest plan under "+x.Name) // the later is drawn on top
 	cheapest.Dotted, other.Dotted = true, true
 	for q, o := range c.outcomes {
 		for _, plan := range o.Plans {

@@ -6,6 +6,8 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/rivo/uniseg"
+
 	"github.com/planwright/planwright/costfns"
 	"github.com/planwright/planwright/dsl/algebra"
 	"github.com/planwright/planwright/dsl/notation"
@@ -34,6 +36,14 @@ type planView struct {
 type siteView struct {
 	Name string
 	Hue  int
+}
+
+// LongestSite gives the width of the sites' names, in characters.
+func (v *planView) LongestSite() (width int) {
+	for _, site := range v.Sites {
+		width = max(width, uniseg.StringWidth(site.Name))
+	}
+	return width
 }
 
 // operatorView is an operator as a line that opens, and as a box of the tree.

@@ -31,6 +31,8 @@ type plot struct {
 type series struct {
 	Name   string
 	Colour int
+	// Dash is the length of its line's dashes, which tell it from earlier series of its colour. It is 0 for the first.
+	Dash int
 	// Line joins the points, and Dotted draws each.
 	Line, Dotted bool
 	Points       []point
@@ -58,7 +60,7 @@ type tick struct {
 }
 
 func (p *plot) newSeries(name string) *series {
-	p.Series = append(p.Series, &series{Name: name, Colour: len(p.Series) % seriesColours})
+	p.Series = append(p.Series, &series{Name: name, Colour: len(p.Series) % seriesColours, Dash: len(p.Series) / seriesColours * 3})
 	return p.Series[len(p.Series)-1]
 }
 
@@ -141,7 +143,7 @@ func (a *axis) label(value float64) string {
 	if a.hasMultiples() {
 		return Cost(value, a.unit)
 	}
-	if math.Abs(value) >= 1e7 {
+	if a.high >= 1e7 && math.Abs(value) >= 1000 {
 		return strconv.FormatFloat(value, 'g', 3, 64)
 	}
 	return Cost(value, "")

@@ -15,7 +15,7 @@ const (
 	columnWidth, rowHeight = 124, 50
 	thinnestShipment       = 3
 	widestShipment         = 72
-	boxText                = 17
+	boxText                = 16
 )
 
 type treePicture struct {

@@ -124,7 +124,15 @@ func (d *treeDrawing) addFolded(alike []*plan.Node, branch string) {
 }
 
 func (d *treeDrawing) figures(n *plan.Node) figures {
-	return figures{printable(n.Site), number(n.Rows), size(n.Bytes), Cost(n.Own, d.unit), Cost(n.Cost, d.unit)}
+	return figures{printable(n.Site), number(n.Rows), size(n.Bytes), OwnCost(n, d.unit), Cost(n.Cost, d.unit)}
+}
+
+// OwnCost gives what an operator adds to its plan, which is nothing if an earlier one has paid for its rows.
+func OwnCost(n *plan.Node, unit string) string {
+	if n.Shared {
+		return Cost(0, unit)
+	}
+	return Cost(n.Own, unit)
 }
 
 func route(ship *plan.Node) string {

@@ -87,7 +87,7 @@ type drawing struct {
 func (d drawing) operator(n *plan.Node) Operator {
 	op := Operator{
 		Label: d.labels.Operator(n.Rel), Site: n.Site, Rows: number(n.Rows), Bytes: size(n.Bytes),
-		Cost: report.Cost(n.Own, d.unit), Total: report.Cost(n.Cost, d.unit), Sends: n.Sent != plan.Traffic{}, Shared: n.Shared,
+		Cost: report.OwnCost(n, d.unit), Total: report.Cost(n.Cost, d.unit), Sends: n.Sent != plan.Traffic{}, Shared: n.Shared,
 		Rules: d.chain(d.derivations[n]),
 	}
 	if n.Rel.Is(algebra.Ship) {

@@ -44,8 +44,15 @@ async function typing() {
   await shows(".steps .rule .opened", "strpos($s, $p)");
   set("#filter", "");
 
+  one("#tab-plan").click();
+  edit("query", () => "SELECT name FROM customer WHERE name > 'אב' AND name <> 'גד'");
+  await until("right-to-left words are set apart", () => [...frame.contentDocument.querySelectorAll(".label bdi")].some(e => e.textContent === "גד"));
+
+  edit("query", () => "");
+  await shows("#view", "Write a query");
   edit("query", () => "SELECT '😀', nmae FROM customer");
   await shows("#mistakes", 'did you mean "name"?');
+  await until("the hint to write a query is gone", () => !text("#view").includes("Write a query"));
   await until("the mistake is underlined", () => text("#query .cm-lintRange-error") === "nmae");
   one("#mistakes .place").click();
   await until("its place leads to the editor", () => one("#query").contains(frame.contentDocument.activeElement));

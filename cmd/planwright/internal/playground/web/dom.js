@@ -1,7 +1,16 @@
+// Two right-to-left names make one run with what stands between them, so "a - b" would be drawn backwards. Each is set apart.
+const rightToLeft = String.raw`[\u0590-\u08FF\uFB1D-\uFDFF\uFE70-\uFEFC]`;
+const names = new RegExp(`(${rightToLeft}(?:${rightToLeft}|[\\p{M}\\w]| (?=${rightToLeft}))*)`, "u");
+
+function isolated(child) {
+  if (typeof child !== "string") return child;
+  return child.split(names).map((part, i) => i % 2 ? Object.assign(document.createElement("bdi"), {textContent: part}) : part);
+}
+
 // element makes a node. Strings among the children become text, and never markup: all that a user wrote goes this way.
 export function element(tag, properties, ...children) {
   const node = Object.assign(document.createElement(tag), properties);
-  node.append(...children.flat(Infinity).filter(Boolean));
+  node.append(...children.flat(Infinity).flatMap(isolated).filter(Boolean));
   return node;
 }
 

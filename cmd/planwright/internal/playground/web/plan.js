@@ -44,7 +44,8 @@ function explanation(op, context) {
     element("pre", {}, op.label),
     op.terms?.map(term => element("p", {},
       element("strong", {}, `${term.name ?? "cost"} ${term.value}`), " = ", element("code", {}, term.formula), " ", context.place(term),
-      term.inputs && element("span", {className: "note inputs"}, `with ${term.inputs.join(", ")}`))) ?? element("p", {}, "It costs nothing of its own."),
+      term.inputs && element("span", {className: "note inputs"}, `with ${term.inputs.join(", ")}`))) ??
+      element("p", {}, op.shared ? "An earlier operator has these rows, and pays for them." : "It costs nothing of its own."),
     op.rules && ruleList(op.rules, context),
   ];
 }

@@ -75,7 +75,7 @@ export class Results {
     byId("mistakes").replaceChildren(...mistakes.map(m => element("li", {className: m.warning ? "warning" : "error"},
       element("strong", {}, m.warning ? "Warning " : "Error "), m.file && this.#place(m), " ", m.message, m.hint && element("em", {}, ` ${m.hint}`))));
     this.outdate(broken);
-    if (broken && this.#answer) return;
+    if (broken && this.#answer?.results) return;
     this.#answer = answer;
     this.#draw();
   }
