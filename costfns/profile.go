@@ -49,12 +49,17 @@ func (p *profile) domain() float64 {
 // domainBeside gives the domain for a comparison with another column. One of a whole table takes its values from all of
 // this one's fragments, and not just from those at hand.
 func (p *profile) domainBeside(other *profile) float64 {
-	const rounding = 1e-9
-	if p.lacking < rounding || other.lacking >= rounding || other.stored == nil || p.passed != 0 || other.passed != 0 || p.narrowed || !p.mayNarrow() {
+	isPlainPart := p.isPart() && p.passed == 0 && !p.narrowed && p.mayNarrow()
+	if !isPlainPart || other.stored == nil || !other.isWhole() {
 		return p.domain()
 	}
 	return max(p.inTable, p.distinct)
 }
+
+func (p *profile) isPart() bool { return p.lacking > 1e-9 } // the shares of a union's parts are rounded
+
+// isWhole reports whether neither a condition on the column nor a choice of fragments has taken values from it.
+func (p *profile) isWhole() bool { return !p.isPart() && p.passed == 0 }
 
 // sameTable reports whether two columns come from one use of a table.
 func (p *profile) sameTable(q *profile) bool {
@@ -261,7 +266,8 @@ func (e *Estimator) unionProfile(union *algebra.Rel, c *algebra.Column, rows flo
 			p.lacking = max(p.lacking+one.lacking-1, 0)
 		}
 		sum, most, nulls = sum+one.distinct, max(most, one.distinct), nulls+one.nulls*e.Rows(part)
-		if p.narrowed = p.narrowed && one.narrowed; !one.sameTable(&p) {
+		p.narrowed = p.narrowed && one.narrowed
+		if !one.sameTable(&p) {
 			p.stored = nil
 		}
 	}

@@ -1,6 +1,8 @@
 package costfns
 
 import (
+	"math"
+
 	"github.com/planwright/planwright/dsl/algebra"
 )
 
@@ -27,10 +29,10 @@ func (e *Estimator) noteReduction(p *profile, semijoin *algebra.Rel, kept float6
 	} else if p.reducer == partner {
 		kept *= p.kept
 	}
-	if p.reducer, p.kept = partner, kept; p.mayNarrow() {
-		if among := e.leastDomain(other, partner); among < p.distinct {
-			p.distinct, p.kept, p.narrowed = among, min(kept*p.domainBeside(e.profile(other, partner))/max(among, 1), 1), true
-		}
+	p.reducer, p.kept = partner, kept
+	if among := e.leastDomain(other, partner); among < p.distinct && p.mayNarrow() {
+		p.kept = min(kept*p.domainBeside(e.profile(other, partner))/max(among, 1), 1)
+		p.distinct, p.narrowed, p.lacking = among, true, 0
 	}
 }
 
@@ -50,9 +52,16 @@ func partnerOf(c *algebra.Column, condition *algebra.Scalar) *algebra.Column {
 	return nil
 }
 
-// leastDomain gives the fewest values of a column of r and of those that inner joins have made equal to it.
+// leastDomain gives the fewest values of a column of r and of those that inner joins have made equal to it. It passes over
+// a column that has lost values: no other's need be among those that are left.
 func (e *Estimator) leastDomain(r *algebra.Rel, c *algebra.Column) float64 {
-	least := e.profile(r, c).domain()
+	domain := func(r *algebra.Rel, c *algebra.Column) float64 {
+		if p := e.profile(r, c); p.isWhole() {
+			return p.domain()
+		}
+		return math.Inf(1)
+	}
+	least := domain(r, c)
 	for node := r.Representative(); holder(node.Inputs, c) != nil; node = holder(node.Inputs, c).Representative() {
 		switch node.Op.Logical() {
 		case algebra.UnionAll:
@@ -60,7 +69,7 @@ func (e *Estimator) leastDomain(r *algebra.Rel, c *algebra.Column) float64 {
 		case algebra.Join:
 			for _, condition := range node.Subs[0] {
 				if partner := partnerOf(c, condition); partner != nil && holder(node.Inputs, partner) != nil {
-					least = min(least, e.profile(holder(node.Inputs, partner), partner).domain())
+					least = min(least, domain(holder(node.Inputs, partner), partner))
 				}
 			}
 		}

@@ -92,7 +92,8 @@ func emptyLike(r *algebra.Rel) *algebra.Rel {
 	return algebra.New(algebra.Empty, algebra.Subs{r.Columns()})
 }
 
-// buildShip builds ship[SITE](r), by which a search rule says where some rows must be.
+// buildShip builds ship[SITE](r), by which a search rule says where some rows must be. Where that is said of r already, the
+// rule does not fire, or it would do so for ever on its own result.
 func (c *compiler) buildShip(tree *dsl.Tree) formula.Of[*algebra.Rel] {
 	if !c.explores {
 		panic(c.fail(tree.Pos, "a rule can build a ship only in a phase of the search other than the last"))
@@ -101,7 +102,7 @@ func (c *compiler) buildShip(tree *dsl.Tree) formula.Of[*algebra.Rel] {
 	}
 	site, input := must(formula.CompileAs[string](c.file, tree.Subscripts[0], c.scope)), c.buildRel(tree.Inputs[0].Tree)
 	return func(env *formula.Env) *algebra.Rel {
-		if name, r := site(env), input(env); name != "" && r != nil {
+		if name, r := site(env), input(env); name != "" && r != nil && r.Representative().Op != algebra.Ship {
 			return algebra.NewShip(name, r)
 		}
 		return nil

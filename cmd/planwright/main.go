@@ -16,6 +16,7 @@ import (
 	"strconv"
 	"strings"
 	"syscall"
+	"time"
 
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
@@ -33,6 +34,8 @@ const (
 	readerLeft  = 141
 )
 
+const timeToCleanUp = 5 * time.Second
+
 // workError is the failure of a command that did start, such as a bad row or a site that is down.
 type workError struct{ error }
 
@@ -44,8 +47,11 @@ func execute() int {
 	}
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
 	defer stop()
-	// The first signal lets work in hand clean up; the second ends the process.
-	context.AfterFunc(ctx, stop)
+	// The first signal lets work in hand clean up. The second ends the process, as does a wait for a reader that has stalled.
+	defer context.AfterFunc(ctx, func() {
+		stop()
+		time.AfterFunc(timeToCleanUp, func() { os.Exit(interrupted) })
+	})()
 
 	err := batch.Guard(func() error { return rootCommand().ExecuteContext(ctx) })
 	var failure *batch.Failure

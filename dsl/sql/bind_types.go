@@ -213,6 +213,8 @@ func (b *binder) castTo(x *algebra.Scalar, name *ast.TypeName, at int32) *algebr
 			rounded := algebra.Type{Kind: algebra.KindOther, Name: spellType(t.String(), []int32{digits})}
 			return algebra.NewCast(algebra.NewCast(x, rounded), t)
 		}
+	case isLiteral && t.Kind == algebra.KindChar && t.Size <= 0:
+		return b.convert(x, t) // which keeps its blanks
 	case isLiteral, x.Op == algebra.Const && x.Type == algebra.Varchar && t == algebra.Text:
 		text := x.Value.Text
 		if runes := []rune(text); t.IsText() && t.Size > 0 && len(runes) > int(t.Size) {

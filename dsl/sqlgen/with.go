@@ -15,7 +15,7 @@ func (p *printer) withClause(root *algebra.Rel) string {
 		return ""
 	}
 	repeats := p.repeats(root)
-	if len(repeats.uses) == 0 {
+	if len(repeats.uses) == 0 || p.file.HasLimit(dialect.WithTables) && p.mostTables(root) >= p.file.Limit(dialect.WithTables) {
 		return ""
 	}
 	p.kept = map[*algebra.Rel]*Table{}
@@ -42,6 +42,15 @@ func (p *printer) withClause(root *algebra.Rel) string {
 		}
 	}
 	return "WITH " + strings.Join(queries, ", ") + newline
+}
+
+// mostTables bounds the tables of a statement, derived ones too, by its operators.
+func (p *printer) mostTables(r *algebra.Rel) int {
+	n := 1
+	for i := 0; i < len(r.Inputs) && p.stored(r) == nil; i++ {
+		n += p.mostTables(r.Inputs[i])
+	}
+	return n
 }
 
 // computedBy tells the columns that have the alias which the user gave r, and not that of a table within it.

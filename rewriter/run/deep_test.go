@@ -65,6 +65,8 @@ func nested(none string, levels int) string {
 
 func checkDeepQueries(t *testing.T, w *world) {
 	for name, c := range map[string]struct{ query, want string }{
+		// SQLite refuses a WITH in a statement of this many tables.
+		"repeats": {"SELECT sum(n) FROM (" + strings.Repeat("SELECT count(*) AS n FROM emp WHERE id <= 4 GROUP BY boss UNION ALL ", 600) + "SELECT 0) t", "2400|"},
 		// Each value falls to 1, and then goes round 3, 2, 1.
 		"cases": {stacked("SELECT CASE WHEN x > 1 THEN x - 1 ELSE x + 2 END AS x FROM @", 60), "3|3|3|3|"},
 		// 2 to the 42nd is 1 modulo 7.

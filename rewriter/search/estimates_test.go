@@ -1,8 +1,10 @@
 package search_test
 
 import (
+	"strings"
 	"testing"
 
+	"github.com/planwright/planwright/dsl/notation"
 	"github.com/planwright/planwright/rewriter"
 )
 
@@ -34,5 +36,29 @@ tables:
 				t.Errorf("under %s, %s has %g rows, want %g", model, query, p.Root.Rows, want)
 			}
 		}
+	}
+}
+
+// The busiest site is spared by a plan that only the trial for the shortest path finds.
+func TestSpreadWorkHasThePriceOfItsOwnModel(t *testing.T) {
+	const yaml = `
+result: a
+sites: {a: {}, b: {}, c: {}}
+tables:
+  visit:
+    rows: 6000000
+    columns: {zone: int, who: {type: int, distinct: 1000000}, page: {type: int, distinct: 50}}
+    fragments: {v1: {where: zone = 1, at: a}, v2: {where: zone = 2, at: b}, v3: {where: zone = 3, at: c}}
+  sale:
+    rows: 6000000
+    columns: {zone: int, buyer: {type: int, distinct: 1000000}, price: int}
+    fragments: {s1: {where: zone = 1, at: a}, s2: {where: zone = 2, at: b}, s3: {where: zone = 3, at: c}}`
+	o, p := optimize(t, rewriter.Config{Model: "throughput"}, yaml, "SELECT max(page * price) FROM visit JOIN sale ON who = buyer")
+	priced, err := o.Price(p.Query)
+	if err != nil {
+		t.Fatal(err)
+	}
+	if tree := notation.Tree(p.Query.Root); !alike(p.Cost, priced.Cost) || !strings.Contains(tree, "% 1009") {
+		t.Errorf("found at %g, and priced at %g:\n%s", p.Cost, priced.Cost, tree)
 	}
 }

@@ -104,7 +104,7 @@ func apply(x *algebra.Scalar, args []operand) (algebra.Datum, bool) {
 	case algebra.Not:
 		return boolean(!isTrue(a.Datum)), true
 	case algebra.IsNull:
-		return boolean(a.Null), a.Null || a.Kind != algebra.KindOther || algebra.IsSettled(a.Type, a.Text) // a record of NULLs is NULL too
+		return boolean(a.Null), a.Null || a.Kind != algebra.KindOther || a.Labels() != nil || algebra.IsSettled(a.Type, a.Text) // a record of NULLs is NULL too
 	case algebra.IsTrue:
 		return boolean(isTrue(a.Datum)), true
 	case algebra.NotDistinct:

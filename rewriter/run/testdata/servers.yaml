@@ -370,4 +370,5 @@
     - SELECT DISTINCT concat(free, p), to_json(concat(p, free))::text FROM code JOIN shape USING (id)
     - SELECT id, count(note), count(*) FROM code LEFT JOIN shape USING (id) GROUP BY id
     - SELECT DISTINCT tags[id + 1] IS NULL, p FROM code JOIN shape USING (id)
+    - SELECT concat('a  '::bpchar, id), 'a '::bpchar = c FROM code
     - SELECT id FROM code JOIN known ON free = w

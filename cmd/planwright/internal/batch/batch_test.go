@@ -3,7 +3,6 @@ package batch
 import (
 	"context"
 	"errors"
-	"io"
 	"slices"
 	"strings"
 	"sync/atomic"
@@ -83,24 +82,5 @@ func TestPanicsAndStrictWarningsFailOneItem(t *testing.T) {
 		if !strings.Contains(stderr.String(), want) {
 			t.Errorf("%q is not in %q", want, stderr.String())
 		}
-	}
-}
-
-func TestAnInterruptEndsAWriteThatNobodyReads(t *testing.T) {
-	ctx, interrupt := context.WithCancel(t.Context())
-	reader, writer := io.Pipe()
-	defer reader.Close()
-	cmd := &cobra.Command{}
-	cmd.SetContext(ctx)
-	cmd.SetOut(writer)
-	err := (&Options{}).Run(cmd, slices.Values([]input.Item{{}}), func(context.Context, input.Item) (Result, error) {
-		return Result{Stream: func(out, _ io.Writer) error {
-			interrupt()
-			_, err := io.WriteString(out, "rows")
-			return err
-		}}, nil
-	})
-	if !errors.Is(err, context.Canceled) {
-		t.Errorf("got %v", err)
 	}
 }

@@ -91,9 +91,8 @@ func (o *Options) Run(cmd *cobra.Command, items iter.Seq[input.Item], work Work)
 		return err
 	}
 	signal.Ignore(syscall.SIGPIPE) // it would end the process, and leave the other items' work running at their sites
-	stdout := &interruptible{ctx: cmd.Context(), out: cmd.OutOrStdout()}
 	// The writer keeps its first error, and gives it again at the next write or the last flush.
-	out := bufio.NewWriter(stdout)
+	out := bufio.NewWriter(cmd.OutOrStdout())
 	flush := func() { _ = out.Flush() }
 	var tally Failure
 	emit := func(done outcome) error {
@@ -111,7 +110,7 @@ func (o *Options) Run(cmd *cobra.Command, items iter.Seq[input.Item], work Work)
 			return err
 		}
 		flush()
-		err := done.Stream(stdout, cmd.ErrOrStderr())
+		err := done.Stream(cmd.OutOrStdout(), cmd.ErrOrStderr())
 		if late := (LateError{}); errors.As(err, &late) {
 			tally.Failed++
 			cmd.PrintErr(report.Complaints(done.item, nil, late.Err))

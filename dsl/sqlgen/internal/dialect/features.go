@@ -91,11 +91,12 @@ const (
 	CommaTables              // that the planner orders quickly when commas join them
 	Arms                     // of one set operation
 	Depth                    // of an expression
+	WithTables               // of a statement that has a WITH, each use of which counts anew
 	Digits                   // of an exact number
 	Decimals                 // among those digits
 )
 
-var limitNames = [...]string{Tables: "tables", CommaTables: "comma_tables", Arms: "arms", Depth: "depth", Digits: "digits", Decimals: "decimals"}
+var limitNames = [...]string{Tables: "tables", CommaTables: "comma_tables", Arms: "arms", Depth: "depth", WithTables: "with_tables", Digits: "digits", Decimals: "decimals"}
 
 // leastLimit is the least limit that the printer can work within.
 const leastLimit = 8

@@ -20,10 +20,10 @@ func (p *Pricer) Plan(root *plan.Node, needed algebra.ColSet) *plan.Plan {
 	markShared(root)
 	unshared := w.charge(root).Cost
 	priced := &plan.Plan{Query: q, Root: root, Unit: p.Model.Unit, Model: p.Model.Name}
-	priced.Cost = p.total(root, false, &priced.Shipped).Score()
+	priced.Cost = w.total(root, false, &priced.Shipped).Score()
 	priced.Saved = max(unshared.Score()-priced.Cost, 0)
-	if weight := p.Objective.Busiest; weight > 0 {
-		_, most := p.Loads(root)
+	if weight := w.Objective.Busiest; weight > 0 {
+		_, most := w.Loads(root)
 		priced.Cost += weight * most
 	}
 	return priced
