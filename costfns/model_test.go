@@ -117,6 +117,9 @@ func TestStandardEstimates(t *testing.T) {
 		// The range of some keys drops nothing that their list has left.
 		"semi_join[up >= low AND up <= high](semi_join[up = p](uses, distinct(project[p](select[p < 50](pair)))), " +
 			"aggregate[; min(p) AS low, max(p) AS high](select[p < 50](pair)))": 4000,
+		// A Bloom filter of them does not either.
+		"semi_join[up % 7 = word AND (bits | (1::bigint << up % 63)) = bits](semi_join[up = p](uses, distinct(project[p](select[p < 50](pair)))), " +
+			"aggregate[word; bit_or(mask) AS bits](project[p % 7 AS word, 1::bigint << p % 63 AS mask](select[p < 50](pair))))": 4000,
 		// A reduction is counted once, also where its keys lead a join.
 		"join[up = k](project[up](hash_join[up = k](project[k](s), uses)), s)": 4000,
 	} {

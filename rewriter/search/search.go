@@ -117,7 +117,8 @@ func (s *search) run() (*plan.Plan, error) {
 			s.budget.Bound("%s within %d tables", rule.Name, rule.Within)
 		}
 	}
-	if p.Bounded = s.budget.Bounds; s.trace != nil {
+	p.Bounded = s.budget.Bounds
+	if s.trace != nil {
 		s.explain(p, best.from)
 	}
 	return p, nil

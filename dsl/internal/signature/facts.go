@@ -53,10 +53,11 @@ var properties = map[string]Facts{
 
 // Property gives the one of a name. It panics if there is none.
 func Property(name string) Facts {
-	if properties[name] == 0 {
+	property, known := properties[name]
+	if !known {
 		panic("facts.txt: unknown property " + name)
 	}
-	return properties[name]
+	return property
 }
 
 var statedFacts = sync.OnceValue(func() map[string]Facts {

@@ -198,8 +198,10 @@ func (p *Planner) homesOf(g *memo.Group, s *group) siteSet {
 	for _, e := range s.exprs {
 		if e.Node.Fragment != nil {
 			addCopies(e.Node)
-		} else if site := p.pricer.Number(e.Node.Site); site != nowhere {
-			own.Add(site)
+		} else if e.Node.Op == algebra.Ship {
+			if site, known := p.pricer.Numbers[e.Node.Site]; known {
+				own.Add(site)
+			}
 		}
 		for _, input := range e.Node.Inputs {
 			of := p.solve(p.memo.Group(input))
