@@ -153,12 +153,15 @@ func (r *Rel) Reads() ColSet {
 // Outer gives the columns that the tree reads from an enclosing query.
 func (r *Rel) Outer() ColSet {
 	p := r.properties()
-	if !p.need(hasOuter) {
-		return p.outer
+	if p.need(hasOuter) {
+		p.outer = r.Representative().deriveOuter()
 	}
+	return p.outer
+}
+
+func (r *Rel) deriveOuter() ColSet {
 	if r.Class != nil {
-		p.outer = r.Representative().Outer()
-		return p.outer
+		return r.Outer()
 	}
 	outer := r.Reads()
 	for _, input := range r.Inputs {
@@ -176,7 +179,6 @@ func (r *Rel) Outer() ColSet {
 	} else if r.Write != nil {
 		outer = outer.Minus(r.Write.ownColumns())
 	}
-	p.outer = outer
 	return outer
 }
 

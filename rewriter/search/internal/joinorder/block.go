@@ -23,11 +23,12 @@ type Block struct {
 	along, greedy *joinTree
 	counted       bool
 	columns       []column
-	groups        map[set]*memo.Group
+	groups        hypergraph.BySet[memo.Group]
 	// splits has those of each set that can be joined, once they are listed.
 	splits   map[set][]Split
 	admitted map[set]bool
-	lookups  map[Split]*physical.Lookup
+	// lookups has those of each vertex, by its neighbours that are on the left.
+	lookups []map[set]*physical.Lookup
 }
 
 // column is one of a vertex's.
@@ -39,9 +40,10 @@ type column struct {
 }
 
 func (l *Loader) newBlock(graph *hypergraph.Graph, output algebra.ColSet, at position) *Block {
-	b := &Block{Graph: graph, loader: l, at: at, groups: map[set]*memo.Group{}, admitted: map[set]bool{}, lookups: map[Split]*physical.Lookup{}}
+	b := &Block{Graph: graph, loader: l, at: at, groups: hypergraph.NewBySet[memo.Group](graph, true), admitted: map[set]bool{}}
 	for i, v := range graph.Vertices {
-		b.groups[1<<i] = l.Memo.Group(v.Rel)
+		b.groups.Put(1<<i, l.Memo.Group(v.Rel))
+		b.lookups = append(b.lookups, map[set]*physical.Lookup{})
 		for _, ref := range v.Rel.Columns() {
 			b.columns = append(b.columns, column{ref, 1 << i, graph.Readers(ref.Column), output.Has(ref.Column)})
 		}
@@ -131,7 +133,7 @@ func (b *Block) SplitsOf(s hypergraph.Set) []Split { return b.splits[s] }
 
 // Group gives the group of a set that [Block.Joins].
 func (b *Block) Group(s hypergraph.Set) *memo.Group {
-	if g := b.groups[s]; g != nil {
+	if g := b.groups.At(s); g != nil {
 		return g
 	}
 	b.Group(b.splits[s][0].Left)
@@ -149,7 +151,7 @@ func (b *Block) groupOf(sp Split) *memo.Group {
 
 // canonicalGroup gives nil for a set that has no group yet, and no canonical order.
 func (b *Block) canonicalGroup(s set) *memo.Group {
-	if g := b.groups[s]; g != nil {
+	if g := b.groups.At(s); g != nil {
 		return g
 	}
 	if last := b.Last(s); last != 0 && b.canonicalGroup(s&^last) != nil {
@@ -166,8 +168,8 @@ func (b *Block) newGroup(basis Split) *memo.Group {
 			columns = append(columns, c.ref)
 		}
 	}
-	g := b.loader.Memo.GroupOf(b.Node(basis, b.groups[basis.Left], b.groups[basis.Right]), slices.Clone(columns))
-	b.groups[s] = g
+	g := b.loader.Memo.GroupOf(b.Node(basis, b.groups.At(basis.Left), b.groups.At(basis.Right)), slices.Clone(columns))
+	b.groups.Put(s, g)
 	return g
 }
 
@@ -183,7 +185,7 @@ func (b *Block) admit(sp Split, outpriced bool) {
 	m, g := b.loader.Memo, b.groupOf(sp)
 	for _, sp := range []Split{sp, {sp.Right, sp.Left}} {
 		if size := m.Size; !b.IsAttachment(sp.Left) {
-			if e := m.Add(g, b.Node(sp, b.groups[sp.Left], b.groups[sp.Right])); e != nil {
+			if e := m.Add(g, b.Node(sp, b.groups.At(sp.Left), b.groups.At(sp.Right))); e != nil {
 				e.Enumerated, e.Outpriced = true, outpriced && (m.Size > size || e.Outpriced)
 			}
 		}

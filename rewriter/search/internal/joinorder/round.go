@@ -2,6 +2,7 @@ package joinorder
 
 import (
 	"github.com/planwright/planwright/dsl/algebra"
+	"github.com/planwright/planwright/rewriter/search/internal/hypergraph"
 	"github.com/planwright/planwright/rewriter/search/internal/memo"
 	"github.com/planwright/planwright/rewriter/search/internal/physical"
 	"github.com/planwright/planwright/rewriter/search/internal/pricing"
@@ -13,10 +14,8 @@ type round struct {
 	*Block
 	planner *physical.Planner
 	bounds  bounds
-	// subsets has the sets that some split was worth pricing for, by way of direct or else sparse.
-	subsets []*subset
-	direct  []int32
-	sparse  map[set]int32
+	// subsets has the sets that some split was worth pricing for.
+	subsets hypergraph.BySet[subset]
 	// winners has the splits that winners' tags stand for.
 	winners     []Split
 	spent, room int
@@ -27,56 +26,33 @@ type round struct {
 
 // subset is the best that is known for a set.
 type subset struct {
-	goal physical.Goal
+	found bool
 	// Input is set once all its splits are priced, if one was of use.
-	*physical.Input
+	physical.Input
 	// No split that costs as much as worst can win at any site.
 	worst pricing.Cost
-	found bool
+	goal  physical.Goal
 }
-
-// directVertices is the most for which subsets are found by position.
-const directVertices = 18
 
 // newRound is told whether it will visit all splits, or just a few.
 func (b *Block) newRound(bs bounds, all bool) *round {
-	r := &round{Block: b, planner: b.loader.Planner, bounds: bs, subsets: []*subset{nil}, room: b.loader.Limits.Pricing}
-	if r.planner.Reprice(); !all || len(b.Vertices) > directVertices {
-		r.sparse = map[set]int32{}
-	} else {
-		r.direct = make([]int32, 1<<len(b.Vertices))
-	}
+	r := &round{Block: b, planner: b.loader.Planner, bounds: bs, subsets: hypergraph.NewBySet[subset](b.Graph, all), room: b.loader.Limits.Pricing}
+	r.planner.Reprice()
 	for i := range b.Vertices {
-		s := r.add(1 << i)
-		s.goal.Group, s.Input, s.found = b.groups[1<<i], r.planner.Input(b.groups[1<<i]), true
+		g := b.groups.At(1 << i)
+		r.subsets.Put(1<<i, &subset{goal: physical.Goal{Group: g}, Input: *r.planner.Input(g), found: true})
 	}
 	return r
 }
 
-func (r *round) find(s set) *subset {
-	if r.direct != nil {
-		return r.subsets[r.direct[s]]
-	}
-	return r.subsets[r.sparse[s]]
-}
-
-func (r *round) add(s set) *subset {
-	if r.subsets = append(r.subsets, &subset{}); r.direct != nil {
-		r.direct[s] = int32(len(r.subsets) - 1)
-	} else {
-		r.sparse[s] = int32(len(r.subsets) - 1)
-	}
-	return r.subsets[len(r.subsets)-1]
-}
-
 // finish gives a set whose splits have all been visited, or nil if none was of use.
 func (r *round) finish(of set) *subset {
-	s := r.find(of)
+	s := r.subsets.At(of)
 	if s == nil || !s.found {
 		return nil
 	}
-	if s.Input == nil {
-		s.Input = r.planner.Assume(&s.goal)
+	if s.Table == nil {
+		s.Input = *r.planner.Assume(&s.goal)
 	}
 	return s
 }
@@ -86,19 +62,22 @@ func (r *round) Usable(s set) bool {
 }
 
 func (r *round) Split(x, y set) {
-	if r.finish(y) == nil || r.abandoned {
+	left, right := r.subsets.At(x), r.finish(y)
+	if right == nil || r.abandoned {
 		return
 	}
 	sp, allowed := r.oriented(x, y)
-	left, right := r.find(sp.Left), r.find(sp.Right)
+	if sp.Left != x {
+		left, right = right, left
+	}
 	floor := left.paid().Beside(right.paid())
 	if !allowed || floor.Score() > r.bounds.ceiling {
 		return
 	}
-	s := r.find(x | y)
+	s := r.subsets.At(x | y)
 	if s == nil {
-		s = r.add(x | y)
-		s.goal = r.planner.NewGoal()
+		s = &subset{goal: r.planner.NewGoal()}
+		r.subsets.Put(x|y, s)
 		r.bounds.limit(&s.goal.Table, r.All()&^(x|y), r.planner.LeastHop().Sum)
 		s.worst = s.goal.Dearest()
 	}
@@ -157,7 +136,7 @@ func (c *candidate) offer(right set) {
 	for i := range families {
 		switch f := &families[i]; {
 		case f.Probes < 0 && !affordsBoth, f.Probes >= 0 && !c.sides[f.Probes].Indexed:
-		case !c.planner.MayWin(&c.of.goal, f.Family, [2]*physical.Input{c.sides[0].Input, c.sides[1].Input}):
+		case !c.planner.MayWin(&c.of.goal, f.Family, [2]*physical.Input{&c.sides[0].Input, &c.sides[1].Input}):
 		case f.looksUp && right.Single():
 			c.planner.TryLookup(c.goal(), c.lookup(f, right), c.sides[0].goal.Group)
 		default:
@@ -188,10 +167,10 @@ func (c *candidate) goal() *physical.Goal {
 // lookup gives a family's methods for joining one vertex, which depend only on those of its neighbours that are on the left.
 func (c *candidate) lookup(f *family, vertex set) *physical.Lookup {
 	key := Split{(c.split.Left | c.split.Right) &^ vertex & c.Neighbours(vertex.First()), vertex}
-	l := c.lookups[key]
+	l := c.lookups[vertex.First()][key.Left]
 	if l == nil {
 		l = c.planner.NewLookup(c.goal().Group, f.rules, c.Node(key, c.sides[0].goal.Group, c.sides[1].goal.Group))
-		c.lookups[key] = l
+		c.lookups[vertex.First()][key.Left] = l
 	}
 	return l
 }
@@ -224,7 +203,7 @@ func (r *round) admitWinners(of set, done map[set]bool) {
 		return
 	}
 	done[of] = true
-	for _, w := range r.find(of).goal.Winners {
+	for _, w := range r.subsets.At(of).goal.Winners {
 		if w.Tag >= 0 && w.Cost.Possible() {
 			r.admitWinners(r.winners[w.Tag].Left, done)
 			r.admitWinners(r.winners[w.Tag].Right, done)

@@ -19,6 +19,8 @@ type Input struct {
 	Least pricing.Cost
 	// Indexed says that it is one stored fragment with an index, which may be probed and so not be paid for.
 	Indexed bool
+	// lacking has a bit for each of the first 64 sites that cannot probe it, since they have no copy.
+	lacking uint64
 }
 
 // IsIndexed gives [Input.Indexed].
@@ -49,9 +51,12 @@ func (p *Planner) MayWin(goal *Goal, f Family, inputs [2]*Input) bool {
 		trips = p.leastHop.Then(p.leastHop)
 	}
 	var first, second *Table
+	var lacking uint64
 	for position, input := range inputs {
 		switch {
-		case input == nil || position == f.Probes:
+		case input == nil || position == f.Probes && position == f.Fetches:
+		case position == f.Probes:
+			lacking = input.lacking
 		case position == f.Fetches || input.Table == nil:
 			anywhere = anywhere.Beside(input.Least)
 		default:
@@ -60,6 +65,9 @@ func (p *Planner) MayWin(goal *Goal, f Family, inputs [2]*Input) bool {
 	}
 	for i := range goal.Winners {
 		floor, site := anywhere, goal.Site(i)
+		if lacking>>site&1 != 0 {
+			continue
+		}
 		if first != nil {
 			floor = floor.Beside(first.At(site).Cost)
 		}

@@ -45,6 +45,12 @@ func (p *Planner) prepare(g *memo.Group) *group {
 		return s
 	}
 	s.generation, s.stays, s.Indexed, s.exprs = p.generation, !p.shippable(&g.Ref), IsIndexed(&g.Ref), make([]expression, 0, len(g.Exprs))
+	if s.Indexed {
+		s.lacking = ^uint64(0)
+		for _, name := range p.copiesOf(g.Ref.Stored().Fragment) {
+			s.lacking &^= 1 << p.pricer.Numbers[name]
+		}
+	}
 	for _, expr := range g.Exprs {
 		if node := expr.Node; isEnforced(node.Op) {
 			m := &method{node: node, expr: expr}
