@@ -214,3 +214,18 @@ func TestAStrategyThatTheLawsRuleOutSaysSo(t *testing.T) {
 		t.Errorf("the warnings are %q", p.Warnings)
 	}
 }
+
+// The enumerator has rules build their trees in scratch memory, where one split's tree takes the place of another's.
+func TestGuardEstimatesTheTreeThatItsRuleHasBuilt(t *testing.T) {
+	// If it ever fires, its replacement is refused, since that lacks the columns of r.
+	const rule = `rule own in reduce {
+		join[on](l, r)
+		with all = project[columns(r)](r)
+		if rows(all) != rows(r) || distinct_values(all, columns(r)) != distinct_values(r, columns(r))
+		=> join[on](l, project[[]](r))
+	}`
+	yaml, query := starQuery(9)
+	if with, without := searched(t, rewriter.Config{RuleSources: pack(rule)}, yaml, query), searched(t, rewriter.Config{}, yaml, query); !alike(with, without) {
+		t.Errorf("costs %g with a rule whose guard is never true, and %g without", with, without)
+	}
+}

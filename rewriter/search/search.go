@@ -61,7 +61,7 @@ func (sp *Space) newSearch(ctx context.Context, q *algebra.Query, options Option
 	if options.Decide == CopiesFirst {
 		sites.Copies = s.chooseCopies()
 	}
-	if s.machine = sp.rules.NewMachine(q.Columns, s.pricer.Estimator); s.trace != nil {
+	if s.machine = sp.rules.NewMachine(q.Columns, physical.Host{Estimator: s.pricer.Estimator}); s.trace != nil {
 		s.machine.Watch(&s.trace.Watch)
 	}
 	env := s.machine.Env()

@@ -1,8 +1,6 @@
 package physical
 
 import (
-	"slices"
-
 	"github.com/planwright/planwright/dsl/algebra"
 	"github.com/planwright/planwright/rewriter/search/internal/memo"
 	"github.com/planwright/planwright/rewriter/search/internal/pricing"
@@ -155,26 +153,6 @@ func unsorted(input *algebra.Rel) *algebra.Rel {
 		return input.Inputs[0]
 	}
 	return input
-}
-
-// Keep copies a tree out of the rules' scratch memory. What it has of a lasting node, which may be nil, is not copied.
-func Keep(r, lasting *algebra.Rel) *algebra.Rel {
-	if r.Class != nil || r.Source != nil || r == lasting {
-		return r
-	}
-	var subs algebra.Subs
-	for i := range r.Op.Subscripts {
-		if lasting != nil && slices.Equal(r.Subs[i], lasting.Subs[i]) {
-			subs[i] = lasting.Subs[i]
-		} else {
-			subs[i] = slices.Clone(r.Subs[i])
-		}
-	}
-	inputs := make([]*algebra.Rel, 0, 2)
-	for _, input := range r.Inputs {
-		inputs = append(inputs, Keep(input, nil))
-	}
-	return r.With(subs, inputs...)
 }
 
 // isBushy reports whether a node is an inner join whose right input is a join of the same block.
