@@ -79,22 +79,33 @@ func (p *printer) refuseCast(node *algebra.Scalar) expr {
 // output prints a value as the text that its type's output function gives, which may differ from its cast to text.
 func (p *printer) output(x *algebra.Scalar) expr {
 	if x.Type.Kind == algebra.KindChar && x.Type.Size <= 0 {
-		// Each arm of a choice has its own number of blanks.
-		switch x.Op {
-		case algebra.Const:
-			return p.literal(algebra.NewConst(algebra.Text, x.Value))
-		case algebra.Case, algebra.Coalesce:
-			args, _ := x.Args.Map(func(arg *algebra.Scalar) *algebra.Scalar {
-				if !arg.Type.IsText() {
-					return arg
-				}
-				return p.bind(p.traced(func() expr { return p.output(arg) }), algebra.Text)
-			})
-			return p.scalar(algebra.NewScalar(x.Op, args...))
-		}
+		return p.withOwnBlanks(x)
 	}
 	if line := p.valueLine(dialect.Output, x); line != nil {
 		return p.fill(line, &filling{args: algebra.List{x}, result: x.Type})
 	}
 	return p.scalar(conversion(x, algebra.Text))
+}
+
+// withOwnBlanks is [printer.output] for a char of no stated length. It is held without its blanks, so they are known only
+// from what it was made of.
+func (p *printer) withOwnBlanks(x *algebra.Scalar) expr {
+	switch x.Op {
+	case algebra.Const:
+		return p.literal(algebra.NewConst(algebra.Text, x.Value))
+	case algebra.Cast:
+		if x.Args[0].Type.IsText() {
+			return p.output(x.Args[0])
+		}
+		return p.scalar(conversion(x, algebra.Text))
+	case algebra.Case, algebra.Coalesce:
+		args, _ := x.Args.Map(func(arg *algebra.Scalar) *algebra.Scalar {
+			if !arg.Type.IsText() {
+				return arg
+			}
+			return p.bind(p.traced(func() expr { return p.output(arg) }), algebra.Text)
+		})
+		return p.scalar(algebra.NewScalar(x.Op, args...))
+	}
+	return p.refuse("the trailing blanks of a char of no stated length")
 }
