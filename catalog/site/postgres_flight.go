@@ -121,7 +121,7 @@ func (p *postgres) Inline(t Table, rows Rows) (sql string, ok bool) {
 		return nil
 	})
 	if hasNull {
-		p.Queue(readArrayNulls)
+		p.readArrayNulls()
 	}
 	values := make([]string, len(arrays))
 	for i, array := range arrays {

@@ -81,11 +81,15 @@ func mayHoldOthers(t algebra.Type) bool {
 }
 
 // readArrayNulls goes before arrays that may have a NULL. A server does not report this setting either.
-const readArrayNulls = "SET LOCAL array_nulls=on"
+func (p *postgres) readArrayNulls() {
+	if setting := "SET LOCAL array_nulls=on"; !slices.Contains(p.queued, setting) {
+		p.Queue(setting)
+	}
+}
 
 // queueInputSettings sees that the rows which are copied into a table are read as they are meant.
 func (p *postgres) queueInputSettings(into Table) {
 	if slices.ContainsFunc(into.Columns, func(c Column) bool { return mayHoldOthers(c.Type) }) {
-		p.Queue(readArrayNulls)
+		p.readArrayNulls()
 	}
 }

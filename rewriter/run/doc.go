@@ -31,7 +31,7 @@
 //   - A step that only unites other steps' rows, or picks among their columns, needs no database: the rows are
 //     forwarded.
 //   - A step is not run if it cannot matter: beside an empty input of a join, or once other steps have given an unordered
-//     LIMIT its rows.
+//     LIMIT its rows. Nor is one that only counts or sums what is sure to be empty.
 //   - Of the steps that wait for one site, that goes first which the most steps follow.
 //   - A step that does not depend on the locale is sent right behind the request for it. If the plan turns out not to
 //     suit the locale, the step is cancelled.

@@ -23,7 +23,7 @@ func (x *Execution) provide(ctx context.Context, s *session, step *Step, inputs 
 	for _, input := range step.Inputs {
 		table, rows := input.compactTable(), inputs[input]
 		if rows == nil { // another step may need the true rows under their own name
-			table.Name, rows = []string{table.Name[0] + "_none"}, noRows(input)
+			table.Name, rows = []string{table.Name[0] + "_none"}, spoolOf(input)
 		}
 		if err := x.checkTypes(step, input, rows); err != nil {
 			return nil, err

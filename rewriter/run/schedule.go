@@ -111,23 +111,15 @@ func (s *schedule) blame() error {
 	return nil
 }
 
-func (s *schedule) spare(i int) {
-	s.spools[i].close()
-	s.spools[i], s.progress[i] = noRows(s.Steps[i]), ended
-	s.outcomes[i] = &outcome{rows: s.spools[i]}
-}
-
-func noRows(step *Step) *spool {
-	rows := newSpool(len(step.Table.Columns))
-	rows.finish()
-	return rows
-}
-
 // advance begins the steps that are needed and can.
 func (s *schedule) advance(ctx context.Context) {
 	for i, step := range s.Steps {
-		if s.progress[i] == waiting && (s.rowsOf(step, step.root) == 0 || step.Keys != nil && s.known(step.Keys) == 0) {
+		if s.progress[i] != waiting {
+			continue
+		} else if s.rowsOf(step, step.root) == 0 || step.Keys != nil && s.known(step.Keys) == 0 {
 			s.spare(i)
+		} else if row := s.totalsOfNothing(step); row != nil {
+			s.spare(i, row)
 		}
 	}
 	inputsOf := map[*Step]map[*Step]*spool{}
@@ -176,82 +168,4 @@ func (s *schedule) begin(ctx context.Context, step *Step, inputs map[*Step]*spoo
 	s.progress[step.Number-1], s.running = begun, s.running+1
 	rows.spilled = func() { s.events <- event{step: step, now: flowing} }
 	go func() { s.events <- event{step, ended, s.performInto(ctx, step, inputs, rows)} }()
-}
-
-// known gives the rows of a step that has ended, or -1.
-func (s *schedule) known(step *Step) int64 {
-	if s.progress[step.Number-1] != ended {
-		return -1
-	}
-	return s.outcomes[step.Number-1].Rows
-}
-
-// rowsOf gives 0 for a part of a step that is sure to have no rows. Else it gives how many it has at least, or -1.
-func (s *schedule) rowsOf(step *Step, r *algebra.Rel) int64 {
-	if from, shipped := step.stored[r]; shipped {
-		return s.known(from.step)
-	}
-	isEmpty := func(input *algebra.Rel) bool { return s.rowsOf(step, input) == 0 }
-	switch op := r.Op.Logical(); op {
-	case algebra.Project, algebra.Ship:
-		return s.rowsOf(step, r.Inputs[0])
-	case algebra.UnionAll:
-		var sum, least int64
-		for _, part := range r.Inputs {
-			rows := s.rowsOf(step, part)
-			sum, least = sum+max(rows, 0), min(least, rows)
-		}
-		if sum > 0 {
-			return sum
-		}
-		return least
-	case algebra.Join, algebra.SemiJoin, algebra.Apply, algebra.ApplySemi, algebra.Intersect, algebra.IntersectAll:
-		if slices.ContainsFunc(r.Inputs, isEmpty) {
-			return 0
-		}
-	case algebra.Select, algebra.Sort, algebra.Limit, algebra.Distinct, algebra.Window, algebra.Aggregate, algebra.LeftJoin, algebra.AntiJoin,
-		algebra.ApplyLeft, algebra.ApplyAnti, algebra.ApplyScalar, algebra.ApplyExists, algebra.ApplyAny, algebra.Except, algebra.ExceptAll:
-		if (op != algebra.Aggregate || len(r.Subs[0]) > 0) && isEmpty(r.Inputs[0]) {
-			return 0
-		}
-	}
-	return -1
-}
-
-// neededInputs adds those that bear on the rows of a part of a step. Any other may as well be empty.
-func (s *schedule) neededInputs(step *Step, r *algebra.Rel, needed map[*Step]*spool) map[*Step]*spool {
-	if from, shipped := step.stored[r]; shipped {
-		needed[from.step] = s.spools[from.step.Number-1]
-		return needed
-	}
-	if parts := s.enoughParts(step, r); parts != nil {
-		for _, part := range parts {
-			s.neededInputs(step, part, needed)
-		}
-	} else if s.rowsOf(step, r) != 0 {
-		for _, input := range r.Inputs {
-			s.neededInputs(step, input, needed)
-		}
-	}
-	return needed
-}
-
-// enoughParts gives those parts of a union under a limit with no order that have rows, if the limit wants no more.
-func (s *schedule) enoughParts(step *Step, limit *algebra.Rel) []*algebra.Rel {
-	if !limit.Is(algebra.Limit) || len(limit.Subs[0]) == 0 {
-		return nil
-	}
-	wanted, union := 0.0, limit.Inputs[0]
-	for _, count := range slices.Concat(limit.Subs[0], limit.Subs[1]) {
-		if wanted += count.Value.Number; count.Op != algebra.Const || count.Value.Null {
-			return nil
-		}
-	}
-	for union.Is(algebra.Project) {
-		union = union.Inputs[0]
-	}
-	if !union.Is(algebra.UnionAll) || float64(s.rowsOf(step, union)) < wanted {
-		return nil
-	}
-	return slices.DeleteFunc(slices.Clone(union.Inputs), func(part *algebra.Rel) bool { return s.rowsOf(step, part) <= 0 })
 }

@@ -76,7 +76,7 @@ func (s *spool) await(ctx context.Context, inVain *atomic.Bool, holds func() boo
 	}
 }
 
-func (s *spool) add(ctx context.Context, row []algebra.Datum) error {
+func (s *spool) encode(row []algebra.Datum) {
 	s.rows++
 	for i, d := range row {
 		if d.Null {
@@ -87,7 +87,10 @@ func (s *spool) add(ctx context.Context, row []algebra.Datum) error {
 		s.tail = append(binary.AppendUvarint(s.tail, uint64(len(d.Text))+1), d.Text...)
 		s.tail = binary.LittleEndian.AppendUint64(s.tail, math.Float64bits(d.Number))
 	}
-	if len(s.tail) < chunkBytes {
+}
+
+func (s *spool) add(ctx context.Context, row []algebra.Datum) error {
+	if s.encode(row); len(s.tail) < chunkBytes {
 		return nil
 	} else if err := s.spill(); err != nil {
 		return err

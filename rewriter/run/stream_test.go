@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"slices"
 	"strings"
 	"testing"
@@ -20,14 +21,16 @@ const endless = "project[a.k, b.pad](join(scan[l AS a], scan[l AS b]))"
 func TestStepsThatCannotMatterAreSpared(t *testing.T) {
 	const none = "ship[hq](select[a.k < 0](scan[l AS a]))"
 	// The west's step waits for the east's, so it has not begun when that turns out empty.
-	const later = "ship[hq](aggregate[; count(*) AS n](join[r.k = a.k](scan[r], ship[west](select[a.k < 0](scan[l AS a])))))"
+	const later = "ship[hq](aggregate[; %s](join[r.k = a.k](scan[r], ship[west](select[a.k < 0](scan[l AS a])))))"
 	w := newWorld(t, nil)
 	for _, c := range []struct {
 		plan, want string
 		requests   []int
 	}{
 		{"project[r.j](ship[hq](join[r.k = a.k](scan[r], ship[west](select[a.k < 0](scan[l AS a])))))", "", []int{1, 0, 0}},
-		{later, "0|", []int{1, 1}},
+		{fmt.Sprintf(later, "count(*) AS n, max(r.j) AS m"), "0||", []int{1, 0}},
+		{fmt.Sprintf(later, "count(*) AS n, bool_or(r.j > 0) AS m"), "0||", []int{1, 1}},
+		{"project[n + 1 AS m](" + fmt.Sprintf(later, "count(*) AS n") + ")", "1|", []int{1, 0, 1}},
 		{"project[n](left_join[n = a.k](scan[_1], " + none + "))", "7|", []int{1, 1}},
 		{"project[n](anti_join[n = a.k](scan[_1], " + none + "))", "7|", []int{1, 1}},
 		{"project[n](full_join[n = a.k](" + none + ", scan[_1]))", "7|", []int{1, 1}},

@@ -372,4 +372,4 @@
     - SELECT DISTINCT tags[id + 1] IS NULL, p FROM code JOIN shape USING (id)
     - SELECT concat('a  '::bpchar, id), 'a '::bpchar = c FROM code
     - SELECT id FROM code JOIN known ON free = w
-    - SELECT concat(free, w), free LIKE '%a' FROM code JOIN known ON free = w
+    - SELECT concat(free, '|'), free LIKE '%a' FROM code JOIN known ON free = w
