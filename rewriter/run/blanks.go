@@ -13,9 +13,9 @@ import (
 
 func hasOwnBlanks(t algebra.Type) bool { return t.Kind == algebra.KindChar && t.Size <= 0 }
 
-// keepingBlanks gives the types by which to read rows of some types as they are sent.
-func keepingBlanks(types []algebra.Type) []algebra.Type {
-	types = slices.Clone(types)
+// typesWithBlanks gives the types by which to read a step's rows as they are sent.
+func (s *Step) typesWithBlanks() []algebra.Type {
+	types := s.types()
 	for i, t := range types {
 		if hasOwnBlanks(t) {
 			types[i] = algebra.Text

@@ -125,7 +125,7 @@ func (s *session) use(ctx context.Context, step *Step, work func() error) error 
 func (s *session) query(ctx context.Context, step *Step, sql string, emit site.Emit) error {
 	types := step.types()
 	if s.conn.Dialect().IsSource() {
-		types = keepingBlanks(types)
+		types = step.typesWithBlanks()
 	}
 	if !step.isVolatile() {
 		return s.conn.Query(ctx, sql, types, emit)

@@ -229,3 +229,11 @@ func TestGuardEstimatesTheTreeThatItsRuleHasBuilt(t *testing.T) {
 		t.Errorf("costs %g with a rule whose guard is never true, and %g without", with, without)
 	}
 }
+
+func TestRuleThatShipsDoesNotShipItsOwnResultAgain(t *testing.T) {
+	const rule = `rule own in explore { join[on](l, r) => join[on](ship["s2"](l), ship["s2"](r)) }`
+	yaml, query := starQuery(2)
+	if _, p := optimize(t, rewriter.Config{RuleSources: pack(rule)}, yaml, query); !p.Search.Complete {
+		t.Errorf("the search did not come to an end: %q", p.Warnings)
+	}
+}
