@@ -170,7 +170,7 @@ func (s *Sweep) plot(c course) *plot {
 		slices.SortStableFunc(line.Points, func(a, b point) int { return cmp.Compare(a.X, b.X) })
 	}
 	for _, t := range c.Stretches[1:] {
-		p.Marks = append(p.Marks, tick{t.From, fmt.Sprintf("plan %s from %.7g", t.Plan.Name, t.From)})
+		p.Marks = append(p.Marks, tick{t.From, fmt.Sprintf("plan %s from %s", t.Plan.Name, parameterValue(t.From))})
 	}
 	return p.layOut()
 }

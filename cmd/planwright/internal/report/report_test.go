@@ -24,6 +24,17 @@ func TestCost(t *testing.T) {
 	}
 }
 
+func TestParameterValue(t *testing.T) {
+	for value, want := range map[float64]string{
+		0: "0", 0.0011565421: "0.001156542", 2e-9: "2e-09", 999.99999: "1,000", 1234.56789: "1,234.568",
+		90800: "90,800", -90800: "-90,800", 4e11: "400,000,000,000", 3e40: "3e+40",
+	} {
+		if got := parameterValue(value); got != want {
+			t.Errorf("parameterValue(%v) = %q, want %q", value, got, want)
+		}
+	}
+}
+
 // shippedTwice is a union of one shipment with itself.
 func shippedTwice(site string) *plan.Plan {
 	rows := algebra.New(algebra.Empty, algebra.Subs{{new(algebra.Columns).New("", "a", algebra.Integer).Ref()}})
@@ -36,7 +47,7 @@ func shippedTwice(site string) *plan.Plan {
 		Search: plan.Search{Strategy: "greedy"},
 		Root: &plan.Node{Rel: union, Site: "hq", Rows: 3000, Bytes: 12000, Cost: 0.25, Inputs: []*plan.Node{
 			{Rel: ship, Site: "hq", Rows: 1500, Bytes: 6000, Cost: 0.25, Own: 0.25, Sent: sent, Inputs: leaf},
-			{Rel: ship, Site: "hq", Rows: 1500, Bytes: 6000, Shared: true, Inputs: leaf},
+			{Rel: ship, Site: "hq", Rows: 1500, Bytes: 6000, Own: 0.25, Shared: true, Inputs: leaf},
 		}},
 	}
 }

@@ -6,7 +6,6 @@ import (
 	"io"
 	"math"
 	"slices"
-	"strconv"
 
 	"github.com/planwright/planwright/cmd/planwright/internal/input"
 	"github.com/planwright/planwright/rewriter/compare"
@@ -127,7 +126,7 @@ func (s *Sweep) sheet(c course) *sheet {
 		}
 	}
 	for _, t := range c.Stretches {
-		row := []string{strconv.FormatFloat(t.From, 'g', 7, 64), strconv.FormatFloat(t.To, 'g', 7, 64), Cost(t.FromCost, c.Unit), Cost(t.ToCost, c.Unit)}
+		row := []string{parameterValue(t.From), parameterValue(t.To), Cost(t.FromCost, c.Unit), Cost(t.ToCost, c.Unit)}
 		if missed {
 			row = append(row, fixed(t.Regret))
 		}

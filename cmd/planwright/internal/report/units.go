@@ -8,15 +8,26 @@ import (
 	"github.com/dustin/go-humanize"
 )
 
-// number gives three significant digits, and all the digits of a whole part that can be read at a glance.
+// longest is where a whole part can no longer be read at a glance.
+const longest = 1e12
+
+// number gives three significant digits, and all the digits of a whole part below longest.
 func number(x float64) string {
-	const longest = 1e12
 	short := strconv.FormatFloat(x, 'g', 3, 64)
 	switch {
 	case x >= longest:
 		return short
 	case x >= 100:
 		return humanize.Comma(int64(math.Round(x)))
+	}
+	return short
+}
+
+// parameterValue gives seven significant digits, since changes of plan may lie close together.
+func parameterValue(x float64) string {
+	short := strconv.FormatFloat(x, 'g', 7, 64)
+	if rounded, _ := strconv.ParseFloat(short, 64); math.Abs(rounded) >= 1000 && math.Abs(rounded) < longest {
+		return humanize.Commaf(rounded)
 	}
 	return short
 }
