@@ -34,7 +34,7 @@ func Build(ctx context.Context, repository, folder string) error {
 		return err
 	}
 	b := builder{ctx, repository, folder}
-	for _, step := range []func() error{b.optimizer, b.runtime, b.licences, b.presets} {
+	for _, step := range []func() error{b.optimizer, b.runtime, b.names, b.licences, b.presets} {
 		if err := step(); err != nil {
 			return err
 		}
@@ -105,6 +105,15 @@ func (b builder) runtime() error {
 		return err
 	}
 	return replace(filepath.Join(b.folder, "wasm_exec.js"), script)
+}
+
+// names copies the script that the playground shares with the reports.
+func (b builder) names() error {
+	script, err := os.ReadFile(filepath.Join(b.repository, "cmd/planwright/internal/report/page/names.js"))
+	if err != nil {
+		return err
+	}
+	return replace(filepath.Join(b.folder, "names.js"), script)
 }
 
 // licences gathers those of Go and of the modules in the optimizer, since the site hands out their code.

@@ -14,6 +14,8 @@ var (
 	pageTemplates embed.FS
 	//go:embed page/page.css
 	pageCSS string
+	//go:embed page/names.js
+	namesJS string
 	//go:embed page/page.js
 	pageJS string
 )
@@ -29,12 +31,13 @@ var pageTemplate = sync.OnceValue(func() *template.Template {
 // startPage begins a page. Its policy lets nothing load, and only its own script run.
 func startPage(out io.Writer, title string) error {
 	const longestTitle = 120
-	hash := sha256.Sum256([]byte(pageJS))
+	script := namesJS + pageJS
+	hash := sha256.Sum256([]byte(script))
 	return pageTemplate().ExecuteTemplate(out, "start", struct {
 		Title, Hash string
 		Style       template.CSS
 		Script      template.JS
-	}{clip(printable(title), longestTitle), base64.StdEncoding.EncodeToString(hash[:]), template.CSS(pageCSS), template.JS(pageJS)}) //nolint:gosec // both are embedded files
+	}{clip(printable(title), longestTitle), base64.StdEncoding.EncodeToString(hash[:]), template.CSS(pageCSS), template.JS(script)}) //nolint:gosec // both are embedded files
 }
 
 const pageEnd = "</body>\n</html>\n"

@@ -1,10 +1,8 @@
-// Two right-to-left names make one run with what stands between them, so "a - b" would be drawn backwards. Each is set apart.
-const rightToLeft = String.raw`[\u0590-\u08FF\uFB1D-\uFDFF\uFE70-\uFEFC]`;
-const names = new RegExp(`(${rightToLeft}(?:${rightToLeft}|[\\p{M}\\w]| (?=${rightToLeft}))*)`, "u");
+import {rightToLeftNames} from "./names.js"; // the build copies it from package report
 
 function isolated(child) {
   if (typeof child !== "string") return child;
-  return child.split(names).map((part, i) => i % 2 ? Object.assign(document.createElement("bdi"), {textContent: part}) : part);
+  return child.split(rightToLeftNames).map((part, i) => i % 2 ? Object.assign(document.createElement("bdi"), {textContent: part}) : part);
 }
 
 // element makes a node. Strings among the children become text, and never markup: all that a user wrote goes this way.

@@ -1,21 +1,18 @@
-"use strict";
+// This follows names.js in one inline module, since a page loads nothing.
 
 // Text from queries and catalogs only ever goes in as textContent, or as HTML that the template has escaped.
 function element(tag, text, className) {
   return Object.assign(document.createElement(tag), { textContent: text, className: className || "" });
 }
 
-// Two right-to-left names make one run with what stands between them, so "a → b" and "a < b" would be drawn backwards.
-// Each name is therefore set apart, and a character that would steer the rest of its line is shown by its number.
-const rightToLeft = String.raw`[\u0590-\u08FF\uFB1D-\uFDFF\uFE70-\uFEFC\u{10800}-\u{10FFF}\u{1E800}-\u{1EFFF}]`;
-const word = String.raw`${rightToLeft}(?:${rightToLeft}|[\p{M}\w\u200C\u200D])*`;
-const names = new RegExp(`(${word}(?: ${word})*)`, "u"), steering = /[\u202A-\u202E\u2066-\u2069]/g;
+// A character that would steer the rest of its line is shown by its number.
+const steering = /[\u202A-\u202E\u2066-\u2069]/g;
 
 function isolateNames(root) {
   const walker = document.createTreeWalker(root, NodeFilter.SHOW_TEXT), texts = [];
   while (walker.nextNode()) texts.push(walker.currentNode);
   for (const text of texts.filter(text => text.parentNode.localName !== "script")) {
-    const parts = text.data.replace(steering, c => `<U+${c.charCodeAt(0).toString(16).toUpperCase()}>`).split(names);
+    const parts = text.data.replace(steering, c => `<U+${c.charCodeAt(0).toString(16).toUpperCase()}>`).split(rightToLeftNames);
     if (parts.length === 1 && parts[0] === text.data) continue;
     // An element leaves copied text as it was, but a drawing can hold none.
     const isolate = name => text.parentNode instanceof SVGElement ? `\u2068${name}\u2069` : element("bdi", name);
