@@ -26,6 +26,7 @@ const markup = `</pre></title></script><img src=/loaded onerror=alert(1)>`
 func pageCommands() map[string][]string {
 	const dir, managers = "testdata/pages/", "--catalog=../../examples/managers/catalog.yaml"
 	const catalog, toll, queries = "--catalog=" + dir + "catalog.yaml", "--model=" + dir + "toll.cost", dir + "queries"
+	const bikes = "../../examples/bikes/"
 	wide := fmt.Sprintf(`SELECT emp.ename FROM emp JOIN asg AS "%s" USING (eno)`, markup)
 	for i := range 15 {
 		wide += fmt.Sprintf(" JOIN emp e%d USING (eno)", i)
@@ -38,6 +39,8 @@ func pageCommands() map[string][]string {
 		"shared": {"cost", catalog, dir + "shared.plan"},
 		"sweep":  {"compare", catalog, toll + ",bytes", queries, "--sweep=toll=0..4e11"},
 		"misses": {"compare", catalog, queries, "--counts=" + dir + "counts.jsonl"},
+		"measured": {"compare", "--catalog=" + bikes + "catalog.yaml", "--measure", "--runs=1", "--alternatives=3",
+			"--model=standard,bytes,free", "--strategy=auto,exhaustive,greedy", bikes + "query.sql"},
 	}
 }
 

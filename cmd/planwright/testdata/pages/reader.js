@@ -167,6 +167,10 @@ const readers = {
     check("it leads to the one that is paid for", first.open && first.querySelector(".part"));
     const label = first.querySelector("summary code");
     check("the arrow points at the receiver", left(label, "חיפה") < left(label, "→") && left(label, "→") < left(label, "عمان"));
+    frame.width = 1200;
+    const sites = all(".operator > summary .site");
+    check("a long site name is whole", sites.some(e => e.textContent === "rotterdam_warehouse") && sites.every(e => e.scrollWidth <= e.clientWidth));
+    frame.width = 360;
   },
 
   sweep() {
@@ -174,6 +178,17 @@ const readers = {
     check("the failure is listed", isText(".failures pre"));
     check("the unit is named", /long-named currency/.test(one(".axis").textContent));
     check("a model without the parameter has its plan", texts("h2").some(text => /under bytes: one plan/.test(text)));
+    same("the range", texts(".sheet td").slice(0, 2).join(" to "), "0 to 400,000,000,000");
+    check("shipments have room to be read", one(".sheet td:last-child").offsetWidth >= 300);
+  },
+
+  measured() {
+    const figure = one("figure"), looks = (selector, look) => new Set([...figure.querySelectorAll(selector)].map(e => look(style(e)))).size;
+    same("the number of lines that look different", looks("polyline", s => s.stroke + s.strokeDasharray), 9);
+    same("the number of dots that look different", looks("circle", s => s.fill + s.stroke), 9);
+    same("the number of keys that look different", looks(".key", s => s.background), 9);
+    const costs = all('svg[aria-label="standard against measured bytes"] circle').map(dot => dot.cx.baseVal.value), top = costs.pop();
+    check("the cheapest plan's dot is drawn over the others", top === Math.min(top, ...costs) && top < Math.max(...costs));
   },
 
   misses() {

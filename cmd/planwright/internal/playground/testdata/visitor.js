@@ -45,8 +45,8 @@ async function typing() {
   set("#filter", "");
 
   one("#tab-plan").click();
-  edit("query", () => "SELECT name FROM customer WHERE name > 'אב' AND name <> 'גד'");
-  await until("right-to-left words are set apart", () => [...frame.contentDocument.querySelectorAll(".label bdi")].some(e => e.textContent === "גד"));
+  edit("query", () => "SELECT name FROM customer WHERE name > 'אב' AND name <> 'می\u200Cرود'");
+  await until("right-to-left words are set apart", () => [...frame.contentDocument.querySelectorAll(".label bdi")].some(e => e.textContent === "می\u200Cرود"));
 
   edit("query", () => "");
   await shows("#view", "Write a query");
@@ -56,6 +56,15 @@ async function typing() {
   await until("the mistake is underlined", () => text("#query .cm-lintRange-error") === "nmae");
   one("#mistakes .place").click();
   await until("its place leads to the editor", () => one("#query").contains(frame.contentDocument.activeElement));
+}
+
+async function sharing() {
+  set("#presets", [...one("#presets").options].find(option => option.text.includes("common.sql")).value);
+  await shows("#view", "(shared: paid for once)");
+  const cost = row => parseFloat(one(`${row} summary`).querySelectorAll(".figure")[2].textContent);
+  await until("only the first shipment has a cost", () => cost(".ships:not(.shared)") > 0 && cost(".shared") === 0);
+  one(".shared summary").click();
+  await shows(".shared .opened", "An earlier operator has these rows");
 }
 
 async function presets() {
@@ -101,7 +110,7 @@ async function links() {
 
 let verdict = "all well";
 try {
-  for (const part of [firstPlan, typing, presets, stopping, links]) await part();
+  for (const part of [firstPlan, typing, sharing, presets, stopping, links]) await part();
 } catch (error) {
   verdict = `${error}\n${error.stack}`;
 }
