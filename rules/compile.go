@@ -44,7 +44,8 @@ type compiler struct {
 	scope     *formula.Scope
 	bindings  []*binding
 	steps     []step
-	physical  *algebra.Op
+	// physical is some physical operator that the rule builds, and method the one at the top of its replacement.
+	physical, method *algebra.Op
 	// withs has the `with` that each word of a tree stands for, if it does. A name alone cannot say: it may be used again.
 	withs map[*dsl.Tree]*binding
 	// written is the size so far of the tree being built, with each `with` written out.
@@ -55,7 +56,7 @@ type compiler struct {
 	standard, isLint bool
 	// explores says that all the rule's phases add to the memo.
 	explores bool
-	// top is the replacement, and implements says that it is to be a physical operator.
+	// top is the replacement or the `with` that it names, and implements says that it is to be a physical operator.
 	top        *dsl.Tree
 	implements bool
 	warnings   diag.List
@@ -92,28 +93,31 @@ func (l *loader) compileRule(file *dsl.File, decl *dsl.Decl, standard bool) (rul
 		rule.Phases = []string{LintPhase}
 	}
 	rule.Phase = strings.Join(rule.Phases, ", ")
-	c.top, c.implements = syntax.Replacement, slices.Equal(rule.Phases, []string{l.set.Pipeline.Implement})
+	c.top, c.implements = topOf(syntax), slices.Equal(rule.Phases, []string{l.set.Pipeline.Implement})
 	c.explores = rule.Phases != nil && !slices.ContainsFunc(rule.Phases, func(phase string) bool { return !slices.Contains(l.set.Pipeline.Explore, phase) })
 	c.checkForm(decl)
 	subject := c.pattern(rule, decl.Policy != nil)
 	rule.Within = c.within(syntax)
+	if c.implements && slices.Contains(rule.Roots, algebra.Sort) {
+		c.warnings = append(c.warnings, c.fail(syntax.Pattern.Pos, "the search places each sort itself, and tries no rule on one; `cost sort` says what it costs"))
+	}
 	if l.mayWait(rule) {
 		rule.body = sync.OnceValue(func() *body { return c.body(rule, subject, false) })
 		rule.run, l.set.slots = linkLater(c.steps, rule.body), max(l.set.slots, standardSlots)
 		return rule, nil
 	}
 	whole := c.body(rule, subject, decl.Policy != nil)
-	rule.body, rule.run, rule.physical = func() *body { return whole }, link(whole.steps), c.physical
+	rule.body, rule.run, rule.physical, rule.method = func() *body { return whole }, link(whole.steps), c.physical, c.method
 	if !c.isLint {
 		rule.Laws, rule.copies = c.laws(syntax), c.joinCopies(rule)
 		rule.structural = rule.Laws != nil && len(c.quotations) == 0 &&
 			c.isStructural(file.Source.Text[syntax.Pattern.Pos.Offset:syntax.Laws[0].Name.Pos.Offset], file)
 	}
-	rule.keepsInputs = !c.isLint && len(c.quotations) == 0 && keepsInputs(syntax) &&
-		(syntax.Replacement.Word() != "" || c.physical != nil && c.physical.Meaning() == nil)
+	rule.keepsInputs = !c.isLint && len(c.quotations) == 0 && keepsInputs(syntax.Pattern, c.top) &&
+		(c.top.Word() != "" || c.method != nil && c.method.Meaning() == nil)
 	rule.ignoresLeft = rule.keepsInputs && len(syntax.Pattern.Inputs) == 2 && syntax.Pattern.Label == nil &&
-		c.usedOnce(syntax.Pattern.Inputs[0].Tree) && words.IsVariable(syntax.Replacement.Inputs[0].Tree)
-	rule.keepsOperands = rule.keepsInputs && c.physical != nil && keepsSubscripts(syntax)
+		c.usedOnce(syntax.Pattern.Inputs[0].Tree) && words.IsVariable(c.top.Inputs[0].Tree)
+	rule.keepsOperands = rule.keepsInputs && c.method != nil && keepsSubscripts(syntax.Pattern, c.top)
 	for _, q := range c.quotations {
 		rule.quotesQuery = rule.quotesQuery || q.IsQuery || c.site != nil
 	}
@@ -122,6 +126,17 @@ func (l *loader) compileRule(file *dsl.File, decl *dsl.Decl, standard bool) (rul
 		l.warn(warning)
 	}
 	return rule, nil
+}
+
+// topOf follows a replacement that is only the name of a `with` to the tree that it stands for.
+func topOf(syntax *dsl.Rule) *dsl.Tree {
+	top := syntax.Replacement
+	for _, clause := range slices.Backward(syntax.Clauses) {
+		if top != nil && clause.With != nil && clause.With.Name.Text == top.Word() {
+			top = clause.With.Tree
+		}
+	}
+	return top
 }
 
 // checkForm holds each kind of declaration to its own parts, since they share a grammar.

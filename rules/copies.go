@@ -118,8 +118,7 @@ func (c *compiler) joinCopies(rule *Rule) (copies []Copy) {
 }
 
 // keepsInputs reports whether a rule's replacement is what it matched, or is over the same inputs, perhaps sorted.
-func keepsInputs(syntax *dsl.Rule) bool {
-	pattern, method := syntax.Pattern, syntax.Replacement
+func keepsInputs(pattern, method *dsl.Tree) bool {
 	names := func(tree *dsl.Tree, word string) bool {
 		return tree.Label != nil && tree.Label.Text == word || words.IsVariable(tree) && tree.Word() == word
 	}
@@ -137,6 +136,6 @@ func (c *compiler) usedOnce(part *dsl.Tree) bool {
 	return words.IsVariable(part) && b != nil && b.variable.Uses == 1
 }
 
-func keepsSubscripts(syntax *dsl.Rule) bool {
-	return slices.EqualFunc(syntax.Pattern.Subscripts, syntax.Replacement.Subscripts, func(a, b dsl.Expr) bool { return a.Text == b.Text })
+func keepsSubscripts(pattern, method *dsl.Tree) bool {
+	return slices.EqualFunc(pattern.Subscripts, method.Subscripts, func(a, b dsl.Expr) bool { return a.Text == b.Text })
 }

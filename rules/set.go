@@ -89,8 +89,8 @@ type Rule struct {
 	// quotesQuery says that its SQL has a query or a subquery, or that it is about an expression of several parts.
 	quotesQuery bool
 	onHolder    bool
-	// physical is a physical operator that the rule builds, if it builds any.
-	physical                                *algebra.Op
+	// physical is some physical operator that the rule builds, and method the one at the top of its replacement.
+	physical, method                        *algebra.Op
 	keepsInputs, keepsOperands, ignoresLeft bool
 }
 
@@ -147,8 +147,8 @@ func (r *Rule) SeesJoinsAmong(ops []*algebra.Op) bool {
 // does to all joins what it does to a few samples.
 func (r *Rule) IsStructural() bool { return r.structural }
 
-// Method gives the physical operator that the rule builds, or nil.
-func (r *Rule) Method() *algebra.Op { return r.physical }
+// Method gives the physical operator at the top of the replacement, or nil.
+func (r *Rule) Method() *algebra.Op { return r.method }
 
 // KeepsInputs reports whether the rule leaves an operator as it is, or gives a method over its inputs, perhaps sorted.
 func (r *Rule) KeepsInputs() bool { return r.keepsInputs }

@@ -53,8 +53,16 @@ func (c *compiler) build(tree *dsl.Tree) formula.Expr {
 	case op.Scalar && !isConstructible(op):
 		panic(c.fail(head.Pos, "a %s is more than its inputs: label one in the pattern, and use the label here", op))
 	}
-	if c.checkShape(tree, op); op.Method != nil && (op.Meaning() == nil || c.implements && tree == c.top) {
-		c.physical = op
+	switch c.checkShape(tree, op); {
+	case op.Method == nil:
+	case c.implements && tree == c.top:
+		c.physical, c.method = op, op
+	case op.Meaning() == nil:
+		if c.physical = op; c.implements {
+			c.warnings = append(c.warnings, c.fail(head.Pos, "only the top of a replacement can be a method, so this %s counts as a plain %s", op, op.Logical()))
+		} else if tree == c.top {
+			c.method = op
+		}
 	}
 	if !op.Scalar {
 		return c.buildNode(tree, func(*formula.Env) *algebra.Op { return op })
@@ -186,7 +194,7 @@ func (c *compiler) buildNode(tree *dsl.Tree, operator func(*formula.Env) *algebr
 		}
 		if m := node.Op.Meaning(); m != nil {
 			r := m.Build(env.Columns, node.Subs, slices.Clone(node.Inputs))
-			if r != nil && (c.physical != node.Op || tree != c.top) { // here it is only a short way to write its meaning
+			if r != nil && (c.method != node.Op || tree != c.top) { // here it is only a short way to write its meaning
 				r.Op = r.Op.Logical()
 			}
 			return r

@@ -113,7 +113,7 @@ func (s *search) run() (*plan.Plan, error) {
 		p.Warnings = append(p.Warnings, s.options.Strategy+" was not applied, since the loaded laws do not make join both commutative and associative")
 	}
 	for _, rule := range s.loader.Bounded {
-		if s.fired[rule] > 0 {
+		if s.fired[rule] > 0 || rule.Method() != nil && rule.SeesJoinsAmong(s.loader.Operators) {
 			s.budget.Bound("%s within %d tables", rule.Name, rule.Within)
 		}
 	}

@@ -2,6 +2,7 @@ package hypergraph
 
 import (
 	"cmp"
+	"math"
 	"slices"
 
 	"github.com/planwright/planwright/dsl/algebra"
@@ -28,7 +29,7 @@ func Canonical(join *algebra.Rel, rows Rows) *algebra.Rel {
 	if f.add(join); len(f.vertices) > MaxVertices {
 		return join
 	}
-	g := New(f.vertices, f.withImplied(), true)
+	g := New(f.vertices, f.withImplied(mostEqual), true)
 	if g == nil {
 		return join
 	}
@@ -60,19 +61,19 @@ func (f *factors) add(r *algebra.Rel) {
 	}
 }
 
-// mostEqual is the most columns that withImplied makes all equal to each other.
+// mostEqual is the most columns that [Canonical] makes all equal to each other.
 const mostEqual = 6
 
 // withImplied adds to the conjuncts the equalities that follow from them. A written plan may leave those out, and another
 // order of its joins needs them.
-func (f *factors) withImplied() algebra.List {
+func (f *factors) withImplied(most int) algebra.List {
 	equalities := f.conjuncts.Filter(func(conjunct *algebra.Scalar) bool {
 		a, b := conjunct.EquatedColumns()
 		return a != nil && a.Type == b.Type && a.Type.Interchangeable(b.Type)
 	})
 	conjuncts := f.conjuncts
 	for _, class := range equalities.EqualColumns() {
-		if len(class) == 2 || len(class) > mostEqual {
+		if len(class) == 2 || len(class) > most {
 			continue
 		}
 		for i, a := range class {
@@ -87,6 +88,23 @@ func (f *factors) withImplied() algebra.List {
 		}
 	}
 	return conjuncts
+}
+
+// IsFlat reports whether [Canonical] finds just a set's own vertices and edges in its join. It finds more where a vertex is a
+// join itself, or where equalities follow from the edges and are none of them.
+func (g *Graph) IsFlat() bool {
+	f := factors{vertices: make([]Vertex, 0, len(g.Vertices)), conjuncts: make(algebra.List, 0, len(g.Edges))}
+	for _, v := range g.Vertices {
+		if v.Op == algebra.Join {
+			f.add(v.Rel)
+		} else {
+			f.vertices = append(f.vertices, v)
+		}
+	}
+	for _, e := range g.Edges {
+		f.conjuncts = append(f.conjuncts, e.Conjunct)
+	}
+	return len(f.vertices) == len(g.Vertices) && len(f.withImplied(math.MaxInt)) == len(g.Edges)
 }
 
 func (g *Graph) tree(s Set) *algebra.Rel {

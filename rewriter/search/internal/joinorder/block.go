@@ -22,8 +22,10 @@ type Block struct {
 	// along, if set, is the tree whose order of vertices the splits keep: the greedy one, once they are counted.
 	along, greedy *joinTree
 	counted       bool
-	columns       []column
-	groups        hypergraph.BySet[memo.Group]
+	// flat says that the canonical order of a set is that of a smaller one and one more vertex: see [hypergraph.Graph.IsFlat].
+	flat    bool
+	columns []column
+	groups  hypergraph.BySet[memo.Group]
 	// splits has those of each set that can be joined, once they are listed.
 	splits   map[set][]Split
 	admitted map[set]bool
@@ -40,7 +42,7 @@ type column struct {
 }
 
 func (l *Loader) newBlock(graph *hypergraph.Graph, output algebra.ColSet, at position) *Block {
-	b := &Block{Graph: graph, loader: l, at: at, groups: hypergraph.NewBySet[memo.Group](graph, true), admitted: map[set]bool{}}
+	b := &Block{Graph: graph, loader: l, at: at, flat: graph.IsFlat(), groups: hypergraph.NewBySet[memo.Group](graph, true), admitted: map[set]bool{}}
 	for i, v := range graph.Vertices {
 		b.groups.Put(1<<i, l.Memo.Group(v.Rel))
 		b.lookups = append(b.lookups, map[set]*physical.Lookup{})
@@ -154,7 +156,7 @@ func (b *Block) canonicalGroup(s set) *memo.Group {
 	if g := b.groups.At(s); g != nil {
 		return g
 	}
-	if last := b.Last(s); last != 0 && b.canonicalGroup(s&^last) != nil {
+	if last := b.Last(s); last != 0 && b.flat && b.canonicalGroup(s&^last) != nil {
 		return b.newGroup(Split{s &^ last, last})
 	}
 	return nil
@@ -168,7 +170,7 @@ func (b *Block) newGroup(basis Split) *memo.Group {
 			columns = append(columns, c.ref)
 		}
 	}
-	g := b.loader.Memo.GroupOf(b.Node(basis, b.groups.At(basis.Left), b.groups.At(basis.Right)), slices.Clone(columns))
+	g := b.loader.Memo.GroupOf(b.Node(basis, b.groups.At(basis.Left), b.groups.At(basis.Right)), slices.Clone(columns), b.flat)
 	b.groups.Put(s, g)
 	return g
 }

@@ -34,7 +34,9 @@ type family struct {
 	physical.Family
 	// looksUp says that they probe the right input and ask nothing about the left.
 	looksUp bool
-	rules   []*rules.Rule
+	// unbounded says that they are over other inputs than the join's, whose costs then tell nothing.
+	unbounded bool
+	rules     []*rules.Rule
 }
 
 var attachments = []*algebra.Op{algebra.LeftJoin, algebra.SemiJoin, algebra.AntiJoin}
@@ -46,7 +48,11 @@ func NewLaws(set *rules.Set) *Laws {
 	var direct []*rules.Rule
 	for _, rule := range set.Rules {
 		switch {
-		case rule.Disabled || !explores(set, rule) || slices.Contains(l.Wholesale, rule):
+		case rule.Disabled || slices.Contains(l.Wholesale, rule):
+		case !explores(set, rule):
+			if rule.Depth() > 1 && slices.Contains(rule.Phases, set.Pipeline.Implement) {
+				l.unenumerated = append(l.unenumerated, rule)
+			}
 		case IsDirect(rule):
 			direct = append(direct, rule)
 		default:
@@ -105,9 +111,11 @@ func (l *Laws) readLaws(set *rules.Set) {
 
 func families(implementing []*rules.Rule) (all []family) {
 	for _, rule := range implementing {
-		f := family{Family: physical.FamilyOf(rule)}
+		f := family{Family: physical.FamilyOf(rule), unbounded: !rule.KeepsInputs()}
 		f.looksUp = f.Probes == 1 && f.Fetches < 0 && rule.IgnoresLeft()
-		i := slices.IndexFunc(all, func(other family) bool { return other.Family == f.Family && other.looksUp == f.looksUp })
+		i := slices.IndexFunc(all, func(other family) bool {
+			return other.Family == f.Family && other.looksUp == f.looksUp && other.unbounded == f.unbounded
+		})
 		if i < 0 {
 			i, all = len(all), append(all, f)
 		}

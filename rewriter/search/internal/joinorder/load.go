@@ -39,8 +39,8 @@ type Loader struct {
 	Pruned bool
 	// Bounded lists the rules that a bound has kept from some.
 	Bounded []*rules.Rule
-	// operators are those that the query has.
-	operators []*algebra.Op
+	// Operators are those that the query has.
+	Operators []*algebra.Op
 }
 
 // Limits say how much work one block may take.
@@ -68,10 +68,10 @@ type position struct {
 
 // Load gives the group of a query.
 func (l *Loader) Load(root *algebra.Rel) *memo.Group {
-	l.operators = []*algebra.Op{algebra.Project}
+	l.Operators = []*algebra.Op{algebra.Project}
 	for r := range root.All() {
-		if !slices.Contains(l.operators, r.Op) {
-			l.operators = append(l.operators, r.Op)
+		if !slices.Contains(l.Operators, r.Op) {
+			l.Operators = append(l.Operators, r.Op)
 		}
 	}
 	return l.load(root, root.ColumnSet(), position{})

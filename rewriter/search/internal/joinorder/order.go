@@ -128,7 +128,7 @@ func (b *Block) search(sizes sizes) *memo.Group {
 // wantingAllSplits names the rules that are to see every order of a join of some relations, and that only the memo can show them.
 func (l *Loader) wantingAllSplits(relations int) (names []string) {
 	for _, rule := range l.Laws.unenumerated {
-		if Reaches(rule, relations) && rule.SeesJoinsAmong(l.operators) {
+		if Reaches(rule, relations) && rule.SeesJoinsAmong(l.Operators) {
 			names = append(names, rule.Name)
 		}
 	}

@@ -135,6 +135,8 @@ func (c *candidate) offer(right set) {
 	affordsBoth := c.sides[0].Least.Beside(c.sides[1].Least).Less(c.of.worst)
 	for i := range families {
 		switch f := &families[i]; {
+		case f.unbounded:
+			c.planner.Try(c.goal(), f.rules, c.join(op))
 		case f.Probes < 0 && !affordsBoth, f.Probes >= 0 && !c.sides[f.Probes].Indexed:
 		case !c.planner.MayWin(&c.of.goal, f.Family, [2]*physical.Input{&c.sides[0].Input, &c.sides[1].Input}):
 		case f.looksUp && right.Single():

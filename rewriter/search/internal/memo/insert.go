@@ -4,7 +4,6 @@ import (
 	"slices"
 
 	"github.com/planwright/planwright/dsl/algebra"
-	"github.com/planwright/planwright/rewriter/search/internal/hypergraph"
 )
 
 // Inserter gives the group of a tree, which keeps at least the needed columns.
@@ -27,10 +26,7 @@ func (m *Memo) InsertOver(r *algebra.Rel, needed algebra.ColSet, below Inserter)
 }
 
 func (m *Memo) insertNode(node *algebra.Rel, columns algebra.List) *Group {
-	g, made := m.findOrMake(node, columns)
-	if made {
-		g.class.Basis = hypergraph.Canonical(node, m.rows)
-	}
+	g := m.GroupOf(node, columns, false)
 	m.Add(g, node)
 	return g
 }

@@ -94,9 +94,13 @@ func New(rows hypergraph.Rows, projective bool) *Memo {
 // Group gives the group that a node stands for.
 func (m *Memo) Group(ref *algebra.Rel) *Group { return m.Groups[ref.Class.ID] }
 
-// GroupOf finds or makes the group that keeps some columns of a join in its canonical order. It adds no expression.
-func (m *Memo) GroupOf(basis *algebra.Rel, columns algebra.List) *Group {
-	g, _ := m.findOrMake(basis, columns)
+// GroupOf finds or makes the group that keeps some columns of a node over groups. It adds no expression. A caller that has a
+// join in its canonical order says so, which is quicker.
+func (m *Memo) GroupOf(node *algebra.Rel, columns algebra.List, isCanonical bool) *Group {
+	g, made := m.findOrMake(node, columns)
+	if made && !isCanonical {
+		g.class.Basis = hypergraph.Canonical(node, m.rows)
+	}
 	return g
 }
 

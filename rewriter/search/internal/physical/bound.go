@@ -32,7 +32,7 @@ func IsIndexed(input *algebra.Rel) bool {
 // Family says which input of a method is probed and which is fetched, or -1. The others are paid for at its own site.
 type Family struct{ Probes, Fetches int }
 
-// FamilyOf gives that of a rule's methods.
+// FamilyOf gives that of a rule's methods, in terms of its pattern if it [rules.Rule.KeepsInputs].
 func FamilyOf(rule *rules.Rule) Family {
 	if method := rule.Method(); method != nil && method.Meaning() == nil {
 		return Family{method.Probes(), method.Fetches()}

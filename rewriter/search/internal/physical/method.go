@@ -1,6 +1,8 @@
 package physical
 
 import (
+	"slices"
+
 	"github.com/planwright/planwright/dsl/algebra"
 	"github.com/planwright/planwright/rewriter/search/internal/memo"
 	"github.com/planwright/planwright/rewriter/search/internal/pricing"
@@ -117,6 +119,9 @@ func (p *Planner) newMethod(g *memo.Group, rule *rules.Rule, logical, node *alge
 			}
 		}
 	}
+	if fetched := node.Op.Fetches(); fetched >= 0 && node.Inputs[fetched].Op == algebra.Sort {
+		panic(rule.Errorf("%s sorts the input that %s fetches, whose rows come key by key", rule.Name, node.Op))
+	}
 	m.node, m.rule = node, rule
 	if node.Op.Meaning() == nil {
 		p.require(&m.ability, node)
@@ -137,7 +142,8 @@ func (p *Planner) newMethod(g *memo.Group, rule *rules.Rule, logical, node *alge
 
 // overSameInputs reports whether a method is just its logical operator's inputs, perhaps sorted, and its subscripts.
 func overSameInputs(node, logical *algebra.Rel) bool {
-	if !node.Is(logical.Op) || len(node.Inputs) != len(logical.Inputs) || len(node.Subs[0]) != len(logical.Subs[0]) {
+	own := len(logical.Op.Subscripts)
+	if !node.Is(logical.Op) || len(node.Inputs) != len(logical.Inputs) || !slices.EqualFunc(node.Subs[:own], logical.Subs[:own], slices.Equal) {
 		return false
 	}
 	for i, input := range node.Inputs {
