@@ -68,3 +68,27 @@ func TestRulesHoldBack(t *testing.T) {
 		}
 	}
 }
+
+func TestEqualitiesAreClosedOverAnOuterJoinThatHasBecomeInner(t *testing.T) {
+	c, err := catalog.Parse(diag.Source{Name: "catalog.yaml", Text: `
+tables:
+  a: {columns: {k: int}}
+  b: {columns: {k: int, j: int}}
+  c: {columns: {k: int}}
+  d: {columns: {j: int}}`}, "")
+	if err != nil {
+		t.Fatal(err)
+	}
+	optimizer, err := rewriter.New(rewriter.Config{Catalog: c})
+	if err != nil {
+		t.Fatal(err)
+	}
+	var seen trace.Trace
+	const query = "SELECT a.k FROM a LEFT JOIN b ON b.k = a.k JOIN c ON c.k = a.k JOIN d ON d.j = b.j"
+	if _, err := optimizer.Optimize(trace.NewContext(t.Context(), &seen), query); err != nil {
+		t.Fatal(err)
+	}
+	if !slices.ContainsFunc(seen.Rewrites, func(s *trace.Step) bool { return s.Rule.Name == "close_equalities" }) {
+		t.Error("b.k = c.k was not inferred")
+	}
+}
