@@ -51,6 +51,7 @@ type Estimator struct {
 	byNode  map[*algebra.Rel]*Estimate
 	widths  []float64 // by column ID, plus one; 0 is not yet known
 	shares  map[shareKey]float64
+	sides   map[sideKey]*profile
 	unknown *profile
 	matches []match
 	trials  trials
@@ -69,7 +70,7 @@ type Estimator struct {
 // NewEstimator gives an estimator for one query.
 func (m *Model) NewEstimator() *Estimator {
 	e := &Estimator{model: m, ship: m.CostOf(algebra.Ship), shipMessages: m.messages[algebra.Ship], shares: map[shareKey]float64{}, byNode: map[*algebra.Rel]*Estimate{}}
-	e.trials = newTrials()
+	e.trials, e.sides = newTrials(), map[sideKey]*profile{}
 	e.env = formula.Env{Slots: make([]formula.Slot, m.slots), Host: e}
 	e.defaultLink = catalog.Link{Latency: e.estimate("latency"), Bandwidth: e.estimate("bandwidth")}
 	return e

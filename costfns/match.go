@@ -18,11 +18,32 @@ func (e *Estimator) asMatch(x *algebra.Scalar, inputs []*algebra.Rel) (match, bo
 	if m.a == nil || m.b == nil {
 		return m, false
 	}
-	m.a, m.b = m.a.after(x.Args[0]), m.b.after(x.Args[1])
+	m.a, m.b = e.side(m.a, x.Args[0]), e.side(m.b, x.Args[1])
 	if !inputs[0].ColumnSet().Has(m.a.column) {
 		m.a, m.b = m.b, m.a
 	}
 	return m, true
+}
+
+// sideKey identifies an expression over one column.
+type sideKey struct {
+	column *profile
+	hash   uint64
+}
+
+// side describes one side of an equality. Two sides have the same profile only if they have the same value, as k and k + 1 have not.
+func (e *Estimator) side(column *profile, x *algebra.Scalar) *profile {
+	for x.Op == algebra.Cast {
+		x = x.Args[0]
+	}
+	if x.Op == algebra.Ref {
+		return column
+	}
+	key := sideKey{column, x.Hash()}
+	if e.sides[key] == nil {
+		e.sides[key] = new(*column.after(x))
+	}
+	return e.sides[key]
 }
 
 func (e *Estimator) matchShare(m match) float64 {
@@ -169,6 +190,11 @@ func (e *Estimator) equiSelectivity(join *algebra.Rel) float64 {
 // rightKeys counts the different values that a join's right input has in the equated columns.
 func (e *Estimator) rightKeys(join *algebra.Rel) float64 {
 	return e.Distinct(join.Inputs[1], e.equalities(join))
+}
+
+// rightDistinct counts the right rows that a join's condition can tell apart.
+func (e *Estimator) rightDistinct(join *algebra.Rel) float64 {
+	return min(e.Distinct(join.Inputs[1], predicateOf(join)), e.Rows(join.Inputs[1]))
 }
 
 // key gives the profile of the first right column that a join equates, or of the first column of another operator.

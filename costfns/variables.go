@@ -197,6 +197,7 @@ var operatorTables = sync.OnceValue(func() map[string]map[string]formula.Expr {
 			"left.commonest":   of(func(e *Estimator) float64 { return e.commonest(e.at.node, 0) }),
 			"right.commonest":  of(func(e *Estimator) float64 { return e.commonest(e.at.node, 1) }),
 			"right.keys":       once(func(a *asked) *float64 { return &a.rightKeys }, (*Estimator).rightKeys),
+			"right.distinct":   of(func(e *Estimator) float64 { return e.rightDistinct(e.at.node) }),
 			"equi_selectivity": once(func(a *asked) *float64 { return &a.equiSelectivity }, (*Estimator).equiSelectivity),
 		},
 		"stored": {

@@ -30,11 +30,17 @@ func (e *Estimator) width(r *algebra.Rel, columns algebra.List) (sum float64) {
 
 // SentWidth estimates the bytes that one of a relation's rows takes in a shipment.
 func (e *Estimator) SentWidth(r *algebra.Rel) float64 {
-	estimate, f := e.Of(r), e.model.widths[algebra.Ship.ID()]
-	if f == nil {
-		return estimate.Width
+	estimate := e.Of(r)
+	if estimate.sentWidth != 0 {
+		return estimate.sentWidth
 	}
-	if estimate.sentWidth == 0 {
+	// A projection drops the columns before they are sent, so the width that a formula gives the operator does not count.
+	if node := r.Representative(); e.model.widths[node.Op.ID()] != nil && len(r.Columns()) < len(node.Columns()) {
+		r = algebra.New(algebra.Project, algebra.Subs{r.Columns()}, r)
+	}
+	if f := e.model.widths[algebra.Ship.ID()]; f == nil {
+		estimate.sentWidth = e.Of(r).Width
+	} else {
 		e.sending.Op, e.sending.Inputs = algebra.Ship, append(e.sending.Inputs[:0], r)
 		e.moveTo(&e.sending, estimate)
 		estimate.sentWidth = e.evaluate(f)

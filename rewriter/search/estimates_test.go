@@ -4,6 +4,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/planwright/planwright/dsl/diag"
 	"github.com/planwright/planwright/dsl/notation"
 	"github.com/planwright/planwright/rewriter"
 )
@@ -60,5 +61,46 @@ tables:
 	}
 	if tree := notation.Tree(p.Query.Root); !alike(p.Cost, priced.Cost) || !strings.Contains(tree, "% 1009") {
 		t.Errorf("found at %g, and priced at %g:\n%s", p.Cost, priced.Cost, tree)
+	}
+}
+
+const threeSizes = `
+sites: {s0: {}, s1: {}, s2: {}}
+network: {bandwidth: 1250000}
+tables:
+  big: {rows: 200000, at: s1, columns: {a: {type: int, distinct: 15000}, b: {type: int, distinct: 50000}, w: {type: text, width: 50}}}
+  mid: {rows: 20000, key: id, at: s2, columns: {id: int, a: {type: int, distinct: 2000}, unread: int}}
+  small: {rows: 300, at: s2, columns: {a: {type: int, distinct: 20}, b: {type: int, distinct: 300}}}`
+
+func TestDisablingARuleGivesNoCheaperPlan(t *testing.T) {
+	for _, c := range []struct{ at, model, rule, query string }{
+		{"s0", "", "send_keys_once", "SELECT w FROM big WHERE b NOT IN (SELECT a FROM small)"},
+		{"s1", "width scan, table = 100", "reduce_*", "SELECT mid.a, w FROM mid JOIN big ON mid.id = big.a"},
+	} {
+		config := rewriter.Config{At: c.at, ModelSource: diag.Source{Name: "own.cost", Text: "model own extends standard { " + c.model + " }"}}
+		with := searched(t, config, threeSizes, c.query)
+		if config.Disable = []string{c.rule}; searched(t, config, threeSizes, c.query) < with*(1-1e-9) {
+			t.Errorf("%s is cheaper without %s", c.query, c.rule)
+		}
+	}
+}
+
+func TestOrderOfSubqueriesInWhereDoesNotMatter(t *testing.T) {
+	const dear, selective = "a < (SELECT max(b) FROM big WHERE big.a = mid.id AND big.b > mid.a)", "id IN (SELECT a FROM small)"
+	cost := func(first, second string) float64 {
+		return searched(t, rewriter.Config{}, threeSizes, "SELECT a FROM mid WHERE "+first+" AND "+second)
+	}
+	if got, want := cost(dear, selective), cost(selective, dear); !alike(got, want) {
+		t.Errorf("costs %g with the dear subquery first, and %g with it last", got, want)
+	}
+}
+
+func TestEqualityOnAnExpressionIsNotTakenForOneOnItsColumn(t *testing.T) {
+	rows := func(more string) float64 {
+		_, p := optimize(t, rewriter.Config{}, threeSizes, "SELECT w FROM mid, small, big WHERE mid.id = small.b AND (big.a < 30 OR mid.a = 1)"+more)
+		return p.Root.Rows
+	}
+	if with, without := rows(" AND small.b + 1 = big.b"), rows(""); with > without/1000 {
+		t.Errorf("%g rows with one more equality, and %g without", with, without)
 	}
 }
