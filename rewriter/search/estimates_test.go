@@ -104,3 +104,28 @@ func TestEqualityOnAnExpressionIsNotTakenForOneOnItsColumn(t *testing.T) {
 		t.Errorf("%g rows with one more equality, and %g without", with, without)
 	}
 }
+
+// Saving a plan gives its computed columns other names.
+func TestSavedPlanKeepsItsEstimates(t *testing.T) {
+	const yaml = `
+tables:
+  few: {rows: 40, key: id, columns: {id: int, a: {type: int, distinct: 4}, b: {type: int, distinct: 14}, v: int}}
+  many: {rows: 131944, columns: {a: {type: int, distinct: 13616}, b: {type: int, distinct: 1475}, v: int}}
+  more: {rows: 232676, key: id, columns: {id: int, v: int}}`
+	for _, alias := range []string{"g", "h", "x0", "totals"} {
+		o, p := optimize(t, rewriter.Config{}, yaml, strings.ReplaceAll(`
+			SELECT @.v, x2.id FROM (SELECT min(b) AS a, max(b) AS b, sum(v) AS v FROM few GROUP BY few.a) @
+			JOIN few x2 ON @.a = x2.a AND @.b = x2.b
+			WHERE @.v < (SELECT max(x1.v) FROM more x1 WHERE @.b + @.b = x1.id)
+			AND @.v < (SELECT max(x3.v) FROM many x3 WHERE x2.id = x3.a AND x2.b = x3.b)`, "@", alias))
+		saved, err := o.Read(diag.Source{Name: "saved.plan", Text: notation.Print(p.Query)})
+		if err != nil {
+			t.Fatal(err)
+		}
+		if priced, err := o.Price(saved); err != nil {
+			t.Fatal(err)
+		} else if !alike(priced.Root.Rows, p.Root.Rows) {
+			t.Errorf("with the alias %s, %g rows, and %g once saved", alias, p.Root.Rows, priced.Root.Rows)
+		}
+	}
+}

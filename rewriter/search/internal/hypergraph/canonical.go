@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"math"
 	"slices"
+	"strings"
 
 	"github.com/planwright/planwright/dsl/algebra"
 )
@@ -161,7 +162,9 @@ func nameOf(r *algebra.Rel) uint64 {
 
 // spelling hashes the names that a condition reads, in any order.
 func spelling(x *algebra.Scalar) (hash uint64) {
-	if x.Op == algebra.Ref {
+	if x.Op == algebra.Ref && x.Column.Source == nil { // a saved plan gives it no qualifier, and perhaps a number
+		return algebra.MixText(0, strings.TrimRight(x.Column.Name, "_0123456789"))
+	} else if x.Op == algebra.Ref {
 		return algebra.MixText(algebra.MixText(0, x.Column.Qualifier), x.Column.Name)
 	}
 	for _, arg := range x.Args {
