@@ -14,6 +14,7 @@ import (
 	"github.com/planwright/planwright/catalog/site"
 	"github.com/planwright/planwright/catalog/site/pgtest"
 	"github.com/planwright/planwright/dsl/algebra"
+	"github.com/planwright/planwright/dsl/diag"
 	"github.com/planwright/planwright/rewriter"
 )
 
@@ -143,6 +144,24 @@ func TestSamplesEstimateSkewedJoins(t *testing.T) {
 				t.Errorf("the classical estimates are out by only %.1f times: they read samples, or the data is not skewed", worstClassical)
 			}
 		})
+	}
+}
+
+// The keys of a table need no DISTINCT, so nothing in the tree marks their semijoin as a reducer.
+func TestAJoinDoesNotCountItsReducerAgain(t *testing.T) {
+	folder, _ := forum(t, "sqlite:"+filepath.Join(t.TempDir(), "db"))
+	c, _ := analyzed(t, folder, forumFiles, func(c *catalog.Catalog) {
+		want(t, "shortfalls", discover.Sample(t.Context(), c, discover.AnalyzeOptions{}, 300<<10), "[]")
+	})
+	o, err := rewriter.New(rewriter.Config{Catalog: c})
+	must(t, err)
+	const members = "select[land = 'l3'](scan[member])"
+	q, err := o.Read(diag.Source{Text: "join[member_id = member.id](" + members + ", semi_join[member_id = member.id](scan[post], project[member.id](" + members + ")))"})
+	must(t, err)
+	p, err := o.Price(q)
+	must(t, err)
+	if joined, reduced := p.Root.Rows, p.Root.Inputs[1].Rows; math.Abs(joined/reduced-1) > 0.15 {
+		t.Errorf("of %.0f posts that each have a member, %.0f are joined", reduced, joined)
 	}
 }
 
