@@ -129,3 +129,21 @@ tables:
 		}
 	}
 }
+
+func TestAJoinThatRegroupingMakesIsTriedFromBothSides(t *testing.T) {
+	const yaml = `
+result: s0
+sites: {s0: {}, s1: {}}
+tables:
+  item: {at: s0, rows: 1000000, key: id, columns: {id: int, name: text}}
+  sale: {at: s1, rows: 1000000, columns: {item: {type: int, not_null: true, references: item}, price: int}}`
+	_, p := optimize(t, rewriter.Config{Disable: []string{"access", "semijoin", "summaries", "use_index*", "use_merge_join"}}, yaml,
+		"SELECT name, price FROM sale JOIN item ON id = item ORDER BY price LIMIT 50")
+	join := p.Root
+	for len(join.Inputs) == 1 {
+		join = join.Inputs[0]
+	}
+	if join.Rel.Op.Name != "hash_join" || join.Inputs[1].Rows != 50 {
+		t.Errorf("the hash table is not built of the first 50 sales:\n%s", notation.Print(p.Query))
+	}
+}
