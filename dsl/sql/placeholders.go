@@ -64,6 +64,7 @@ type Numbered struct {
 // parameter is all the placeholders of one name, or one without a name.
 type parameter struct {
 	number int
+	name   string // with its sign
 	shape  shape
 	// spellings are told apart in Source by leading zeros: $1 is the first, and $01 the second.
 	spellings []string
@@ -123,7 +124,7 @@ func (p Placeholders) Number(src diag.Source) (*Numbered, error) {
 	for i, f := range s.found {
 		owner := named[key{f.name, f.shape}]
 		if owner == nil || f.name == "" {
-			owner = &parameter{number: last + 1, shape: f.shape}
+			owner = &parameter{number: last + 1, name: f.name, shape: f.shape}
 			if last++; f.shape != oneValue {
 				last++
 			}
@@ -167,6 +168,25 @@ func (p *parameter) numbered(spelling string) string {
 		return "(" + text + ")"
 	}
 	return text
+}
+
+// Argument says which of a program's arguments a number of Source stands for: the one of a name, or if that is "", the
+// one at a place, which counts from 1. Both numbers of a list stand for the same.
+func (n *Numbered) Argument(number int) (name string, place int) {
+	p := n.parameters[number]
+	if list := n.parameters[number-1]; list != nil && list.shape != oneValue {
+		p = list
+	}
+	if p == nil {
+		return "", number
+	} else if p.name == "" {
+		return "", slices.Index(n.positional, p.number) + 1
+	}
+	name = strings.Trim(p.name[1:], "('")
+	if place, err := strconv.Atoi(name); err == nil {
+		return "", place
+	}
+	return name, 0
 }
 
 // Offset gives the place in the author's text of a byte offset in Source.

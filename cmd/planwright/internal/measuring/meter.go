@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 	"sync"
 	"time"
 
@@ -34,7 +35,7 @@ func (m *Meter) AddFlags(cmd *cobra.Command) {
 	flags := cmd.Flags()
 	flags.BoolVar(&m.On, "measure", false, "run both texts of a query on PostgreSQL, and keep the rewrite only if it is faster")
 	flags.DurationVar(&m.limit, "time-limit", 10*time.Second, "with --measure, stop each run after this `TIME`")
-	flags.StringArrayVar(&m.values, "param", nil, "with --measure, the `VALUE` of $1, then that of $2 and so on; "+run.NullParam+" is NULL")
+	flags.StringArrayVar(&m.values, "param", nil, "with --measure, the `VALUE` of each parameter in order, or NAME=VALUE for a named one; "+run.NullParam+" is NULL")
 }
 
 // Start connects to the catalog's PostgreSQL, if the meter is on.
@@ -127,8 +128,21 @@ func (m *Meter) read(style sql.Placeholders, text string) (*query, error) {
 	numbered, err := style.Number(diag.Source{Text: text})
 	if err != nil {
 		return nil, err
-	} else if numbered.Source.Text != text { // the two texts may number their placeholders differently
-		return readQuery(numbered.Source.Text, nil)
 	}
-	return readQuery(text, m.values)
+	return readQuery(numbered.Source.Text, func(number int) (string, error) { return m.value(numbered.Argument(number)) })
+}
+
+// value goes by the argument, since the two texts of a query may number their placeholders differently.
+func (m *Meter) value(name string, place int) (string, error) {
+	if name != "" {
+		for _, given := range slices.Backward(m.values) {
+			if value, is := strings.CutPrefix(given, name+"="); is {
+				return value, nil
+			}
+		}
+		return "", fmt.Errorf("its parameter %s has no value; give one with --param %[1]s=VALUE", name)
+	} else if place < 1 || place > len(m.values) {
+		return "", errors.New("it has parameters without values; give one --param VALUE for each, in order")
+	}
+	return m.values[place-1], nil
 }

@@ -27,7 +27,7 @@ type query struct {
 }
 
 // readQuery's error says why a statement is not to be run.
-func readQuery(text string, values []string) (*query, error) {
+func readQuery(text string, valueOf func(number int) (string, error)) (*query, error) {
 	tree, err := parser.ParseToTree(text)
 	if err != nil || len(tree.Stmts) != 1 {
 		return nil, errors.New("it is not one statement of PostgreSQL's")
@@ -60,11 +60,12 @@ func readQuery(text string, values []string) (*query, error) {
 	}
 	slices.SortFunc(parameters, func(a, b *ast.ParamRef) int { return int(b.Location - a.Location) })
 	for _, p := range slices.CompactFunc(parameters, func(a, b *ast.ParamRef) bool { return a.Location == b.Location }) {
-		if p.Number < 1 || int(p.Number) > len(values) {
-			return nil, errors.New("it has parameters without values; --param gives those written $1, $2 and so on")
+		value, err := valueOf(int(p.Number))
+		if err != nil {
+			return nil, err
 		}
 		literal := "NULL"
-		if value := values[p.Number-1]; value != run.NullParam {
+		if value != run.NullParam {
 			literal = sqlgen.PostgreSQL.Literal(value)
 		}
 		q.text = q.text[:p.Location] + "(" + literal + ")" + strings.TrimLeft(q.text[p.Location+1:], "0123456789")
@@ -98,7 +99,7 @@ UNION ALL SELECT relname::text, pg_catalog.pg_get_viewdef(oid) FROM pg_catalog.p
 		err := t.conn.Query(ctx, text, []algebra.Type{algebra.Text, algebra.Text}, func(row []algebra.Datum) error {
 			if row[1].Null {
 				effect = "it calls " + row[0].Text + ", which is volatile"
-			} else if view, err := readQuery(row[1].Text, nil); err != nil {
+			} else if view, err := readQuery(row[1].Text, nil); err != nil { // a view has no parameters
 				effect = fmt.Sprintf("of its view %s: %v", row[0].Text, err)
 			} else {
 				next = append(next, view)
