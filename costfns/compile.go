@@ -313,8 +313,10 @@ func (n *names) note(variable string) {
 	if owner, field, _ := strings.Cut(variable, "."); field != "rows" && !slices.Contains([]string{"rows", "index", "second_index", "site"}, owner) {
 		f.ReadsMoreThanRows = true
 	}
-	if isSiteName(variable) {
-		n.compiler.model.siteNames.reads++
+	if uses := &n.compiler.model.siteNames; isSiteName(variable) {
+		uses.reads++
+	} else if owner, _, isCustom := strings.Cut(variable, ".custom."); isCustom && slices.Contains([]string{"site", "sender", "link"}, owner) {
+		uses.customs = append(uses.customs, variable)
 	}
 }
 

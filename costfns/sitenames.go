@@ -1,18 +1,22 @@
 package costfns
 
 import (
+	"fmt"
+	"maps"
 	"slices"
+	"strings"
 
 	"github.com/planwright/planwright/catalog"
 	"github.com/planwright/planwright/dsl/diag"
 	"github.com/planwright/planwright/dsl/formula"
 )
 
-// siteNames is how a model's formulas use the names of sites.
+// siteNames is how a model's formulas use the names of sites, and of the figures that users give sites and links.
 type siteNames struct {
 	// reads counts all uses, and compared has those that only test a name for equality with a text.
 	reads    int
 	compared []mention
+	customs  []string
 }
 
 type mention struct {
@@ -34,7 +38,8 @@ func (m *Model) Names(site string) bool {
 	return uses.reads != len(uses.compared) || slices.ContainsFunc(uses.compared, func(c mention) bool { return c.site == site })
 }
 
-// UnknownSites gives a warning for each place where a formula asks for a site that a catalog lacks.
+// UnknownSites gives a warning for each place where a formula asks for a site that a catalog lacks, and for each
+// custom figure of a site or a link that seems misspelt.
 func (m *Model) UnknownSites(cat *catalog.Catalog) (warnings diag.List) {
 	var known []string
 	for _, site := range cat.Sites {
@@ -46,6 +51,28 @@ func (m *Model) UnknownSites(cat *catalog.Catalog) (warnings diag.List) {
 		}
 		warning := c.blame("the catalog has no site %q", c.site).Suggest(c.site, known)
 		if warning.Warning = true; !slices.ContainsFunc(warnings, func(w *diag.Error) bool { return *w == *warning }) {
+			warnings = append(warnings, warning)
+		}
+	}
+	return append(warnings, m.misspeltCustoms(cat)...)
+}
+
+// misspeltCustoms passes over a name that is like none stated, since a model may serve catalogs with and without it.
+func (m *Model) misspeltCustoms(cat *catalog.Catalog) (warnings diag.List) {
+	for _, variable := range slices.Compact(slices.Sorted(slices.Values(m.siteNames.customs))) {
+		owner, key, _ := strings.Cut(variable, ".custom.")
+		stated := map[string]float64{}
+		for _, from := range cat.Sites {
+			if owner != "link" {
+				maps.Copy(stated, from.Custom)
+				continue
+			}
+			for _, to := range cat.Sites {
+				maps.Copy(stated, cat.LinkCustom(from.Name, to.Name))
+			}
+		}
+		warning := &diag.Error{Warning: true, Message: fmt.Sprintf("the model reads %s as -1, since the catalog states it nowhere", variable)}
+		if _, is := stated[key]; !is && warning.Suggest(key, slices.Sorted(maps.Keys(stated))).Hint != "" {
 			warnings = append(warnings, warning)
 		}
 	}

@@ -1,6 +1,7 @@
 package dsl
 
 import (
+	"strings"
 	"sync"
 
 	"github.com/alecthomas/participle/v2"
@@ -47,7 +48,10 @@ func explain(source diag.Source, fault *participle.UnexpectedTokenError) *diag.E
 		err.Message = "the file ends too early" + expected
 	}
 	if token.Type == nameToken && diag.Closest(token.Value, keywords) != token.Value {
-		return err.Suggest(token.Value, keywords)
+		err = err.Suggest(token.Value, keywords)
+	}
+	if isCapitals := token.Value != strings.ToLower(token.Value) && token.Value == strings.ToUpper(token.Value); token.Type == nameToken && isCapitals && err.Hint == "" {
+		err.Hint = "SQL goes between backquotes"
 	}
 	return err
 }

@@ -282,7 +282,7 @@ func (c *ruleCase) lack(claim string, negated []term) string {
 	}
 	assumption, words := term("nothing_varies"), ", where something is volatile, as random() is"
 	if c.rule.OfExpression() {
-		assumption, words = c.allIntegers(), ", for all types; a guard such as type(x) == \"integer\" may help"
+		assumption, words = c.allIntegers(), ", for all types; it may help to name each hole, and give each a guard such as type(x) == \"integer\""
 	}
 	c.solver.comment("Would one more assumption do? This is no part of a proof.")
 	if !c.refutes(func() {}, append(negated, assumption)...) || c.refutes(func() {}, assumption) {

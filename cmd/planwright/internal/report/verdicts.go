@@ -55,6 +55,8 @@ func (v *Verdicts) Add(rule *rules.Rule, result verify.Result) (err error) {
 		}
 	case result.Verdict == verify.Refuted:
 		text += place + result.Counterexample.Problem + "\n\n" + result.Counterexample.String() + "\n"
+	case result.Verdict == verify.Untested && result.Proof != nil && result.Proof.Reason == result.Reason:
+		text += place + result.Reason + "\n"
 	case result.Verdict == verify.Untested:
 		text += place + result.Reason + proofNote(result.Proof) + "\n"
 	case word == "proved":
