@@ -2,6 +2,7 @@ package search
 
 import (
 	"cmp"
+	"maps"
 	"math"
 	"slices"
 
@@ -24,7 +25,7 @@ const (
 	repeatWorth = 0.25
 )
 
-// trial is groups that have the same rows, and what shipping them is to cost each of its users.
+// trial is some groups, and what shipping them is to cost each of its users.
 type trial struct {
 	groups   []*memo.Group
 	discount physical.Discount
@@ -75,13 +76,14 @@ func (s *sharer) improve(best *found) *found {
 	type key struct {
 		arrival
 		others
+		groups int
 	}
 	most, done, seen := s.planner.Work+sharingWork, map[key]bool{}, map[uint64]bool{best.Root.Rel.Hash(): true}
 	s.suggestTwins(best)
 	s.suggest(best)
 	for len(s.queue) > 0 && !s.budget.Late() {
 		t := s.queue[0]
-		id := key{arrival{t.groups[0], t.discount.Site}, t.others}
+		id := key{arrival{t.groups[0], t.discount.Site}, t.others, len(t.groups)}
 		if s.queue = s.queue[1:]; t.worth < leastWorth*best.Cost || done[id] {
 			continue
 		} else if !s.mayTry(len(done), best) || s.planner.Work > most {
@@ -148,10 +150,18 @@ func (s *sharer) noteShared(p *found) {
 
 // suggest queues what a plan sends anyway and another use could have for nothing, and what it computes twice.
 func (s *sharer) suggest(p *found) {
+	bySite := map[int]trial{}
 	for _, t := range p.from.Transfers {
 		if g := s.memo.Group(t.Rows); !t.Fetched && (s.twins[g] != nil || g.ID() < len(s.copied) && s.copied[g.ID()]) {
-			s.queue = append(s.queue, trial{groups: s.alike(g), discount: physical.Discount{Site: t.To}, worth: s.planner.Best(g).At(t.To).Cost.Sum})
+			one, all := trial{groups: s.alike(g), discount: physical.Discount{Site: t.To}, worth: s.planner.Best(g).At(t.To).Cost.Sum}, bySite[t.To]
+			if s.queue = append(s.queue, one); !slices.Contains(all.groups, g) {
+				bySite[t.To] = trial{groups: slices.Concat(all.groups, one.groups), discount: one.discount, worth: max(all.worth, one.worth)}
+			}
 		}
+	}
+	// What is made of several shipments, as a union is, can be used again for nothing only if all of them are paid for.
+	for _, site := range slices.Sorted(maps.Keys(bySite)) {
+		s.queue = append(s.queue, bySite[site])
 	}
 	uses := map[*memo.Group]int{}
 	for _, g := range p.from.Computed {
