@@ -15,8 +15,7 @@ type sampledRows struct {
 	equalities algebra.List
 	// scale is the tree's rows for each of the join's.
 	scale float64
-	// untried has the columns of the conditions that samples cannot answer, and of semijoins' right inputs.
-	// A join on one of them is not independent.
+	// untried has the columns of the conditions that samples cannot answer. A join on one of them is not independent.
 	untried algebra.ColSet
 }
 
@@ -147,10 +146,9 @@ func (e *Estimator) deriveSampled(node *algebra.Rel, rows float64) *sampledRows 
 			return e.sampled(input)
 		}
 	case algebra.SemiJoin, algebra.AntiJoin:
-		// A semijoin that only anticipates a join would count twice. So would one with keys that need no DISTINCT, which
-		// shows only when a join reads the same keys.
+		// A semijoin that only anticipates a join would count twice.
 		if s := e.sampled(node.Inputs[0]); s != nil && node.Census().Reducers == 0 && e.Rows(node.Inputs[0]) > 0 {
-			return &sampledRows{s.tables, s.equalities, s.scale * rows / e.Rows(node.Inputs[0]), s.untried.Union(node.Inputs[1].ColumnSet())}
+			return &sampledRows{s.tables, s.equalities, s.scale * rows / e.Rows(node.Inputs[0]), s.untried}
 		}
 	case algebra.UnionAll:
 		return e.scaledTo(e.commonTo(node.Inputs), rows)

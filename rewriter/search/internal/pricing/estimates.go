@@ -41,8 +41,17 @@ func (w *written) estimate(n *plan.Node, needed algebra.ColSet) *algebra.Rel {
 }
 
 func (w *written) group(basis *algebra.Rel, columns algebra.List) *algebra.Rel {
-	w.classes++
-	return &algebra.Rel{Op: algebra.Group, Subs: algebra.Subs{columns}, Class: &algebra.Class{ID: w.classes, Hash: uint64(w.classes), Basis: basis}}
+	id := len(w.reduced)
+	w.reduced = append(w.reduced, w.hasReducer(basis))
+	return &algebra.Rel{Op: algebra.Group, Subs: algebra.Subs{columns}, Class: &algebra.Class{ID: id, Hash: uint64(id), Basis: basis}}
+}
+
+// hasReducer knows also the reducers that a census misses, since their keys have no distinct.
+func (w *written) hasReducer(r *algebra.Rel) bool {
+	if r.Class != nil {
+		return w.reduced[r.Class.ID]
+	}
+	return r.Op == algebra.SemiJoin && (r.Inputs[1].IsSummary() || w.isReducer(r.Inputs[1])) || slices.ContainsFunc(r.Inputs, w.hasReducer)
 }
 
 // asSemijoin gives the semijoin that a join with a list of keys is, if those are all compared and go no further.
@@ -87,7 +96,7 @@ func (w *written) unreduced(join *algebra.Rel) *algebra.Rel {
 }
 
 func (w *written) without(r *algebra.Rel, on algebra.List) *algebra.Rel {
-	if r.Census().Reducers == 0 {
+	if !w.hasReducer(r) {
 		return r
 	}
 	node := r.Representative()

@@ -10,7 +10,7 @@ import (
 func (p *Pricer) Plan(root *plan.Node, needed algebra.ColSet) *plan.Plan {
 	q := p.query.WithRoot(root.Rel)
 	w := &written{Pricer: newPricer(p.Network, p.Model, p.Estimator.Anew(), q, p.projective), refs: map[*plan.Node]*algebra.Rel{}}
-	w.reads = map[read]int{}
+	w.reads, w.reduced = map[read]int{}, []bool{false}
 	for r := range root.Rel.All() {
 		if r.Fragment != nil {
 			w.reads[read{r.Source.Alias, r.Fragment}]++
@@ -33,8 +33,9 @@ func (p *Pricer) Plan(root *plan.Node, needed algebra.ColSet) *plan.Plan {
 type written struct {
 	*Pricer
 	// refs has for each node a group of its own, which carries its estimate.
-	refs    map[*plan.Node]*algebra.Rel
-	classes int
+	refs map[*plan.Node]*algebra.Rel
+	// reduced says of each group, by its ID, whether there is a reducer within it.
+	reduced []bool
 	reads   map[read]int
 }
 
