@@ -89,8 +89,13 @@ func (p *printer) join(r *algebra.Rel, need algebra.ColSet) *block {
 	for _, e := range bridge {
 		left.where = append(left.where, condition{e, owner})
 	}
+	first := len(left.where)
 	for _, x := range on {
-		left.where = append(left.where, condition{p.in(left, x), owner})
+		// Equal columns that were shipped as one make two equalities the same.
+		e := p.in(left, x)
+		if a, _ := x.EquatedColumns(); a == nil || !slices.ContainsFunc(left.where[first:], func(c condition) bool { return c.text == e.text }) {
+			left.where = append(left.where, condition{e, owner})
+		}
 	}
 	left.sampled = on.IsVolatile() || lateral && callsVolatile(r.Inputs[1])
 	return left
