@@ -61,20 +61,28 @@ func (m *Model) UnknownSites(cat *catalog.Catalog) (warnings diag.List) {
 func (m *Model) misspeltCustoms(cat *catalog.Catalog) (warnings diag.List) {
 	for _, variable := range slices.Compact(slices.Sorted(slices.Values(m.siteNames.customs))) {
 		owner, key, _ := strings.Cut(variable, ".custom.")
-		stated := map[string]float64{}
-		for _, from := range cat.Sites {
-			if owner != "link" {
-				maps.Copy(stated, from.Custom)
-				continue
-			}
-			for _, to := range cat.Sites {
-				maps.Copy(stated, cat.LinkCustom(from.Name, to.Name))
-			}
-		}
 		warning := &diag.Error{Warning: true, Message: fmt.Sprintf("the model reads %s as -1, since the catalog states it nowhere", variable)}
-		if _, is := stated[key]; !is && warning.Suggest(key, slices.Sorted(maps.Keys(stated))).Hint != "" {
+		if warning.Suggest(key, customsInPlaceOf(cat, owner, key)).Hint != "" {
 			warnings = append(warnings, warning)
 		}
 	}
 	return warnings
+}
+
+// customsInPlaceOf lists the names of the figures that sites or links have, or none as soon as one has the key.
+func customsInPlaceOf(cat *catalog.Catalog, owner, key string) []string {
+	stated := map[string]float64{}
+	for _, from := range cat.Sites {
+		if owner == "link" {
+			for _, to := range cat.Sites {
+				maps.Copy(stated, cat.LinkCustom(from.Name, to.Name))
+			}
+		} else {
+			maps.Copy(stated, from.Custom)
+		}
+		if _, is := stated[key]; is {
+			return nil
+		}
+	}
+	return slices.Sorted(maps.Keys(stated))
 }
