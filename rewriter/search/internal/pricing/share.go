@@ -11,26 +11,35 @@ import (
 // markShared finds what a plan has twice. What is shipped from a site in several places is computed once, and goes over
 // each link once. What is self-contained is computed once in each statement.
 func markShared(root *plan.Node) {
-	type result struct {
-		site  string
-		shape uint64
-	}
-	sh, first := &sharing{algebra.NewShapes(), map[*plan.Node][][2]string{}}, map[result]*plan.Node{}
-	for n := range root.All() {
-		for _, source := range n.Inputs {
-			if n.Rel.Op == algebra.Ship && source.Rel.Op != algebra.Ship {
-				key := result{source.Site, sh.shapes.Of(source.Rel)}
-				source.Original, first[key] = first[key], cmp.Or(first[key], source)
-			}
-		}
-	}
+	sh := &sharing{algebra.NewShapes(), map[result]*plan.Node{}, map[*plan.Node][][2]string{}}
+	sh.findOriginals(root)
 	sh.mark(root, map[uint64]bool{})
+}
+
+type result struct {
+	site  string
+	shape uint64
 }
 
 type sharing struct {
 	shapes *algebra.Shapes
+	first  map[result]*plan.Node
 	// sent has the hops that each original's rows have made.
 	sent map[*plan.Node][][2]string
+}
+
+// findOriginals notes a result only once it is complete: rows that leave a site and come back are not their own original.
+func (sh *sharing) findOriginals(n *plan.Node) {
+	for _, source := range n.Inputs {
+		if n.Rel.Op != algebra.Ship || source.Rel.Op == algebra.Ship {
+			sh.findOriginals(source)
+			continue
+		}
+		key := result{source.Site, sh.shapes.Of(source.Rel)}
+		source.Original = sh.first[key]
+		sh.findOriginals(source)
+		sh.first[key] = cmp.Or(sh.first[key], source)
+	}
 }
 
 // mark is given the shapes that n's statement keeps, or nil where it keeps none.
