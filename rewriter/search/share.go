@@ -59,6 +59,8 @@ type sharer struct {
 	// shared has the arrivals that the best plan of a trial uses more than once, and uses how often.
 	shared []arrival
 	uses   map[arrival]int
+	// triedAllCopies says that the last resort has been queued.
+	triedAllCopies bool
 }
 
 func (s *search) share(best *found) *found {
@@ -81,7 +83,7 @@ func (s *sharer) improve(best *found) *found {
 	most, done, seen := s.planner.Work+sharingWork, map[key]bool{}, map[uint64]bool{best.Root.Rel.Hash(): true}
 	s.suggestTwins(best)
 	s.suggest(best)
-	for len(s.queue) > 0 && !s.budget.Late() {
+	for (len(s.queue) > 0 || s.suggestAllCopies(best)) && !s.budget.Late() {
 		t := s.queue[0]
 		id := key{arrival{t.groups[0], t.discount.Site}, t.others, len(t.groups)}
 		if s.queue = s.queue[1:]; t.worth < leastWorth*best.Cost || done[id] {
@@ -173,6 +175,19 @@ func (s *sharer) suggest(p *found) {
 		}
 	}
 	slices.SortStableFunc(s.queue, func(a, b trial) int { return cmp.Compare(b.worth, a.worth) })
+}
+
+// suggestAllCopies queues one last trial, once sharing has paid: two uses divide the cost of all that rules have copied. That
+// finds rows which are worth computing only because they are shared, and which no plan so far has sent.
+func (s *sharer) suggestAllCopies(best *found) (queued bool) {
+	if s.triedAllCopies || best.Saved == 0 {
+		return false
+	}
+	copies := slices.DeleteFunc(slices.Clone(s.memo.Groups[:len(s.copied)]), func(g *memo.Group) bool { return !s.copied[g.ID()] })
+	if s.triedAllCopies = true; len(copies) > 0 {
+		s.queue = append(s.queue, trial{copies, physical.Discount{Site: pricing.NoSite, Share: 0.5}, othersInFull, best.Cost})
+	}
+	return len(s.queue) > 0
 }
 
 // suggestTwins queues what the query has twice, wherever it is sent.

@@ -6,6 +6,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/planwright/planwright/dsl/diag"
 	"github.com/planwright/planwright/rewriter"
 )
 
@@ -53,5 +54,56 @@ tables:
     fragments: {e1: {where: id <= 1000, at: far}, e2: {where: id > 1000, at: far}}`
 	if _, p := optimize(t, rewriter.Config{Model: "tuples"}, yaml, "SELECT id, x FROM e WHERE id > 2 UNION ALL SELECT id, x FROM e"); !alike(p.Cost, 2000) {
 		t.Errorf("the plan ships %g rows", p.Cost)
+	}
+}
+
+func TestRowsThatComeBackAreStillPaidFor(t *testing.T) {
+	o, there := optimize(t, rewriter.Config{Model: "work"}, salesByWayOfHQ, "SELECT id, town FROM buyer")
+	q, err := o.Read(diag.Source{Name: "plan", Text: "ship[hq](project[id, town](ship[crm](ship[hq](project[id, town](scan[buyer])))))"})
+	if err != nil {
+		t.Fatal(err)
+	}
+	if andBack, err := o.Price(q); err != nil || andBack.Cost != there.Cost || andBack.Shipped.Messages != 3 {
+		t.Errorf("the plan is %+v, and should cost %g: %v", andBack, there.Cost, err)
+	}
+}
+
+const stockAndSales = `
+result: hq
+sites: {hq: {}, east: {}, west: {}, depot: {}}
+network: {via: hq}
+tables:
+  item: {at: depot, rows: 4000, key: [id], columns: {id: int, colour: {type: int, distinct: 100}}}
+  seller: {at: depot, rows: 100, key: [id], columns: {id: int, town: {type: int, distinct: 25}}}
+  stock:
+    at: depot
+    rows: 8000
+    key: [item, seller]
+    indexes: [[seller]]
+    columns: {item: {type: int, distinct: 2000}, seller: {type: int, distinct: 100}, held: int}
+  sale:
+    rows: 60000
+    indexes: [[item, seller]]
+    columns: {zone: int, item: {type: int, distinct: 2000}, seller: {type: int, distinct: 100}, amount: int}
+    fragments: {e: {where: zone = 1, at: east}, w: {where: zone = 2, at: west}}`
+
+func TestASubqueryLeadsThroughAnIndex(t *testing.T) {
+	for _, query := range []string{
+		"SELECT held FROM stock WHERE seller IN (SELECT id FROM seller WHERE town = 1)",
+		"SELECT held FROM stock WHERE item IN (SELECT town FROM seller WHERE id < 0)",
+	} {
+		if _, p := optimize(t, rewriter.Config{Model: "work"}, stockAndSales, query); p.Cost >= 8000 {
+			t.Errorf("%s handles %g rows, as if it read all the stock", query, p.Cost)
+		}
+	}
+}
+
+// To narrow the stock by both conditions pays only if three uses share it. Without that, the best plan handles 12,457 rows.
+func TestWhatPaysOnlyWhenSharedIsFound(t *testing.T) {
+	_, p := optimize(t, rewriter.Config{Model: "work"}, stockAndSales, `SELECT id FROM seller WHERE town = 1 AND id IN (
+		SELECT seller FROM stock s WHERE item IN (SELECT id FROM item WHERE colour = 1)
+		AND held > (SELECT sum(amount) FROM sale WHERE item = s.item AND seller = s.seller))`)
+	if p.Cost > 5200 {
+		t.Errorf("the plan handles %g rows", p.Cost)
 	}
 }
