@@ -305,6 +305,8 @@ func (n *names) note(variable string) {
 		f.ReadsSender = true
 	case owner == "link" && strings.HasPrefix(field, "custom."):
 		f.ReadsLinkCustom = true
+	case field == "repeated_width":
+		f.readsRepeatedWidth = true
 	case field == "cost":
 		f.ReadsInputs = true
 	case field == "startup":

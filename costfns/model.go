@@ -62,6 +62,8 @@ type Formula struct {
 	ReadsMoreThanRows bool
 	// ReadsInputs says that it reads what the inputs cost, and ReadsStartup that it reads what their first rows do.
 	ReadsInputs, ReadsStartup bool
+
+	readsRepeatedWidth bool
 }
 
 type part struct {
@@ -111,6 +113,12 @@ func (m *Model) ReadsInputs() (costs, startups bool) {
 		costs, startups = costs || f != nil && f.ReadsInputs, startups || f != nil && f.ReadsStartup
 	}
 	return costs, startups
+}
+
+// SendsEqualColumnsOnce reports whether the width of a shipment takes account of columns that repeat another.
+func (m *Model) SendsEqualColumnsOnce() bool {
+	f := m.widths[algebra.Ship.ID()]
+	return f != nil && f.readsRepeatedWidth
 }
 
 // MessagesOf gives the formula for the messages of a shipment or a fetching join, or nil.

@@ -20,7 +20,9 @@ type Plan struct {
 	Unit    string
 	Model   string
 	Shipped Traffic
-	Search  Search
+	// SendsEqualColumnsOnce says that a shipment leaves out a column that always equals another, as the model has priced it.
+	SendsEqualColumnsOnce bool
+	Search                Search
 	// Bounded lists the bounds that cut the search. "pair_parts within 6 tables" says that this rule saw only the cheapest
 	// orders of a larger join, and "sharing within 128 trials" that more shipments might have been worth sharing.
 	Bounded  []string

@@ -23,7 +23,7 @@ func Cut(c *catalog.Catalog, p *plan.Plan) ([]*Step, error) {
 
 type cutter struct {
 	via    string
-	query  *algebra.Query
+	plan   *plan.Plan
 	prefix string // of the temporary tables' names
 	tables int    // how many have been named
 	steps  []*Step
@@ -46,7 +46,7 @@ func newCutter(via, prefix string) *cutter {
 }
 
 func (k *cutter) cut(p *plan.Plan) error {
-	k.query = p.Query
+	k.plan = p
 	source, hops := origin(p.Root)
 	last := k.newStep(source, k.local(source), p.Query.Output)
 	last.Hops = hops

@@ -19,7 +19,7 @@ func (k *cutter) fetch(n *plan.Node, inputs []*algebra.Rel, i int) {
 			}
 			keys := k.keys(n.Inputs[0], inputs[0], offered)
 			matches.Keys = k.share(keys, k.route(n.Site, far.Site))
-			matches.sought, matches.firstParam = sought, len(k.query.Params)+1
+			matches.sought, matches.firstParam = sought, len(k.plan.Query.Params)+1
 			// The plan prices the keys and the matches together, for each hop.
 			hops := float64(len(k.route(n.Site, far.Site)))
 			matches.Rows, matches.Bytes = max(n.Sent.Rows/hops-keys.Rows, 0), max(n.Sent.Bytes/hops-keys.Bytes, 0)
@@ -50,7 +50,7 @@ func (k *cutter) keys(n *plan.Node, r *algebra.Rel, offered algebra.List) *Step 
 		if x.Op == algebra.Ref {
 			name = x.Column.Name
 		}
-		columns[i] = k.query.Columns.New("", name, x.Type)
+		columns[i] = k.plan.Query.Columns.New("", name, x.Type)
 		items[i] = algebra.Define(columns[i], x)
 	}
 	distinct := algebra.New(algebra.Distinct, algebra.Subs{}, algebra.New(algebra.Project, algebra.Subs{items}, r))

@@ -32,7 +32,7 @@ func (x *Execution) remainder() (*remainder, error) {
 		}
 		m.crossed = append(m.crossed, hops)
 	}
-	m.query = x.cutter.query.WithRoot(m.tree(x.Steps[len(x.Steps)-1].root))
+	m.query = x.cutter.plan.Query.WithRoot(m.tree(x.Steps[len(x.Steps)-1].root))
 	return m, m.err
 }
 

@@ -10,6 +10,8 @@ import (
 	"time"
 
 	"github.com/planwright/planwright/catalog/site"
+	"github.com/planwright/planwright/dsl/diag"
+	"github.com/planwright/planwright/rewriter"
 	"github.com/planwright/planwright/rewriter/run"
 )
 
@@ -72,11 +74,19 @@ func TestEmbeddedSitesAndAFile(t *testing.T) {
 	checkPlans(t, newWorld(t, map[string]string{"west": "sqlite:" + filepath.Join(t.TempDir(), "west #1?.db")}))
 }
 
-func TestEqualColumnsAreSentOnce(t *testing.T) {
-	got, result := newWorld(t, nil).answer(t,
-		"project[a.k * b.k AS n](ship[hq](project[a.k, b.k](join[a.k = b.k](select[a.k = 100](scan[r AS a]), scan[r AS b]))))")
-	if want := strings.Repeat("10000|", 4); got != want || result.Shipped.Bytes != float64(4*len("100,")) {
-		t.Errorf("got %q for %v bytes", got, result.Shipped.Bytes)
+func TestEqualColumnsAreSentAsTheModelSays(t *testing.T) {
+	w := newWorld(t, nil)
+	for model, row := range map[string]string{
+		"model once extends standard {}": "100,", "model twice extends standard { width ship = input.width }": "100,100,",
+	} {
+		o, err := rewriter.New(rewriter.Config{Catalog: w.catalog, ModelSource: diag.Source{Name: "own.cost", Text: model}})
+		check(t, err)
+		own := &world{w.catalog, o, run.New(o)}
+		got, result := own.answer(t,
+			"project[a.k * b.k AS n](ship[hq](project[a.k, b.k](join[a.k = b.k](select[a.k = 100](scan[r AS a]), scan[r AS b]))))")
+		if check(t, own.runner.Close()); got != strings.Repeat("10000|", 4) || result.Shipped.Bytes != float64(4*len(row)) {
+			t.Errorf("%s: got %q for %v bytes", model, got, result.Shipped.Bytes)
+		}
 	}
 }
 

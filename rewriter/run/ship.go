@@ -24,7 +24,10 @@ func (k *cutter) ship(source *plan.Node, hops []Hop) *algebra.Rel {
 		from.step.Hops = addHops(from.step.Hops, hops)
 		return r
 	}
-	r, restored := withoutTwins(r)
+	var restored algebra.List
+	if k.plan.SendsEqualColumnsOnce {
+		r, restored = withoutEqualColumns(r)
+	}
 	r = k.receive(k.whole(source, r), hops)
 	step := k.stored[r].step
 	if restored != nil {
@@ -50,9 +53,9 @@ func (k *cutter) reuse(earlier delivery, r *algebra.Rel) *algebra.Rel {
 	return algebra.New(algebra.Project, algebra.Subs{items}, earlier.arrived)
 }
 
-// withoutTwins drops the columns that are known to have the same value as another, such as the keys of a join, so that
+// withoutEqualColumns drops the columns that are known to have the same value as another, such as the keys of a join, so that
 // it is sent once. The items give all columns back; they are nil if none was dropped.
-func withoutTwins(r *algebra.Rel) (narrow *algebra.Rel, restored algebra.List) {
+func withoutEqualColumns(r *algebra.Rel) (narrow *algebra.Rel, restored algebra.List) {
 	twins := map[*algebra.Column]*algebra.Column{}
 	kept := func(c *algebra.Column) *algebra.Column {
 		for twins[c] != nil {

@@ -19,7 +19,7 @@ func (p *Pricer) Plan(root *plan.Node, needed algebra.ColSet) *plan.Plan {
 	w.estimate(root, needed)
 	markShared(root)
 	unshared := w.charge(root).Cost
-	priced := &plan.Plan{Query: q, Root: root, Unit: p.Model.Unit, Model: p.Model.Name}
+	priced := &plan.Plan{Query: q, Root: root, Unit: p.Model.Unit, Model: p.Model.Name, SendsEqualColumnsOnce: p.Model.SendsEqualColumnsOnce()}
 	priced.Cost = w.total(root, false, &priced.Shipped).Score()
 	priced.Saved = max(unshared.Score()-priced.Cost, 0)
 	if weight := w.Objective.Busiest; weight > 0 {
