@@ -144,7 +144,7 @@ func (e *Estimator) deriveProfile(node *algebra.Rel, c *algebra.Column, rows flo
 		return profile{distinct: rows, stats: noStatistics, summary: e.wordsOf(body.Args[0], node.Inputs[0], rows)}
 	case body != nil && node.Is(algebra.Project):
 		values, col := e.countValues(node.Inputs[0], body.Reads()), e.operand(body, node.Inputs)
-		p := profile{distinct: min(values, resultsOf(body, col, rows)), stats: noStatistics}
+		p := profile{distinct: min(values, e.resultsOf(body, col, rows)), stats: noStatistics}
 		if col != nil && shifts(body) > 0 {
 			p.summary = &summary{of: col, keys: values}
 		}
@@ -189,24 +189,33 @@ func rankProfile(size float64) profile {
 	return profile{distinct: max(size, 1), stats: &stats}
 }
 
-// resultsOf counts the values of an expression over one column by trying it on the histogram's bounds. Unless each
-// result comes up again and again, as the year of a date does, that tells nothing, and it gives rows.
-func resultsOf(x *algebra.Scalar, col *profile, rows float64) float64 {
+// resultsOf counts the values of an expression over one column, or gives rows if that is not known.
+func (e *Estimator) resultsOf(x *algebra.Scalar, col *profile, rows float64) float64 {
 	if n := modulusOf(x); n > 0 {
 		return min(n, rows)
 	} else if col == nil || len(col.stats.Histogram) == 0 {
 		return rows
 	}
+	trial := listTrial{x, col.stats, true}
+	if _, tried := e.trials.results[trial]; !tried {
+		e.trials.results[trial] = recurringResults(x, col.stats.Histogram)
+	}
+	return cmp.Or(e.trials.results[trial], rows)
+}
+
+// recurringResults counts those of an expression on a histogram's bounds. Unless each comes up again and again, as the year of
+// a date does, that tells nothing, and it gives 0.
+func recurringResults(x *algebra.Scalar, bounds []algebra.Datum) float64 {
 	inputs, results := map[string]bool{}, map[algebra.Datum]bool{}
-	for _, bound := range col.stats.Histogram {
+	for _, bound := range bounds {
 		result, ok := logic.Eval(x, func(*algebra.Column) algebra.Datum { return bound })
 		if !ok {
-			return rows
+			return 0
 		}
 		inputs[bound.Text], results[result] = true, true
 	}
 	if 2*len(results) > len(inputs) {
-		return rows
+		return 0
 	}
 	return float64(len(results))
 }

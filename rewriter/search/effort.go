@@ -15,23 +15,23 @@ const smallMemo = 100
 // trialsPerPhase is how many trials of sharing take as long as a phase.
 const trialsPerPhase = 4
 
-// phaseEffort gives what a phase is taken to cost, or 0 if that does not count.
-func (s *search) phaseEffort() float64 {
-	if !s.options.Once || s.memo.Size < smallMemo || s.options.Strategy == Exhaustive || s.options.Alternatives > 0 {
+// effort gives what a phase is taken to cost for some expressions, or 0 if that does not count.
+func (s *search) effort(expressions int) float64 {
+	if !s.options.Once || s.options.Strategy == Exhaustive || s.options.Alternatives > 0 {
 		return 0
 	}
-	return s.pricer.Estimator.Exploration() * float64(s.memo.Size)
+	return s.pricer.Estimator.Exploration() * float64(expressions)
 }
 
 // mayTry reports whether one more trial of sharing is worth its time, after some.
 func (s *search) mayTry(done int, best *found) bool {
-	return done < s.sharingTrials && float64(done)*s.phaseEffort() <= trialsPerPhase*best.Cost
+	return done < s.sharingTrials && s.effort(done*s.memo.Size/trialsPerPhase-smallMemo) <= best.Cost
 }
 
 // narrow leaves to each group of the cheapest plan only what that plan uses, if the next phase would not repay more.
 func (s *search) narrow() {
-	effort := s.phaseEffort()
-	if effort == 0 {
+	effort := s.effort(s.memo.Size)
+	if effort == 0 || s.memo.Size < smallMemo {
 		return
 	}
 	s.planner.Refresh()

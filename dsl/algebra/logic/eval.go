@@ -78,7 +78,7 @@ func Eval(x *algebra.Scalar, row func(*algebra.Column) algebra.Datum) (algebra.D
 	if len(x.Args) == 0 || x.Flags&algebra.Volatile != 0 {
 		return null, false
 	}
-	args, hasNull := make([]operand, 0, 2), false
+	args, hasNull := make([]operand, 0, 8), false
 	for _, arg := range x.Args {
 		value, ok := Eval(arg, row)
 		if !ok {
