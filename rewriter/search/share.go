@@ -64,7 +64,7 @@ type sharer struct {
 }
 
 func (s *search) share(best *found) *found {
-	if len(best.from.Transfers) == 0 {
+	if len(best.from.Transfers) == 0 && !keepsSeveral(s.query.Root) {
 		return best
 	} else if len(s.memo.Groups)*len(s.catalog.Sites) > sharingWork {
 		s.budget.Bound("sharing within 0 trials")
@@ -202,14 +202,14 @@ func (s *sharer) suggestTwins(p *found) {
 }
 
 // divided gives the trial in which some uses divide the cost of shipping a group, wherever to. It is worth the least that
-// the rows cost at a site other than their cheapest.
+// the rows cost at a site other than their cheapest, unless a statement keeps them and they are shared there too.
 func (s *sharer) divided(g *memo.Group, uses int) trial {
-	t, worth := s.planner.Best(g), math.Inf(1)
+	t, worth, kept := s.planner.Best(g), math.Inf(1), g.Ref.Representative().IsSelfContained()
 	home, _ := t.Cheapest()
 	for i, w := range t.Winners {
-		if t.Site(i) != home {
+		if t.Site(i) != home || kept {
 			worth = min(worth, w.Cost.Sum)
 		}
 	}
-	return trial{groups: s.alike(g), discount: physical.Discount{Site: pricing.NoSite, Share: 1 / float64(uses)}, worth: worth}
+	return trial{groups: s.alike(g), discount: physical.Discount{Site: pricing.NoSite, Share: 1 / float64(uses), Kept: kept}, worth: worth}
 }

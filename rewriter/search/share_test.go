@@ -107,3 +107,26 @@ func TestWhatPaysOnlyWhenSharedIsFound(t *testing.T) {
 		t.Errorf("the plan handles %g rows", p.Cost)
 	}
 }
+
+func TestOnlyTheGroupsThatAreJoinedAreComputed(t *testing.T) {
+	_, p := optimize(t, rewriter.Config{Model: "work"}, stockAndSales,
+		"SELECT town, (SELECT sum(held) FROM stock WHERE seller = s.id) FROM seller s WHERE town = 1")
+	if p.Cost >= 8000 {
+		t.Errorf("the plan handles %g rows, as if it grouped all the stock", p.Cost)
+	}
+}
+
+// Each use by itself is cheaper with only its own groups, but all the groups once are cheaper still.
+func TestOneSiteKeepsWhatItWouldComputeTwice(t *testing.T) {
+	const yaml = `
+sites: {only: {}}
+tables:
+  sale: {at: only, rows: 100000, columns: {week: {type: int, distinct: 100}, amount: int}}
+  season: {at: only, rows: 80, key: [week], columns: {week: int, kind: {type: int, distinct: 2}}}`
+	const totals = "(SELECT week, sum(amount) FROM sale GROUP BY week)"
+	_, p := optimize(t, rewriter.Config{}, yaml, "SELECT a.sum, b.sum FROM "+totals+" a JOIN season x USING (week), "+
+		totals+" b JOIN season y USING (week) WHERE x.kind = 1 AND y.kind = 2 AND a.sum = b.sum")
+	if p.Saved < p.Cost/2 {
+		t.Errorf("the plan costs %g, and sharing saves %g", p.Cost, p.Saved)
+	}
+}

@@ -9,6 +9,17 @@ import (
 
 // A plan can use the same rows twice in two ways: a rule has copied their group, or the query itself has them twice.
 
+// keepsSeveral reports whether a tree has more than one result that a statement would keep.
+func keepsSeveral(root *algebra.Rel) bool {
+	kept := 0
+	for r := range root.All() {
+		if r.IsSelfContained() {
+			kept++
+		}
+	}
+	return kept > 1
+}
+
 // copiedGroups marks, by ID, those that some expression reads through two of its inputs, and all below them.
 func (s *search) copiedGroups() []bool {
 	copied := make([]bool, len(s.memo.Groups))

@@ -14,6 +14,8 @@ type Discounts map[*memo.Group][]Discount
 type Discount struct {
 	Site  int
 	Share float64
+	// Kept says that the uses at the site which computes the rows divide that cost too.
+	Kept bool
 }
 
 // SetDiscounts replaces them, and forgets just the winners that depend on the difference.
@@ -51,12 +53,21 @@ func (p *Planner) forgetUpwards(g *memo.Group) {
 	}
 }
 
+// discountComputing lowers the costs of a goal's methods, if the rows are kept for several uses.
+func (p *Planner) discountComputing(goal *Goal) {
+	for _, d := range p.discounts[goal.Group] {
+		for i := 0; d.Kept && i < len(goal.Winners); i++ {
+			goal.Winners[i].Cost.Sum *= d.Share
+		}
+	}
+}
+
 // discounted gives the cost of a hop with all before it, where part of that is taken to be paid for.
 func discounted(discounts []Discount, sent *Winner, hop pricing.Cost, to int) pricing.Cost {
 	c := sent.Cost.Then(hop)
 	for _, d := range discounts {
 		switch {
-		case d.Site == to, d.Site == nowhere && sent.method != nil:
+		case d.Site == to, d.Site == nowhere && sent.method != nil && !d.Kept:
 			c.Sum *= d.Share
 		case d.Site == nowhere: // the hops before have had their discount
 			c.Sum = min(c.Sum, sent.Cost.Sum+hop.Sum*d.Share)

@@ -160,7 +160,7 @@ func (p *Planner) solve(g *memo.Group) *group {
 			goal.Winners[i] = noWinner
 		}
 	}
-	if !s.stays {
+	if p.discountComputing(&goal); !s.stays {
 		p.enforceSites(&goal)
 	}
 	if p.listsFew() && len(goal.Winners) > manySites && !p.pricer.FirstRows { // a dearer site may start sooner
