@@ -31,7 +31,9 @@ type cutter struct {
 	alike  map[string]*Step
 	shapes *algebra.Shapes
 	sent   map[*plan.Node]delivery
-	err    error
+	// apart has the nodes that are yet to become steps although they are not shipped.
+	apart map[*plan.Node]bool
+	err   error
 
 	// measuring says that the plan may yet be changed, and held which of its fragments are the rows of earlier steps.
 	measuring bool
@@ -48,6 +50,9 @@ func newCutter(via, prefix string) *cutter {
 func (k *cutter) cut(p *plan.Plan) error {
 	k.plan = p
 	source, hops := origin(p.Root)
+	if !k.measuring {
+		k.apart = partsThatMaySuffice(source)
+	}
 	last := k.newStep(source, k.local(source), p.Query.Output)
 	last.Hops = hops
 	k.add(last)
@@ -94,6 +99,9 @@ func (k *cutter) local(n *plan.Node) *algebra.Rel {
 	switch {
 	case n.Rel.Op == algebra.Ship:
 		return k.ship(origin(n))
+	case k.apart[n]:
+		delete(k.apart, n)
+		return k.receive(k.whole(n, k.local(n)), nil)
 	case k.held[n.Rel.Fragment] != nil:
 		r := algebra.NewShip(n.Site, n.Rel)
 		k.stored[r] = shipment{k.held[n.Rel.Fragment], n.Rel.Source.Columns}

@@ -35,7 +35,8 @@
 //   - Of the steps that wait for one site, that goes first which the most steps follow.
 //   - A step that does not depend on the locale is sent right behind the request for it. If the plan turns out not to
 //     suit the locale, the step is cancelled.
-//   - Steps that are alike go once to each site. Of columns that a join has made equal, one is sent.
+//   - Steps that are alike go once to each site. Of columns that a join has made equal, one is sent if the model
+//     has priced it so.
 //   - A fetch sends up to 2,000 distinct keys at a time, in the statement's text, so the far site stores nothing.
 //
 // Connections are opened during planning to the sites that alone hold something that the query reads, and to the

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/planwright/planwright/dsl/algebra"
+	"github.com/planwright/planwright/rewriter/plan"
 )
 
 // What some steps have given may settle the rows of others, or make those of no use. Such a step is spared: no site runs it.
@@ -103,6 +104,30 @@ func (s *schedule) neededInputs(step *Step, r *algebra.Rel, needed map[*Step]*sp
 		}
 	}
 	return needed
+}
+
+// partsThatMaySuffice gives the limited parts of a union that lie at the site of a last limit with no order, if other parts are
+// shipped. As steps of their own they need not wait for those.
+func partsThatMaySuffice(last *plan.Node) map[*plan.Node]bool {
+	limit := belowProjections(last)
+	if !limit.Rel.Is(algebra.Limit) {
+		return nil
+	}
+	union, local := belowProjections(limit.Inputs[0]), map[*plan.Node]bool{}
+	if !union.Rel.Is(algebra.UnionAll) || !slices.ContainsFunc(union.Inputs, func(part *plan.Node) bool { return belowProjections(part).Rel.Op == algebra.Ship }) {
+		return nil
+	}
+	for _, part := range union.Inputs {
+		local[part] = belowProjections(part).Rel.Is(algebra.Limit)
+	}
+	return local
+}
+
+func belowProjections(n *plan.Node) *plan.Node {
+	for n.Rel.Is(algebra.Project) {
+		n = n.Inputs[0]
+	}
+	return n
 }
 
 // enoughParts gives those parts of a union under a limit with no order that have rows, if the limit wants no more.

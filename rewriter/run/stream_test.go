@@ -177,6 +177,12 @@ func TestStreams(t *testing.T) {
 			t.Errorf("got %q", got)
 		}
 	})
+	try("so does one that its own site meets", func(t *testing.T, _ *line) {
+		got, _ := w.answer(t, "limit[1](union_all(ship[hq](project[CAST(pg_sleep(1000) AS text) AS s](scan[r])), limit[1](project[CAST(n AS text) AS s](scan[_1]))))")
+		if got != "7|" {
+			t.Errorf("got %q", got)
+		}
+	})
 	try("a connection serves many queries", func(t *testing.T, l *line) {
 		ask := func() {
 			if got, _ := w.answer(t, "aggregate[; count(*) AS n](join[l.k = r.k](scan[l], ship[east](scan[r])))"); got != "17600|" {
