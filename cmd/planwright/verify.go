@@ -123,12 +123,12 @@ func verifyRules(ctx context.Context, set *rules.Set, chosen []*rules.Rule, opti
 		})
 		return o
 	}
-	failure := &batch.Failure{Total: len(chosen)}
+	allPassed := true
 	emit := func(o outcome) error {
 		if o.err != nil {
 			return fmt.Errorf("cannot verify %s: %w", o.rule.Name, o.err)
 		} else if o.result.Verdict != verify.Passed {
-			failure.Failed++
+			allPassed = false
 		}
 		if obligations != "" && o.result.Proof.Obligations != "" {
 			if err := os.WriteFile(filepath.Join(obligations, o.rule.Pack+"."+o.rule.Name+".smt2"), []byte(o.result.Proof.Obligations), 0o666); err != nil {
@@ -140,8 +140,8 @@ func verifyRules(ctx context.Context, set *rules.Set, chosen []*rules.Rule, opti
 	if err := batch.Ordered(ctx, jobs, slices.Values(chosen), work, emit, func() {}); err != nil {
 		return err
 	}
-	if err := out.Sum(); err != nil || failure.Failed == 0 {
+	if err := out.Sum(); err != nil || allPassed {
 		return err
 	}
-	return failure
+	return &batch.Failure{} // it counts nothing, since the sum has told the refuted from the untested
 }

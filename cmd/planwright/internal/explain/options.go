@@ -49,7 +49,7 @@ func (o *Options) Start(set *rules.Set) error {
 	for _, name := range o.why {
 		found, err := set.Find(name)
 		if err != nil {
-			return fmt.Errorf("--why: %w", err)
+			return fmt.Errorf("--why: %w\na rule of your own needs its file too: --rules FILE", err)
 		}
 		o.followed = append(o.followed, found...)
 	}
