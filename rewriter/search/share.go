@@ -13,7 +13,7 @@ import (
 
 // A shipment that a plan uses twice is paid for once, which no choice between subplans can see. So the few that could be
 // shared are tried in turn: the memo is priced with one taken as paid for, and the plan that this gives is kept if it is
-// really cheaper (Roy and others, 2000). Each better plan suggests the next trials.
+// really cheaper (Roy and others, 2000). Each plan that is better, or that shares something, suggests the next trials.
 
 // The trials end after this many, or this much [physical.Planner.Work]. A memo that is too large for that has none.
 const (
@@ -105,7 +105,7 @@ func (s *sharer) improve(best *found) *found {
 			best = p
 			s.noteShared(p)
 			s.suggest(p)
-		} else if p.Saved > best.Saved { // one more shared shipment may make it the best
+		} else if p.Saved > 0 { // one more shared shipment may make it the best
 			s.suggest(p)
 		}
 	}

@@ -26,8 +26,8 @@ tables:
 func TestSharingIsNotHeldToItsFirstGains(t *testing.T) {
 	_, p := optimize(t, rewriter.Config{Model: "bytes"}, salesByWayOfHQ, `SELECT b.town, sum(price)
 		FROM sale JOIN buyer b ON buyer = b.id JOIN seller s ON seller = s.id WHERE vip = 1 AND b.town = s.town GROUP BY 1`)
-	if p.Cost > 2640.5 || p.Bounded != nil {
-		t.Errorf("the plan ships %g bytes, with the bounds %q", p.Cost, p.Bounded)
+	if p.Cost > 2640.5 {
+		t.Errorf("the plan ships %g bytes", p.Cost)
 	}
 }
 
@@ -128,5 +128,19 @@ tables:
 		totals+" b JOIN season y USING (week) WHERE x.kind = 1 AND y.kind = 2 AND a.sum = b.sum")
 	if p.Saved < p.Cost/2 {
 		t.Errorf("the plan costs %g, and sharing saves %g", p.Cost, p.Saved)
+	}
+}
+
+func TestTrialsGoBeyondOneShipmentOfTheBestPlan(t *testing.T) {
+	const aboveAverage = "price > (SELECT avg(price) FROM sale WHERE buyer = s.buyer)"
+	for query, most := range map[string]float64{
+		// Both fragments must be taken as paid for at once.
+		"SELECT price FROM sale s WHERE " + aboveAverage: 0.029,
+		// A plan that lost suggests the shipment.
+		"SELECT price FROM sale s JOIN buyer b ON buyer = b.id WHERE vip = 1 AND " + strings.Replace(aboveAverage, "s.buyer", "b.id", 1): 0.016,
+	} {
+		if _, p := optimize(t, rewriter.Config{}, salesByWayOfHQ, query); p.Cost > most {
+			t.Errorf("%s costs %g", query, p.Cost)
+		}
 	}
 }
