@@ -59,7 +59,8 @@ type sharer struct {
 	// shared has the arrivals that the best plan of a trial uses more than once, and uses how often.
 	shared []arrival
 	uses   map[arrival]int
-	// triedAllCopies says that the last resort has been queued.
+	// The last resorts: losers has the plans that share less than the best, and have yet to suggest trials.
+	losers         []*found
 	triedAllCopies bool
 }
 
@@ -83,7 +84,7 @@ func (s *sharer) improve(best *found) *found {
 	most, done, seen := s.planner.Work+sharingWork, map[key]bool{}, map[uint64]bool{best.Root.Rel.Hash(): true}
 	s.suggestTwins(best)
 	s.suggest(best)
-	for (len(s.queue) > 0 || s.suggestAllCopies(best)) && !s.budget.Late() {
+	for (len(s.queue) > 0 || s.suggestAllCopies(best) || s.suggestFromLosers()) && !s.budget.Late() {
 		t := s.queue[0]
 		id := key{arrival{t.groups[0], t.discount.Site}, t.others, len(t.groups)}
 		if s.queue = s.queue[1:]; t.worth < leastWorth*best.Cost || done[id] {
@@ -105,8 +106,10 @@ func (s *sharer) improve(best *found) *found {
 			best = p
 			s.noteShared(p)
 			s.suggest(p)
-		} else if p.Saved > 0 { // one more shared shipment may make it the best
+		} else if p.Saved > best.Saved { // one more shared shipment may make it the best
 			s.suggest(p)
+		} else if p.Saved > 0 {
+			s.losers = append(s.losers, p)
 		}
 	}
 	return best
@@ -177,7 +180,15 @@ func (s *sharer) suggest(p *found) {
 	slices.SortStableFunc(s.queue, func(a, b trial) int { return cmp.Compare(b.worth, a.worth) })
 }
 
-// suggestAllCopies queues one last trial, once sharing has paid: two uses divide the cost of all that rules have copied. That
+func (s *sharer) suggestFromLosers() (queued bool) {
+	for _, p := range s.losers {
+		s.suggest(p)
+	}
+	s.losers = nil
+	return len(s.queue) > 0
+}
+
+// suggestAllCopies queues one more trial, once sharing has paid: two uses divide the cost of all that rules have copied. That
 // finds rows which are worth computing only because they are shared, and which no plan so far has sent.
 func (s *sharer) suggestAllCopies(best *found) (queued bool) {
 	if s.triedAllCopies || best.Saved == 0 {
