@@ -106,15 +106,15 @@ func (s *schedule) neededInputs(step *Step, r *algebra.Rel, needed map[*Step]*sp
 	return needed
 }
 
-// partsThatMaySuffice gives the limited parts of a union that lie at the site of a last limit with no order, if other parts are
-// shipped. As steps of their own they need not wait for those.
+// partsThatMaySuffice gives the limited parts of a union that lie at the site of a last limit with no order, if another part is
+// shipped, which shows that a table can hold their columns. As steps of their own they need not wait for it.
 func partsThatMaySuffice(last *plan.Node) map[*plan.Node]bool {
 	limit := belowProjections(last)
 	if !limit.Rel.Is(algebra.Limit) {
 		return nil
 	}
 	union, local := belowProjections(limit.Inputs[0]), map[*plan.Node]bool{}
-	if !union.Rel.Is(algebra.UnionAll) || !slices.ContainsFunc(union.Inputs, func(part *plan.Node) bool { return belowProjections(part).Rel.Op == algebra.Ship }) {
+	if !union.Rel.Is(algebra.UnionAll) || !slices.ContainsFunc(union.Inputs, func(part *plan.Node) bool { return part.Rel.Op == algebra.Ship }) {
 		return nil
 	}
 	for _, part := range union.Inputs {
