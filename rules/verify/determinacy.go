@@ -40,6 +40,26 @@ func withoutLimit(r *algebra.Rel) *algebra.Rel {
 	return nil
 }
 
+// tieBreakings settles the ties of each limit within a tree, and gives that limit with its ties broken upwards and downwards.
+// On rows where the two agree, the limit has no choice. One that skips rows or reads an outer query is left as it is.
+func tieBreakings(r *algebra.Rel) (settled *algebra.Rel, pairs [][2]*algebra.Rel) {
+	inputs := make([]*algebra.Rel, len(r.Inputs))
+	for i, input := range r.Inputs {
+		var below [][2]*algebra.Rel
+		inputs[i], below = tieBreakings(input)
+		pairs = append(pairs, below...)
+	}
+	if r = r.With(r.Subs, inputs...); r.Op != algebra.Limit || len(r.Subs[1]) > 0 || !r.Outer().IsEmpty() || !r.Nondeterministic() {
+		return r, pairs
+	}
+	var pair [2]*algebra.Rel
+	for i, direction := range []algebra.Flags{0, algebra.Descending | algebra.NullsFirst} {
+		ties, _ := r.Columns().Map(func(c *algebra.Scalar) *algebra.Scalar { return algebra.NewSortKey(c, direction) })
+		pair[i] = r.With(r.Subs, algebra.New(algebra.Sort, algebra.Subs{slices.Concat(r.Order(), ties)}, inputs[0]))
+	}
+	return pair[0], append(pairs, pair)
+}
+
 // choosers are the operators that may put out either of two equal numbers, such as 1.0 and 1.00.
 var choosers = []*algebra.Op{
 	algebra.Distinct, algebra.Aggregate, algebra.GroupingSets, algebra.Window, algebra.Limit, algebra.Divide,

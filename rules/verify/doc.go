@@ -31,9 +31,9 @@
 //     may read an enclosing query. A scalar rule is tried as an output column, as a filter and under NOT.
 //   - together, rows, width, distinct_values and products_allowed are answered at random, since no estimate may make a
 //     rule wrong.
-//   - Where a limit at the top may choose its rows, their number, order and origin are checked. Other trees with more
-//     than one right result are passed over. So is a query that fails before the rule, and division by zero is mostly
-//     avoided.
+//   - Where a limit at the top may choose its rows, their number, order and origin are checked. A limit further within
+//     is tried on the rows that leave it no choice. Other trees with more than one right result are passed over. So is a
+//     query that fails before the rule, and division by zero is mostly avoided.
 //
 // # Known misses
 //

@@ -1,6 +1,7 @@
 package verify
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -28,6 +29,8 @@ type trial struct {
 	order []int
 	// uncut is set where a limit may choose its rows: it is the query that they are chosen from.
 	uncut string
+	// ties has a trial for each limit further within that may choose, which differs on the rows where it really has a choice.
+	ties []*trial
 	// counted is set once the queries have been compared on some rows.
 	counted bool
 }
@@ -51,11 +54,28 @@ func prepare(f *firing, d sqlgen.Dialect) (t *trial, err error) {
 		return t, nil
 	}
 	uncut := withoutLimit(f.before)
-	if uncut == nil || f.names != nil {
+	if f.names != nil {
 		return nil, errIndeterminate
+	} else if uncut == nil {
+		return t, t.prepareTies(d)
 	}
 	t.uncut, err = t.print(f.enclosed(uncut), sqlgen.Options{Dialect: d, Compact: true})
 	return t, err
+}
+
+func (t *trial) prepareTies(d sqlgen.Dialect) (err error) {
+	settled, pairs := tieBreakings(t.before)
+	if indeterminate(settled) {
+		return errIndeterminate
+	}
+	for _, pair := range pairs {
+		tie := &trial{firing: t.firing, trees: pair, columns: pair[0].Columns()}
+		for i := 0; i < len(pair) && err == nil; i++ {
+			tie.sql[i], err = tie.print(pair[i], sqlgen.Options{Dialect: d, Compact: true})
+		}
+		t.ties = append(t.ties, tie)
+	}
+	return err
 }
 
 // enclosed puts a tree that reads an enclosing query into it.
@@ -157,6 +177,11 @@ type outcome struct {
 
 // run compares the two queries on the rows that the database holds. Its error says that nothing could be compared.
 func (t *trial) run(ctx context.Context, db *database) (o outcome, err error) {
+	for _, tie := range t.ties {
+		if broken, err := tie.run(ctx, db); err != nil || broken.difference != "" {
+			return o, cmp.Or(err, errIndeterminate)
+		}
+	}
 	types := make([]algebra.Type, len(t.columns))
 	for i, c := range t.columns {
 		types[i] = c.Type
