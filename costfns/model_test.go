@@ -96,6 +96,9 @@ func TestStandardEstimates(t *testing.T) {
 		"limit[7](r)":                     7,
 		"left_join[a = k AND f = 1](r,s)": 1000,
 
+		// One row in five has a match, and the others are padded.
+		"select[k IS NULL](left_join[a = k](r, select[f = 1](s)))": 800,
+
 		// The least value is the most common.
 		"select[down <= 0](votes)":             990,
 		"select[down > 0](votes)":              10,

@@ -105,6 +105,18 @@ func TestEqualityOnAnExpressionIsNotTakenForOneOnItsColumn(t *testing.T) {
 	}
 }
 
+// A saved plan has a cast where the query's own tree only has a wider column.
+func TestWidenedIntegersHaveOnePrice(t *testing.T) {
+	o, p := optimize(t, rewriter.Config{}, "tables: {t: {rows: 500, columns: {a: int, b: bigint}}}", "SELECT a FROM t UNION ALL SELECT b FROM t")
+	saved, err := o.Read(diag.Source{Name: "saved.plan", Text: notation.Print(p.Query)})
+	if err != nil {
+		t.Fatal(err)
+	}
+	if priced, err := o.Price(saved); err != nil || !alike(priced.Cost, p.Cost) || !alike(p.Root.Bytes, 8000) {
+		t.Errorf("found at %g for %g bytes, and priced as %+v: %v", p.Cost, p.Root.Bytes, priced, err)
+	}
+}
+
 // Saving a plan gives its computed columns other names.
 func TestSavedPlanKeepsItsEstimates(t *testing.T) {
 	const yaml = `
