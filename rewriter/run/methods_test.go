@@ -79,6 +79,12 @@ tables:
     data: picked.csv
     rows: 4000000
     columns: {k: {type: bigint, distinct: 2000000, min: -2000000, max: 2000000}, note: text}
+  post:
+    at: hq
+    data: post.csv
+    rows: 100000
+    key: id
+    columns: {id: {type: integer, min: 0, max: 100000}, score: {type: integer, distinct: 100000}}
 `
 
 // methodsCatalog has keys that are NULL, negative, repeated and at the ends of their types, and decimals that are equal
@@ -99,6 +105,7 @@ func methodsCatalog(t *testing.T) *catalog.Catalog {
 	dir := t.TempDir()
 	for name, text := range map[string]string{
 		"sale.csv":   "k,n,price,day,code,x\n,1,,,,\n-2147483648,2,1,,,1\n2147483647,7,1,,,1\n5,,1,,,1\n" + sale.String(),
+		"post.csv":   "id,score\n0,20\n1,1\n2,3\n8,12\n9,\n27,2\n64,4\n125,30\n",
 		"recent.csv": "k,price,day,code,note,unmeasured\n,,,,null,\n" + recent.String(),
 		"picked.csv": "k,note\n,null\n-2147483648,a\n2147483647,b\n-9223372036854775808,a\n9223372036854775807,b\n" + picked.String(),
 	} {
@@ -166,6 +173,43 @@ var methodCases = []struct {
 	}},
 	{"limit_left_input", "limit[8]", map[string]string{
 		"offset": "SELECT a.n FROM sale a LEFT JOIN twin b ON a.k = b.k WHERE a.n = 3 LIMIT 5 OFFSET 3",
+	}},
+	{"settle_*", "sort[score, id]", map[string]string{
+		"left":            "SELECT p.id, p.score, s.n FROM (SELECT * FROM post ORDER BY score LIMIT 5) p LEFT JOIN spread s ON s.k = p.id",
+		"projected left":  "SELECT p.id, s.n FROM (SELECT id FROM post ORDER BY score LIMIT 5) p LEFT JOIN spread s ON s.k = p.id",
+		"right":           "SELECT p.score, s.n FROM spread s JOIN (SELECT * FROM post ORDER BY score LIMIT 5) p ON s.k = p.id",
+		"projected right": "SELECT s.k, s.n FROM twin t, spread s, (SELECT id FROM post ORDER BY score LIMIT 5) p WHERE s.k = p.id AND t.k = p.id",
+	}},
+	{"reduce_subquery", "semi_join", map[string]string{
+		"one row or none": "SELECT id, (SELECT code FROM spread WHERE k = id) FROM post WHERE id < 30",
+	}},
+	{"reduce_aggregated_subquery", "semi_join", map[string]string{
+		"inequality": "SELECT id, (SELECT count(*) FROM spread WHERE k = id AND n < score) FROM post WHERE id < 30",
+	}},
+	{"reduce_limited_subquery", "semi_join", map[string]string{
+		"next": "SELECT id, (SELECT n FROM spread WHERE k = id AND n < score ORDER BY n LIMIT 1) FROM post WHERE id < 30",
+	}},
+	{"reduce_tested_subquery", "semi_join", map[string]string{
+		"inequality": "SELECT id, EXISTS (SELECT FROM spread WHERE k = id AND n < score) FROM post WHERE id < 30",
+	}},
+	{"reduce_tested_keys", "semi_join", map[string]string{
+		"flag": "SELECT id, EXISTS (SELECT FROM spread WHERE k = id) FROM post WHERE id < 30",
+	}},
+	{"reduce_groups", "semi_join", map[string]string{
+		"greatest": "SELECT id FROM post WHERE id < 30 AND score % 10 = (SELECT max(n) FROM spread WHERE k = id)",
+	}},
+	{"reduce_below_select", "semi_join", map[string]string{
+		"DISTINCT ON": "SELECT id, n FROM post LEFT JOIN (SELECT DISTINCT ON (k) k, n FROM spread ORDER BY k, n) s ON k = id WHERE id < 30",
+	}},
+	{"limit_tested_subquery", "limit[1]", map[string]string{
+		"some": "SELECT EXISTS (SELECT FROM spread WHERE x > 1)",
+		"none": "SELECT EXISTS (SELECT FROM spread WHERE x < 0)",
+	}},
+	{"aggregate_after_top", "limit[5]", map[string]string{
+		"page": "SELECT id, (SELECT count(*) FROM spread WHERE k = id AND n < score) FROM post ORDER BY score LIMIT 5",
+	}},
+	{"subquery_after_top", "limit[5]", map[string]string{
+		"page": "SELECT id, (SELECT code FROM spread WHERE k = id) FROM post ORDER BY score LIMIT 5",
 	}},
 	{"rank_each_part", "rank_2", map[string]string{
 		"ties": "SELECT n FROM spread ORDER BY n FETCH FIRST 3 ROWS WITH TIES",

@@ -66,7 +66,11 @@ func (s *search) twinGroups() map[*memo.Group][]*memo.Group {
 	shapes, byShape, twins := algebra.NewShapes(), map[uint64][]*memo.Group{}, map[*memo.Group][]*memo.Group{}
 	for _, g := range s.memo.Groups {
 		if len(g.Exprs) > 0 && readsRepeated(&g.Ref) {
-			byShape[shapes.Of(&g.Ref)] = append(byShape[shapes.Of(&g.Ref)], g)
+			shape := shapes.Of(&g.Ref)
+			if whole := g.Ref.Representative(); whole.IsSelfContained() { // it is kept with all its columns
+				shape = shapes.Of(whole)
+			}
+			byShape[shape] = append(byShape[shape], g)
 		}
 	}
 	for _, groups := range byShape {

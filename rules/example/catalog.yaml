@@ -82,3 +82,9 @@ tables:
     fragments:
       booking1: {where: desk < 10, at: s1}
       booking2: {where: desk >= 10, at: s2}
+  # Has a key that is a number.
+  post:
+    at: s3
+    rows: 5000
+    key: id
+    columns: {id: integer, score: integer}
