@@ -1,14 +1,8 @@
 package search
 
 import (
-	"cmp"
-	"maps"
-	"math"
-	"slices"
-
 	"github.com/planwright/planwright/rewriter/search/internal/memo"
 	"github.com/planwright/planwright/rewriter/search/internal/physical"
-	"github.com/planwright/planwright/rewriter/search/internal/pricing"
 )
 
 // A shipment that a plan uses twice is paid for once, which no choice between subplans can see. So the few that could be
@@ -151,76 +145,4 @@ func (s *sharer) noteShared(p *found) {
 			}
 		}
 	}
-}
-
-// suggest queues what a plan sends anyway and another use could have for nothing, and what it computes twice.
-func (s *sharer) suggest(p *found) {
-	bySite := map[int]trial{}
-	for _, t := range p.from.Transfers {
-		if g := s.memo.Group(t.Rows); !t.Fetched && (s.twins[g] != nil || g.ID() < len(s.copied) && s.copied[g.ID()]) {
-			one, all := trial{groups: s.alike(g), discount: physical.Discount{Site: t.To}, worth: s.planner.Best(g).At(t.To).Cost.Sum}, bySite[t.To]
-			if s.queue = append(s.queue, one); !slices.Contains(all.groups, g) {
-				bySite[t.To] = trial{groups: slices.Concat(all.groups, one.groups), discount: one.discount, worth: max(all.worth, one.worth)}
-			}
-		}
-	}
-	// What is made of several shipments, as a union is, can be used again for nothing only if all of them are paid for.
-	for _, site := range slices.Sorted(maps.Keys(bySite)) {
-		s.queue = append(s.queue, bySite[site])
-	}
-	uses := map[*memo.Group]int{}
-	for _, g := range p.from.Computed {
-		uses[g]++
-	}
-	for _, g := range p.from.Computed {
-		if uses[g] > 1 && s.twins[g] == nil {
-			s.queue, uses[g] = append(s.queue, s.divided(g, uses[g])), 0
-		}
-	}
-	slices.SortStableFunc(s.queue, func(a, b trial) int { return cmp.Compare(b.worth, a.worth) })
-}
-
-func (s *sharer) suggestFromLosers() (queued bool) {
-	for _, p := range s.losers {
-		s.suggest(p)
-	}
-	s.losers = nil
-	return len(s.queue) > 0
-}
-
-// suggestAllCopies queues one more trial, once sharing has paid: two uses divide the cost of all that rules have copied. That
-// finds rows which are worth computing only because they are shared, and which no plan so far has sent.
-func (s *sharer) suggestAllCopies(best *found) (queued bool) {
-	if s.triedAllCopies || best.Saved == 0 {
-		return false
-	}
-	copies := slices.DeleteFunc(slices.Clone(s.memo.Groups[:len(s.copied)]), func(g *memo.Group) bool { return !s.copied[g.ID()] })
-	if s.triedAllCopies = true; len(copies) > 0 {
-		s.queue = append(s.queue, trial{copies, physical.Discount{Site: pricing.NoSite, Share: 0.5}, othersInFull, best.Cost})
-	}
-	return len(s.queue) > 0
-}
-
-// suggestTwins queues what the query has twice, wherever it is sent.
-func (s *sharer) suggestTwins(p *found) {
-	for _, g := range s.memo.Groups {
-		if groups := s.twins[g]; groups != nil && groups[0] == g {
-			if t := s.divided(g, len(groups)); t.worth < p.Cost {
-				s.queue = append(s.queue, t)
-			}
-		}
-	}
-}
-
-// divided gives the trial in which some uses divide the cost of shipping a group, wherever to. It is worth the least that
-// the rows cost at a site other than their cheapest, unless a statement keeps them and they are shared there too.
-func (s *sharer) divided(g *memo.Group, uses int) trial {
-	t, worth, kept := s.planner.Best(g), math.Inf(1), g.Ref.Representative().IsSelfContained()
-	home, _ := t.Cheapest()
-	for i, w := range t.Winners {
-		if t.Site(i) != home || kept {
-			worth = min(worth, w.Cost.Sum)
-		}
-	}
-	return trial{groups: s.alike(g), discount: physical.Discount{Site: pricing.NoSite, Share: 1 / float64(uses), Kept: kept}, worth: worth}
 }

@@ -144,3 +144,25 @@ func TestTrialsGoBeyondOneShipmentOfTheBestPlan(t *testing.T) {
 		}
 	}
 }
+
+// The keys cost a second top-N unless it is shared, so the first plan ships all the authors and shares nothing.
+func TestAPageIsComputedOnceForItsKeysAndItsRows(t *testing.T) {
+	const yaml = `
+result: hq
+sites: {hq: {}, east: {}, west: {}}
+tables:
+  author:
+    rows: 100000
+    key: id
+    columns: {id: int, zone: int, name: text}
+    fragments: {a1: {where: zone = 1, at: east}, a2: {where: zone = 2, at: west}}
+  post:
+    rows: 600000
+    key: id
+    columns: {id: int, zone: int, author: {type: int, not_null: true, references: author}, score: {type: int, distinct: 600000}}
+    fragments: {p1: {where: zone = 1, at: east}, p2: {where: zone = 2, at: west}}`
+	_, p := optimize(t, rewriter.Config{}, yaml, "SELECT p.id, name FROM post p JOIN author a ON author = a.id ORDER BY score LIMIT 50")
+	if p.Shipped.Rows > 1000 {
+		t.Errorf("the plan ships %g rows", p.Shipped.Rows)
+	}
+}
