@@ -79,6 +79,7 @@ tables:
     data: picked.csv
     rows: 4000000
     columns: {k: {type: bigint, distinct: 2000000, min: -2000000, max: 2000000}, note: text}
+  indexed: {at: east, data: sale.csv, rows: 2000000, indexes: [k], columns: *sale}
   post:
     at: hq
     data: post.csv
@@ -185,6 +186,9 @@ var methodCases = []struct {
 	}},
 	{"reduce_aggregated_subquery", "semi_join", map[string]string{
 		"inequality": "SELECT id, (SELECT count(*) FROM spread WHERE k = id AND n < score) FROM post WHERE id < 30",
+	}},
+	{"reduce_aggregated_subquery", "index_join", map[string]string{
+		"the keys do not hide the outer row": "SELECT id, (SELECT count(*) FROM indexed WHERE k = id AND n < id + 5) FROM post WHERE id < 30",
 	}},
 	{"reduce_limited_subquery", "semi_join", map[string]string{
 		"next": "SELECT id, (SELECT n FROM spread WHERE k = id AND n < score ORDER BY n LIMIT 1) FROM post WHERE id < 30",

@@ -111,9 +111,11 @@ func (x *Extraction) inputs(of *memo.Group, w *Winner, order algebra.List, unrea
 			inputs[i] = x.group(g, inputOrder, below, at, fetched || memo.ComparesRows(node.Op) || node.Is(algebra.UnionAll))
 		}
 	}
-	// An input that has more columns than were asked of it must not bring one that the other input has.
-	if len(inputs) == 2 && !node.Op.IsSetOperator() && inputs[0].Rel.ColumnSet().Intersects(inputs[1].Rel.ColumnSet()) {
-		for i, input := range node.Inputs {
+	// An input that has more columns than were asked of it must not bring one that the other input has, or that the operator
+	// is to read from an outer query.
+	clash := len(inputs) == 2 && !node.Op.IsSetOperator() && inputs[0].Rel.ColumnSet().Intersects(inputs[1].Rel.ColumnSet())
+	for i, input := range node.Inputs {
+		if clash || !of.Ref.Outer().IsEmpty() && inputs[i].Rel.ColumnSet().Intersects(node.Outer()) {
 			inputs[i] = x.over(algebra.Project, input.Columns(), inputs[i])
 		}
 	}
