@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/planwright/planwright/catalog"
 	"github.com/planwright/planwright/dsl/diag"
@@ -235,5 +236,14 @@ func TestRuleThatShipsDoesNotShipItsOwnResultAgain(t *testing.T) {
 	yaml, query := starQuery(2)
 	if _, p := optimize(t, rewriter.Config{RuleSources: pack(rule)}, yaml, query); !p.Search.Complete {
 		t.Errorf("the search did not come to an end: %q", p.Warnings)
+	}
+}
+
+func TestAnAggregateThatReadsTwoOuterQueriesHasAPlan(t *testing.T) {
+	const yaml = "tables: {t: {rows: 60, key: id, columns: {id: int, g: int, x: int}}}"
+	_, p := optimize(t, rewriter.Config{Timeout: time.Second}, yaml, `SELECT (SELECT a.id FROM t a WHERE 0 = (
+		SELECT count(*) FROM t b WHERE b.g = a.g AND b.x > s.x AND EXISTS (SELECT FROM t c WHERE c.x < a.x))) FROM t s`)
+	if !alike(p.Root.Rows, 60) {
+		t.Errorf("the plan gives %g rows", p.Root.Rows)
 	}
 }
