@@ -78,7 +78,7 @@ func (s *sharer) improve(best *found) *found {
 	most, done, seen := s.planner.Work+sharingWork, map[key]bool{}, map[uint64]bool{best.Root.Rel.Hash(): true}
 	s.suggestTwins(best)
 	s.suggest(best)
-	for (len(s.queue) > 0 || s.suggestAllCopies(best) || s.suggestFromLosers()) && !s.budget.Late() {
+	for (len(s.queue) > 0 || s.suggestLastResorts(best)) && !s.budget.Late() {
 		t := s.queue[0]
 		id := key{arrival{t.groups[0], t.discount.Site}, t.others, len(t.groups)}
 		if s.queue = s.queue[1:]; t.worth < leastWorth*best.Cost || done[id] {

@@ -39,25 +39,29 @@ func (s *sharer) suggest(p *found) {
 	slices.SortStableFunc(s.queue, func(a, b trial) int { return cmp.Compare(b.worth, a.worth) })
 }
 
-func (s *sharer) suggestFromLosers() (queued bool) {
-	for _, p := range s.losers {
-		s.suggest(p)
+// suggestLastResorts refills an empty queue, if sharing has paid or much is shipped.
+func (s *sharer) suggestLastResorts(best *found) (queued bool) {
+	if best.Saved == 0 && !s.shipsMuch(best) {
+		return false
+	} else if !s.triedAllCopies {
+		s.suggestAllCopies(best)
 	}
-	s.losers = nil
+	if len(s.queue) == 0 {
+		for _, p := range s.losers {
+			s.suggest(p)
+		}
+		s.losers = nil
+	}
 	return len(s.queue) > 0
 }
 
-// suggestAllCopies queues one more trial, if sharing has paid or much is shipped: two uses divide the cost of all that rules have
-// copied. That finds rows which are worth computing only because they are shared, and which no plan so far has sent.
-func (s *sharer) suggestAllCopies(best *found) (queued bool) {
-	if s.triedAllCopies || best.Saved == 0 && !s.shipsMuch(best) {
-		return false
-	}
+// suggestAllCopies queues the trial in which two uses divide the cost of all that rules have copied. That finds rows which are
+// worth computing only because they are shared, and which no plan so far has sent.
+func (s *sharer) suggestAllCopies(best *found) {
 	copies := slices.DeleteFunc(slices.Clone(s.memo.Groups[:len(s.copied)]), func(g *memo.Group) bool { return !s.copied[g.ID()] })
 	if s.triedAllCopies = true; len(copies) > 0 {
 		s.queue = append(s.queue, trial{copies, physical.Discount{Site: pricing.NoSite, Share: 0.5}, othersInFull, best.Cost})
 	}
-	return len(s.queue) > 0
 }
 
 // shipsMuch reports whether fewer rows in the same messages could save a fifth of a plan's cost.
