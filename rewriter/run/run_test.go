@@ -79,12 +79,10 @@ func TestEqualColumnsAreSentAsTheModelSays(t *testing.T) {
 	for model, row := range map[string]string{
 		"model once extends standard {}": "100,", "model twice extends standard { width ship = input.width }": "100,100,",
 	} {
-		o, err := rewriter.New(rewriter.Config{Catalog: w.catalog, ModelSource: diag.Source{Name: "own.cost", Text: model}})
-		check(t, err)
-		own := &world{w.catalog, o, run.New(o)}
+		own := worldUnder(t, rewriter.Config{Catalog: w.catalog, ModelSource: diag.Source{Name: "own.cost", Text: model}})
 		got, result := own.answer(t,
 			"project[a.k * b.k AS n](ship[hq](project[a.k, b.k](join[a.k = b.k](select[a.k = 100](scan[r AS a]), scan[r AS b]))))")
-		if check(t, own.runner.Close()); got != strings.Repeat("10000|", 4) || result.Shipped.Bytes != float64(4*len(row)) {
+		if got != strings.Repeat("10000|", 4) || result.Shipped.Bytes != float64(4*len(row)) {
 			t.Errorf("%s: got %q for %v bytes", model, got, result.Shipped.Bytes)
 		}
 	}

@@ -108,12 +108,8 @@ func TestEqualityOnAnExpressionIsNotTakenForOneOnItsColumn(t *testing.T) {
 // A saved plan has a cast where the query's own tree only has a wider column.
 func TestWidenedIntegersHaveOnePrice(t *testing.T) {
 	o, p := optimize(t, rewriter.Config{}, "tables: {t: {rows: 500, columns: {a: int, b: bigint}}}", "SELECT a FROM t UNION ALL SELECT b FROM t")
-	saved, err := o.Read(diag.Source{Name: "saved.plan", Text: notation.Print(p.Query)})
-	if err != nil {
-		t.Fatal(err)
-	}
-	if priced, err := o.Price(saved); err != nil || !alike(priced.Cost, p.Cost) || !alike(p.Root.Bytes, 8000) {
-		t.Errorf("found at %g for %g bytes, and priced as %+v: %v", p.Cost, p.Root.Bytes, priced, err)
+	if saved := priced(t, o, notation.Print(p.Query)); !alike(saved.Cost, p.Cost) || !alike(p.Root.Bytes, 8000) {
+		t.Errorf("found at %g for %g bytes, and priced at %g", p.Cost, p.Root.Bytes, saved.Cost)
 	}
 }
 
@@ -130,14 +126,8 @@ tables:
 			JOIN few x2 ON @.a = x2.a AND @.b = x2.b
 			WHERE @.v < (SELECT max(x1.v) FROM more x1 WHERE @.b + @.b = x1.id)
 			AND @.v < (SELECT max(x3.v) FROM many x3 WHERE x2.id = x3.a AND x2.b = x3.b)`, "@", alias))
-		saved, err := o.Read(diag.Source{Name: "saved.plan", Text: notation.Print(p.Query)})
-		if err != nil {
-			t.Fatal(err)
-		}
-		if priced, err := o.Price(saved); err != nil {
-			t.Fatal(err)
-		} else if !alike(priced.Root.Rows, p.Root.Rows) {
-			t.Errorf("with the alias %s, %g rows, and %g once saved", alias, p.Root.Rows, priced.Root.Rows)
+		if saved := priced(t, o, notation.Print(p.Query)); !alike(saved.Root.Rows, p.Root.Rows) {
+			t.Errorf("with the alias %s, %g rows, and %g once saved", alias, p.Root.Rows, saved.Root.Rows)
 		}
 	}
 }

@@ -34,6 +34,20 @@ func optimize(t *testing.T, config rewriter.Config, yaml, query string) (*rewrit
 	return optimizer, p
 }
 
+// priced reads a plan and prices it as it is written.
+func priced(t *testing.T, o *rewriter.Optimizer, text string) *plan.Plan {
+	t.Helper()
+	q, err := o.Read(diag.Source{Name: "saved.plan", Text: text})
+	if err != nil {
+		t.Fatal(err)
+	}
+	p, err := o.Price(q)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return p
+}
+
 func pack(text string) []diag.Source { return []diag.Source{{Name: "own.rules", Text: text}} }
 
 // local prices rows that are read or joined, and nothing else.
@@ -154,12 +168,8 @@ func TestSavedPlanHasThePriceThatItWasFoundAt(t *testing.T) {
 		}
 		yaml, query := search.RandomProblem(random, 2+n%7)
 		optimizer, p := optimize(t, config, yaml, query)
-		saved, err := optimizer.Read(diag.Source{Name: "saved.plan", Text: notation.Print(p.Query)})
-		if err != nil {
-			t.Fatal(err)
-		}
-		if priced, err := optimizer.Price(saved); err != nil || !alike(priced.Cost, p.Cost) {
-			t.Errorf("found at %g, and priced as %+v, %v\n%s\n%s", p.Cost, priced, err, yaml, notation.Print(p.Query))
+		if saved := priced(t, optimizer, notation.Print(p.Query)); !alike(saved.Cost, p.Cost) {
+			t.Errorf("found at %g, and priced as %+v\n%s\n%s", p.Cost, saved, yaml, notation.Print(p.Query))
 		}
 	}
 }

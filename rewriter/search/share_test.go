@@ -6,7 +6,6 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/planwright/planwright/dsl/diag"
 	"github.com/planwright/planwright/rewriter"
 )
 
@@ -59,12 +58,9 @@ tables:
 
 func TestRowsThatComeBackAreStillPaidFor(t *testing.T) {
 	o, there := optimize(t, rewriter.Config{Model: "work"}, salesByWayOfHQ, "SELECT id, town FROM buyer")
-	q, err := o.Read(diag.Source{Name: "plan", Text: "ship[hq](project[id, town](ship[crm](ship[hq](project[id, town](scan[buyer])))))"})
-	if err != nil {
-		t.Fatal(err)
-	}
-	if andBack, err := o.Price(q); err != nil || andBack.Cost != there.Cost || andBack.Shipped.Messages != 3 {
-		t.Errorf("the plan is %+v, and should cost %g: %v", andBack, there.Cost, err)
+	andBack := priced(t, o, "ship[hq](project[id, town](ship[crm](ship[hq](project[id, town](scan[buyer])))))")
+	if andBack.Cost != there.Cost || andBack.Shipped.Messages != 3 {
+		t.Errorf("the plan is %+v, and should cost %g", andBack, there.Cost)
 	}
 }
 
