@@ -141,7 +141,7 @@ var operatorTables = sync.OnceValue(func() map[string]map[string]formula.Expr {
 		"project": {
 			"definitions": of(func(e *Estimator) (n float64) {
 				for _, item := range e.at.node.Subs[0] {
-					if item.Body().Op != algebra.Ref || widens(item.Column, item.Body()) {
+					if item.Body().Op != algebra.Ref || item.Body().Type.Resizes(item.Column.Type) {
 						n++
 					}
 				}

@@ -123,17 +123,12 @@ func (e *Estimator) statedWidth(node *algebra.Rel, c *algebra.Column) float64 {
 		}
 		return statistics(node).Columns[position].Width
 	}
-	if body := e.definition(node, c); body != nil && widens(c, body) {
+	if body := e.definition(node, c); body != nil && body.Type.Resizes(c.Type) { // a saved plan writes that as a cast
 		return algebra.Unstated
 	} else if body != nil {
 		return e.valueWidth(body, node.Inputs)
 	}
 	return e.valueWidth(c.Ref(), node.Inputs)
-}
-
-// widens reports whether a column of a union holds smaller integers, which a saved plan writes as a cast.
-func widens(c *algebra.Column, body *algebra.Scalar) bool {
-	return c.Type.Kind == algebra.KindInt && body.Type.Kind == algebra.KindInt && c.Type.Size != body.Type.Size
 }
 
 // valueWidth gives the width of an expression where it follows from those of the columns and texts that it is made of.

@@ -65,10 +65,9 @@ func (m *Machine) FireScalar(rule *Rule, r *algebra.Rel, x *algebra.Scalar) *alg
 
 // convert gives x a type, unless the one it has behaves the same.
 func convert(x *algebra.Scalar, to algebra.Type) *algebra.Scalar {
-	sizeMatters := to.Kind == algebra.KindInt || to.Kind == algebra.KindFloat
 	switch {
 	case to.Kind == algebra.KindUnknown,
-		x.Type.Kind == to.Kind && (!sizeMatters || x.Type.Size == to.Size) && x.Type.Collation() == to.Collation():
+		x.Type.Kind == to.Kind && !x.Type.Resizes(to) && x.Type.Collation() == to.Collation():
 		return x
 	case x.IsNullConst():
 		return algebra.Null(to)

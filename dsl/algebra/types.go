@@ -115,3 +115,8 @@ func (t Type) String() string {
 func (t Type) IsRecord() bool {
 	return t.Kind == KindOther && (t.Name == "record" || t.Name == "record[]")
 }
+
+// Resizes reports whether two types are integers, or floats, of different sizes.
+func (t Type) Resizes(to Type) bool {
+	return t.Kind == to.Kind && t.Size != to.Size && (t.Kind == KindInt || t.Kind == KindFloat)
+}

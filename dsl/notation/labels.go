@@ -2,6 +2,7 @@ package notation
 
 import (
 	"cmp"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -49,11 +50,7 @@ func NewLabels(root *algebra.Rel) *Labels {
 			continue
 		}
 		if _, named := l.aliases[r.Source]; !named {
-			alias := r.Source.Alias
-			if alias == "" {
-				alias = r.Source.Table.Name
-			}
-			l.aliases[r.Source] = aliases.claim(alias)
+			l.aliases[r.Source] = l.aliasFor(r.Source, aliases)
 		}
 		for _, ref := range r.Columns() {
 			if _, named := l.columns[ref.Column]; !named {
@@ -90,6 +87,19 @@ func NewLabels(root *algebra.Rel) *Labels {
 		}
 	}
 	return l
+}
+
+// aliasFor gives a new alias, unless another use of the table has the very same columns.
+func (l *Labels) aliasFor(source *algebra.Source, aliases nameSet) string {
+	alias := cmp.Or(source.Alias, source.Table.Name)
+	if aliases[alias] > 0 && len(source.Columns) > 0 {
+		for other, known := range l.aliases {
+			if slices.Equal(other.Columns, source.Columns) {
+				return known
+			}
+		}
+	}
+	return aliases.claim(alias)
 }
 
 func (l *Labels) spell(c *algebra.Column) spelling {
@@ -158,6 +168,12 @@ func (l *Labels) leaf(r *algebra.Rel) string {
 	if r.Site != "" {
 		text += " at " + quoteSite(r.Site)
 	}
+	separator := "; "
+	for _, ref := range r.Columns() {
+		if r.Fragment != nil && l.columns[ref.Column].qualifier != l.aliases[r.Source] {
+			text, separator = text+separator+l.definition(ref.Column), ", "
+		}
+	}
 	return text
 }
 
@@ -196,9 +212,9 @@ func (l *Labels) item(x *algebra.Scalar) string {
 	case algebra.Ref:
 		return l.column(x.Column)
 	case algebra.As:
-		body, to := x.Body(), x.Column.Type
-		if from := body.Type; from.Kind == to.Kind && from.Size != to.Size && (to.Kind == algebra.KindInt || to.Kind == algebra.KindFloat) {
-			body = algebra.NewCast(body, to) // the reader gives a column the type of its definition
+		body := x.Body()
+		if body.Type.Resizes(x.Column.Type) {
+			body = algebra.NewCast(body, x.Column.Type) // the reader gives a column the type of its definition
 		}
 		return l.item(body) + " AS " + l.definition(x.Column)
 	case algebra.IndexRef:

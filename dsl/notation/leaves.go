@@ -25,10 +25,29 @@ func (b *binder) declareLeaves(t *term) (err error) {
 }
 
 func (b *binder) bracketedLeaf(t *term, op *algebra.Op) (*algebra.Rel, error) {
-	if len(t.inputs) > 0 || len(t.subscripts) != 1 || len(t.subscripts[0].items) != 1 {
+	if len(t.inputs) > 0 || len(t.subscripts) == 0 || len(t.subscripts) > 2 || len(t.subscripts[0].items) != 1 {
 		return nil, b.src.Errorf(t.head.start, "%s is written %[1]s[name], with no input", op.Name)
 	}
-	return b.leaf(t.subscripts[0].items[0], op)
+	leaf, err := b.leaf(t.subscripts[0].items[0], op)
+	for _, shared := range t.subscripts[1:] {
+		for i := 0; i < len(shared.items) && err == nil; i++ {
+			err = b.shareColumn(leaf.Source, shared.items[i])
+		}
+	}
+	return leaf, err
+}
+
+// shareColumn lets a use of a table give its values as a column of an earlier use. The slices of one table do that.
+func (b *binder) shareColumn(source *algebra.Source, ph phrase) error {
+	if written, rest := ph.cutName(); written != nil && len(rest) == 0 {
+		alias, name := written.qualified()
+		position := slices.IndexFunc(source.Columns, func(c *algebra.Column) bool { return c.Name == name })
+		if earlier := b.sources[alias]; earlier != nil && earlier.Table == source.Table && position >= 0 {
+			source.Columns[position] = earlier.Columns[position]
+			return nil
+		}
+	}
+	return b.src.Errorf(ph.start(), "expected a column of %s under an alias that stands further to the left", source.Table.Name)
 }
 
 // leaf reads "name [as alias] [at site]". With no operator, the name is a table's or else a fragment's.

@@ -235,7 +235,7 @@ func (b *binder) using(n *ast.JoinExpr, l, r []field, item *fromItem) (on algebr
 		on = append(on, b.compare(algebra.Eq, pair[0], pair[1], at))
 		t := b.unify(pair, "USING", at)
 		for side, x := range pair {
-			if x.Type.Kind == t.Kind && x.Type.Size != t.Size && (t.Kind == algebra.KindInt || t.Kind == algebra.KindFloat) {
+			if x.Type.Resizes(t) {
 				pair[side] = algebra.NewCast(x, t)
 			}
 		}
