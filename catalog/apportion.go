@@ -3,6 +3,7 @@ package catalog
 import (
 	"cmp"
 	"maps"
+	"math"
 	"slices"
 	"sort"
 
@@ -89,12 +90,17 @@ func shareRows(t *algebra.Table, fragments []*algebra.Fragment) {
 		if f.Statistics.Rows != algebra.Unstated {
 			continue
 		}
-		if share, ok := keptShare(f); ok {
+		share, known := keptShare(f)
+		switch most := keysAdmitted(f); {
+		case known:
 			f.Statistics.Rows = max(share*t.Statistics.Rows, 1) // an estimate never says that a fragment is empty
-			estimated, expected = append(estimated, f), expected+f.Statistics.Rows
-		} else {
+		case most < left/float64(len(fragments)):
+			f.Statistics.Rows = max(most, 1)
+		default:
 			others = append(others, f)
+			continue
 		}
+		estimated, expected = append(estimated, f), expected+f.Statistics.Rows
 	}
 	if others == nil || expected > left {
 		for _, f := range estimated {
@@ -104,6 +110,18 @@ func shareRows(t *algebra.Table, fragments []*algebra.Fragment) {
 	for _, f := range others {
 		f.Statistics.Rows = max(left-expected, min(left, 1)) / float64(len(others))
 	}
+}
+
+// keysAdmitted counts the values of a key that a fragment's condition lets through. That may be infinite.
+func keysAdmitted(f *algebra.Fragment) float64 {
+	most := math.Inf(1)
+	for id := range f.Where.Reads().IDs() {
+		a := axis{f.Table.Columns[id]}
+		if spans := a.spans(f.Where); spans != nil && isKey(f.Table, id) {
+			most = min(most, a.count(spans))
+		}
+	}
+	return most
 }
 
 // keptShare estimates the fraction of the table's rows that a fragment holds.

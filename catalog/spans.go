@@ -1,6 +1,7 @@
 package catalog
 
 import (
+	"math"
 	"slices"
 
 	"github.com/planwright/planwright/dsl/algebra"
@@ -26,6 +27,21 @@ func (a axis) before(s, t span) bool {
 
 func (a axis) isPoint(s span) bool {
 	return s.low != nil && s.high != nil && a.compare(s.low, s.high) == 0
+}
+
+// count gives the most values that lie in some spans.
+func (a axis) count(spans []span) (n float64) {
+	for _, s := range spans {
+		switch {
+		case a.isPoint(s):
+			n++
+		case a.Type.Kind == algebra.KindInt && s.low != nil && s.high != nil:
+			n += max(s.high.Number-s.low.Number+1, 0)
+		default:
+			return math.Inf(1)
+		}
+	}
+	return n
 }
 
 func (a axis) intersect(s, t span) span {
