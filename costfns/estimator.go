@@ -49,7 +49,7 @@ type Estimator struct {
 
 	byClass []*Estimate
 	byNode  map[*algebra.Rel]*Estimate
-	widths  []float64 // by column ID, plus one; 0 is not yet known
+	widths  []float64 // by column ID, plus one; 0 is not yet known, and see varies
 	shares  map[shareKey]float64
 	sides   map[sideKey]*profile
 	unknown *profile

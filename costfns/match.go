@@ -172,7 +172,10 @@ func (e *Estimator) together(pairs []match, side func(match) *profile) (p *profi
 	if columns.Len() < 2 {
 		return nil, false
 	}
-	return &profile{distinct: min(rows, combinations), nulls: 1 - valued, stats: noStatistics}, leaf.HasKey(columns)
+	if isKey = leaf.HasKey(columns); !isKey {
+		rows = min(rows, combinations)
+	}
+	return &profile{distinct: rows, nulls: 1 - valued, stats: noStatistics}, isKey
 }
 
 // equalities gives the conjuncts of a join that equate a column of each input.

@@ -108,6 +108,13 @@ func TestStandardEstimates(t *testing.T) {
 		"select[a >= 100](r)":                  1000 / 50,
 		"join[r.skewed = o.skewed](r, r AS o)": 600*600 + 400*400/10,
 
+		// A column keeps its values under another name or a wider type.
+		"select[x = 5](project[a::bigint AS x](r))": 1000 / 50,
+
+		// The columns of a key tell all rows apart.
+		"join[line.doc = o.doc AND line.n = o.n](line, line AS o)": 90000,
+		"select[doc = 1](line)": 3,
+
 		// Two columns have no more combinations than their table has rows.
 		"join[up = p AND uq = q](uses, pair)":                                             8000,
 		"join[up = p AND uq = q](select[up < 50](uses), select[p < 50](pair))":            4000,

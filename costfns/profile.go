@@ -17,6 +17,7 @@ type profile struct {
 	nulls    float64
 	stats    *algebra.ColumnStatistics // never nil
 	stored   *algebra.Rel              // the leaf that the column comes from, or nil
+	origin   *algebra.Column           // the leaf's column, which a projection may have renamed
 
 	// lacking is the share of its table's fragments that the column does not come from, and inTable the values that it has in all.
 	lacking, inTable float64
@@ -134,7 +135,11 @@ func (e *Estimator) deriveProfile(node *algebra.Rel, c *algebra.Column, rows flo
 		return p
 	}
 	input := holder(node.Inputs, c)
-	switch body := e.definition(node, c); {
+	body := e.definition(node, c)
+	if body != nil && body.Op == algebra.Cast && body.Args[0].Type.Resizes(body.Type) {
+		body = body.Args[0]
+	}
+	switch {
 	case body != nil && body.Op == algebra.Ref && holder(node.Inputs, body.Column) != nil:
 		return *e.profile(holder(node.Inputs, body.Column), body.Column)
 	case body != nil && isExtreme(body) && body.Args[0].Op == algebra.Ref && holder(node.Inputs, body.Args[0].Column) != nil:
@@ -226,7 +231,7 @@ func recurringResults(x *algebra.Scalar, bounds []algebra.Datum) float64 {
 func (e *Estimator) storedProfile(leaf *algebra.Rel, all *algebra.Statistics, c *algebra.Column, rows float64) profile {
 	position := leaf.Source.Position(c)
 	stats := &all.Columns[position]
-	p := profile{distinct: stats.Distinct, nulls: stats.Nulls, stats: stats, stored: leaf}
+	p := profile{distinct: stats.Distinct, nulls: stats.Nulls, stats: stats, stored: leaf, origin: c}
 	if p.distinct == algebra.Unstated {
 		p.distinct = e.assumedDistinct(leaf, position, rows)
 	}
@@ -254,17 +259,42 @@ func fragmentsBeside(f *algebra.Fragment) float64 {
 	return float64(len(f.Table.Fragments))
 }
 
-// assumedDistinct takes a key to have a value for each row, and a foreign key to use every value of its target.
+// assumedDistinct takes a foreign key to use every value of its target, and the columns of a key to have enough values
+// between them for one in each row.
 func (e *Estimator) assumedDistinct(leaf *algebra.Rel, position int, rows float64) float64 {
 	if leaf.HasKey(leaf.Source.Columns[position].Ref().Reads()) {
 		return rows
 	}
-	for _, key := range leaf.Source.Table.ForeignKeys {
+	table := leaf.Source.Table
+	if referenced := referencedRows(table, position); referenced != algebra.Unstated {
+		return min(referenced, rows)
+	}
+	distinct := e.estimate("distinct", rows)
+	for _, key := range table.Keys {
+		if !slices.Contains(key, position) {
+			continue
+		}
+		lacking, unknown := rows, 0.0
+		for _, other := range key {
+			if known := max(table.Statistics.Columns[other].Distinct, referencedRows(table, other)); known >= 1 {
+				lacking /= known
+			} else {
+				unknown++
+			}
+		}
+		distinct = max(distinct, math.Pow(lacking, 1/max(unknown, 1)))
+	}
+	return distinct
+}
+
+// referencedRows gives those of the table that a column is a foreign key to, if that is stated.
+func referencedRows(table *algebra.Table, position int) float64 {
+	for _, key := range table.ForeignKeys {
 		if target := key.Target.Statistics; len(key.Columns) == 1 && key.Columns[0] == position && target.Rows != algebra.Unstated {
-			return min(target.Rows, rows)
+			return target.Rows
 		}
 	}
-	return e.estimate("distinct", rows)
+	return algebra.Unstated
 }
 
 func (e *Estimator) unionProfile(union *algebra.Rel, c *algebra.Column, rows float64) profile {
@@ -282,10 +312,13 @@ func (e *Estimator) unionProfile(union *algebra.Rel, c *algebra.Column, rows flo
 		if !one.sameTable(&p) {
 			p.stored = nil
 		}
+		if one.origin != p.origin {
+			p.origin = nil
+		}
 	}
 	p.distinct, p.nulls, p.stats = most, min(nulls/max(rows, 1), 1), noStatistics
-	if p.stored != nil && !p.narrowed && p.stored.Source.Position(c) >= 0 {
-		whole := e.tableProfile(p.stored.Source, c, rows)
+	if p.stored != nil && !p.narrowed && p.origin != nil {
+		whole := e.tableProfile(p.stored.Source, p.origin, rows)
 		p.distinct, p.stats, p.stored = max(min(sum, whole.distinct), most), whole.stats, whole.stored
 	}
 	return p

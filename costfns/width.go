@@ -1,6 +1,7 @@
 package costfns
 
 import (
+	"math"
 	"slices"
 
 	"github.com/planwright/planwright/dsl/algebra"
@@ -16,10 +17,19 @@ func (e *Estimator) Learn(r *algebra.Rel) {
 	for _, input := range r.Inputs {
 		e.Learn(input)
 	}
-	if len(r.Inputs) < 2 {
-		e.width(r, r.Columns())
+	if len(r.Inputs) >= 2 {
+		return
+	}
+	for _, ref := range r.Columns() {
+		c := ref.Column
+		if width := e.columnWidth(r, c); e.definition(r, c) != nil && math.Abs(width-e.deriveWidth(r, c)) > 1e-9 {
+			e.widths[c.ID] = varies
+		}
 	}
 }
+
+// varies marks a column that has several definitions of different widths, as in the arms of a union.
+const varies = -1
 
 func (e *Estimator) width(r *algebra.Rel, columns algebra.List) (sum float64) {
 	for _, ref := range columns {
@@ -48,18 +58,19 @@ func (e *Estimator) SentWidth(r *algebra.Rel) float64 {
 	return estimate.sentWidth
 }
 
-// repeatedWidth gives the width of the columns that always have the same value as an earlier one.
+// repeatedWidth gives the width of the columns that always have the same value as a narrower one.
 func (e *Estimator) repeatedWidth(r *algebra.Rel) (sum float64) {
-	var repeated algebra.ColSet
-	for _, x := range e.equalColumns(r) {
-		a, b := x.EquatedColumns()
-		if a.ID > b.ID {
-			b = a
+	equalities := e.equalColumns(r)
+	if len(equalities) == 0 {
+		return 0
+	}
+	for _, class := range equalities.EqualColumns() {
+		narrowest := math.Inf(1)
+		for _, c := range class {
+			width := e.columnWidth(r, c)
+			sum, narrowest = sum+width, min(narrowest, width)
 		}
-		if !repeated.Has(b) {
-			repeated.Add(b.ID)
-			sum += e.columnWidth(r, b)
-		}
+		sum -= narrowest
 	}
 	return sum
 }
@@ -97,21 +108,30 @@ func (e *Estimator) equalColumns(r *algebra.Rel) algebra.List {
 }
 
 func (e *Estimator) columnWidth(r *algebra.Rel, c *algebra.Column) float64 {
-	if c.ID < len(e.widths) && e.widths[c.ID] > 0 {
-		return e.widths[c.ID] - 1
+	if missing := c.ID + 1 - len(e.widths); missing > 0 {
+		e.widths = append(e.widths, make([]float64, missing)...)
 	}
-	width := e.statedWidth(r.Representative(), c)
-	if width == algebra.Unstated {
+	if e.widths[c.ID] == varies {
+		return e.deriveWidth(r.Representative(), c)
+	} else if e.widths[c.ID] == 0 {
+		width := e.deriveWidth(r.Representative(), c)
+		e.widths[c.ID] = width + 1
+	}
+	return e.widths[c.ID] - 1
+}
+
+func (e *Estimator) deriveWidth(node *algebra.Rel, c *algebra.Column) (width float64) {
+	if node.Is(algebra.UnionAll) {
+		for _, arm := range node.Inputs {
+			width = max(width, e.columnWidth(arm, c))
+		}
+	} else if width = e.statedWidth(node, c); width == algebra.Unstated {
 		kind := algebra.Type{Kind: c.Type.Kind}
 		if e.givenType = kind.String(); c.Type.Kind == algebra.KindOther {
 			e.givenType = "other"
 		}
 		width = e.estimate("width", float64(max(c.Type.Size, 0)))
 	}
-	if missing := c.ID + 1 - len(e.widths); missing > 0 {
-		e.widths = append(e.widths, make([]float64, missing)...)
-	}
-	e.widths[c.ID] = width + 1
 	return width
 }
 

@@ -1,6 +1,7 @@
 package rules
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/planwright/planwright/dsl/algebra"
@@ -106,6 +107,7 @@ func rekeyed(e env, t rel, columns list) rel {
 	for i, c := range twin.Columns {
 		if !kept.Has(c) {
 			twin.Columns[i] = e.Columns.Derived(algebra.Mix(c.Ref().Hash(), columns.Hash()), twin.Alias, c.Name, c.Type)
+			twin.Columns[i].Source = cmp.Or(twin.Columns[i].Source, twin)
 		}
 	}
 	whole := algebra.NewGlobal(twin)

@@ -20,6 +20,7 @@ tables:
     rows: 2000
     columns: {p: {type: integer, distinct: 100, min: 0, max: 100}, q: {type: integer, distinct: 100}}
     key: [p, q]
+  line: {at: here, rows: 90000, key: [doc, n], columns: {doc: {type: integer}, n: {type: integer, distinct: 3}}}
   uses: {at: here, rows: 8000, columns: {up: {type: integer, distinct: 100, min: 0, max: 100}, uq: {type: integer, distinct: 100}}}
   votes: {at: here, rows: 1000, columns: {down: {type: integer, distinct: 11, mcv: [[0, 0.99]], histogram: [0, 0, 0, 0, 50]}}}
   log:

@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"math"
 	"math/rand/v2"
+	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
@@ -13,6 +15,7 @@ import (
 	"github.com/planwright/planwright/dsl/diag"
 	"github.com/planwright/planwright/dsl/notation"
 	"github.com/planwright/planwright/rewriter"
+	"github.com/planwright/planwright/rewriter/internal/random"
 	"github.com/planwright/planwright/rewriter/plan"
 	"github.com/planwright/planwright/rewriter/search"
 )
@@ -143,12 +146,12 @@ func TestRuleSeesEveryOrderUnlessItSaysOtherwise(t *testing.T) {
 
 func TestEstimatesDoNotDependOnTheOrderOfFrom(t *testing.T) {
 	config := rewriter.Config{ModelSource: diag.Source{Name: "lopsided.cost", Text: "model lopsided extends standard { rows join = left.rows + right.rows / 7 }"}}
-	random := rand.New(rand.NewPCG(5, 5))
+	dice := rand.New(rand.NewPCG(5, 5))
 	for _, tables := range []int{4, 8} {
 		yaml, from, where := star(tables)
 		var first *plan.Plan
 		for range 4 {
-			random.Shuffle(len(from), func(i, j int) { from[i], from[j] = from[j], from[i] })
+			dice.Shuffle(len(from), func(i, j int) { from[i], from[j] = from[j], from[i] })
 			_, p := optimize(t, config, yaml, "SELECT t0.b FROM "+strings.Join(from, ", ")+where)
 			if first == nil {
 				first = p
@@ -160,16 +163,50 @@ func TestEstimatesDoNotDependOnTheOrderOfFrom(t *testing.T) {
 }
 
 func TestSavedPlanHasThePriceThatItWasFoundAt(t *testing.T) {
-	random := rand.New(rand.NewPCG(6, 6))
+	dice := rand.New(rand.NewPCG(6, 6))
 	for n := range 18 {
 		config := rewriter.Config{Model: []string{"standard", "bytes", ""}[n%3]}
 		if config.Model == "" {
 			config.ModelSource = diag.Source{Name: "wide.cost", Text: "model wide extends bytes { cost table, scan, join = bytes }"}
 		}
-		yaml, query := search.RandomProblem(random, 2+n%7)
+		yaml, query := search.RandomProblem(dice, 2+n%7)
 		optimizer, p := optimize(t, config, yaml, query)
 		if saved := priced(t, optimizer, notation.Print(p.Query)); !alike(saved.Cost, p.Cost) {
 			t.Errorf("found at %g, and priced as %+v\n%s\n%s", p.Cost, saved, yaml, notation.Print(p.Query))
+		}
+	}
+}
+
+func TestPlansForAnySQLAreReadBackAtTheirPrice(t *testing.T) {
+	for _, seed := range []uint64{8, 11, 22, 25, 29, 48, 80, 115} {
+		world, folder := random.NewWorld(seed), t.TempDir()
+		for name, text := range world.Files {
+			if err := os.WriteFile(filepath.Join(folder, name), []byte(text), 0o600); err != nil {
+				t.Fatal(err)
+			}
+		}
+		c, err := catalog.Load(filepath.Join(folder, random.CatalogFile))
+		if err != nil {
+			t.Fatal(err)
+		}
+		queries := make([]string, 20)
+		for i := range queries {
+			queries[i] = world.Query(false).SQL
+		}
+		for _, model := range []string{"standard", "bytes"} {
+			optimizer, err := rewriter.New(rewriter.Config{Catalog: c, Model: model})
+			if err != nil {
+				t.Fatal(err)
+			}
+			for _, query := range queries {
+				p, err := optimizer.Optimize(t.Context(), query)
+				if err != nil {
+					t.Fatalf("world %d: %v\n%s", seed, err, query)
+				}
+				if saved := priced(t, optimizer, notation.Print(p.Query)); math.Abs(saved.Cost-p.Cost) > p.Cost/1000 {
+					t.Errorf("world %d under %s: found at %g, and priced at %g\n%s", seed, model, p.Cost, saved.Cost, query)
+				}
+			}
 		}
 	}
 }

@@ -24,7 +24,15 @@ func (sp *Space) PriceWith(q *algebra.Query, options Options) (*plan.Plan, error
 		return nil, err
 	}
 	end := sp.network.Number(at)
-	p := pricing.New(sp.network, sp.model, q, options.Counts, sp.laws.Projective).Plan(w.place(root, w.choose(root, end)), root.ColumnSet())
+	pricer := pricing.New(sp.network, sp.model, q, options.Counts, sp.laws.Projective)
+	p := pricer.Plan(w.place(root, w.choose(root, end)), root.ColumnSet())
+	if end == pricing.NoSite && len(root.Scans()) == 0 { // nothing in the text says where it runs
+		for _, site := range w.possible[root][1:] {
+			if there := pricer.Plan(w.place(root, site), root.ColumnSet()); there.Cost < p.Cost {
+				p = there
+			}
+		}
+	}
 	p.Search, p.Locale = plan.Search{Strategy: "as written", Complete: true}, algebra.NewLocale("", "", "")
 	if p.Warnings = w.warnings; end != pricing.NoSite && p.Root.Site != at {
 		p.Warnings = append(p.Warnings, fmt.Sprintf("the plan ends at %s, and the result is wanted at %s", p.Root.Site, at))
