@@ -193,7 +193,7 @@ func (s *search) resultSite(g *memo.Group) int {
 	if at != pricing.NoSite && t.At(at).Cost.Possible() {
 		return at
 	}
-	elsewhere := at == pricing.NoSite || s.planner.Best(g).At(at).Cost.Possible() || physical.HasRecords(&g.Ref) || slices.Contains(s.options.ReadOnly, s.options.At)
+	elsewhere := at == pricing.NoSite || s.planner.Best(g).At(at).Cost.Possible() || physical.Unstorable(&g.Ref) || slices.Contains(s.options.ReadOnly, s.options.At)
 	if site, least := t.Cheapest(); elsewhere && least.Possible() {
 		return site
 	}

@@ -60,6 +60,11 @@ func (t *Type) Array() *Type {
 	return t.array
 }
 
+// IsPseudo reports whether t is one that no column of a table can have, as void and record are, or an array of one.
+func (t *Type) IsPseudo() bool {
+	return t != nil && (t.Category == pseudoCategory || t.Form == Array && t.Element.IsPseudo())
+}
+
 // base sees through domains.
 func (t *Type) base() *Type {
 	for t != nil && t.Form == Domain {

@@ -9,12 +9,12 @@ import (
 // shippable reports whether a group's rows can be stored at another site. They cannot if they depend on an outer row, if
 // no table could hold them, or if they may have no end.
 func (p *Planner) shippable(r *algebra.Rel) bool {
-	return r.Outer().IsEmpty() && !HasRecords(r) && (len(p.unending) == 0 || !p.unending.endless(r))
+	return r.Outer().IsEmpty() && !Unstorable(r) && (len(p.unending) == 0 || !p.unending.endless(r))
 }
 
-// HasRecords reports whether some column is a row, which no table can hold.
-func HasRecords(r *algebra.Rel) bool {
-	return slices.ContainsFunc(r.Columns(), func(c *algebra.Scalar) bool { return c.Type.IsRecord() })
+// Unstorable reports whether some column has a type that no table can hold.
+func Unstorable(r *algebra.Rel) bool {
+	return slices.ContainsFunc(r.Columns(), func(c *algebra.Scalar) bool { return c.Type.Kind == algebra.KindOther && c.Type.Entry().IsPseudo() })
 }
 
 // unending has the names of the recursive queries that are read only as far as a LIMIT or an EXISTS needs, and of the
