@@ -2,8 +2,10 @@ package costfns
 
 import (
 	"cmp"
+	"slices"
 
 	"github.com/planwright/planwright/dsl/algebra"
+	"github.com/planwright/planwright/dsl/algebra/logic"
 )
 
 // isPlaced reports whether the statistics say where a value lies among the column's.
@@ -24,9 +26,12 @@ func (p *profile) less(a, b *algebra.Datum) bool {
 	return algebra.CompareData(p.column.Type.Kind, *a, *b) < 0
 }
 
-// narrow takes in the bounds that some conditions on the column set.
+// narrow takes in the bounds that some conditions on the column set, and the few values that they may leave, however common.
 func (p *profile) narrow(conjuncts algebra.List) {
 	for _, x := range conjuncts {
+		if (x.Op == algebra.Eq || x.Op == algebra.In) && x.Args[0].Op == algebra.Ref && x.Args[1:].Reads().IsEmpty() {
+			p.distinct = min(p.distinct, float64(len(x.Args)-1))
+		}
 		if !x.Op.IsComparison() || x.Op == algebra.Ne {
 			continue
 		}
@@ -45,6 +50,42 @@ func (p *profile) narrow(conjuncts algebra.List) {
 			p.most = &b.Value
 		}
 	}
+}
+
+// spanValues takes the bounds from rows that are written out.
+func (p *profile) spanValues(values *algebra.Rel) {
+	position := slices.Index(values.Subs[0], p.column.Ref())
+	for i, row := range values.Subs[1] {
+		switch x := row.Args[position]; {
+		case x.Op != algebra.Const || x.Value.Null || x.Type.Kind != p.column.Type.Kind:
+			p.least, p.most = nil, nil
+			return
+		case i == 0:
+			p.least, p.most = &x.Value, &x.Value
+		default:
+			p.least, p.most = p.outermost(p.least, &x.Value, true), p.outermost(p.most, &x.Value, false)
+		}
+	}
+}
+
+// isOffset reports whether x is a column that is converted, or moved by constants, and so about keeps its order.
+func isOffset(x *algebra.Scalar) bool {
+	if x.Op == algebra.Cast || (x.Op == algebra.Add || x.Op == algebra.Sub) && x.Args[1].Op == algebra.Const {
+		return !x.Type.IsText() && isOffset(x.Args[0])
+	}
+	return x.Op == algebra.Ref
+}
+
+// valueAt gives what an expression over one column comes to for a value of it, or nil.
+func valueAt(x *algebra.Scalar, value *algebra.Datum) *algebra.Datum {
+	if value == nil {
+		return nil
+	}
+	x = algebra.List{x}.Substitute(func(c *algebra.Column) *algebra.Scalar { return algebra.NewConst(c.Type, *value) })[0]
+	if x = logic.FoldAll(algebra.Locale{}, x); x.Op != algebra.Const || x.Value.Null {
+		return nil
+	}
+	return &x.Value
 }
 
 // outermost gives the lower of two bounds, or else the higher; nil if one is unknown.

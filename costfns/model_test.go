@@ -108,6 +108,12 @@ func TestStandardEstimates(t *testing.T) {
 		"select[a >= 100](r)":                  1000 / 50,
 		"join[r.skewed = o.skewed](r, r AS o)": 600*600 + 400*400/10,
 
+		// One common value is still one value.
+		"join[r.skewed = o.skewed](select[skewed = 1](r), select[skewed = 1](r AS o))": 600 * 600,
+
+		// Bounds that are sent for a range follow from rows that are written out, and move with a constant.
+		"semi_join[a <= high](r, aggregate[; min(v) AS low, max(w) AS high](project[v, v + 10 AS w](values[v integer; (5), (40)])))": 500,
+
 		// A column keeps its values under another name or a wider type.
 		"select[x = 5](project[a::bigint AS x](r))": 1000 / 50,
 

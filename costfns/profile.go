@@ -152,10 +152,17 @@ func (e *Estimator) deriveProfile(node *algebra.Rel, c *algebra.Column, rows flo
 		p := profile{distinct: min(values, e.resultsOf(body, col, rows)), stats: noStatistics}
 		if col != nil && shifts(body) > 0 {
 			p.summary = &summary{of: col, keys: values}
+		} else if col != nil && isOffset(body) {
+			least, most := col.bounds()
+			p.least, p.most = valueAt(body, least), valueAt(body, most)
 		}
 		return p
 	case body != nil && isRanking(body):
 		return rankProfile(rows / max(e.countValues(node.Inputs[0], body.Args[1].Reads()), 1))
+	case node.Is(algebra.Values):
+		p := profile{column: c, distinct: rows, stats: noStatistics}
+		p.spanValues(node)
+		return p
 	case input == nil || body != nil:
 		return profile{distinct: rows, stats: noStatistics}
 	case node.Is(algebra.UnionAll):

@@ -55,10 +55,15 @@ func (e *Estimator) withBoundPlaced(x *algebra.Scalar, inputs []*algebra.Rel) *a
 		if p == nil || p.summary == nil || p.summary.passes != op {
 			continue
 		}
-		if col := e.operand(key, inputs); col == nil || !col.isPlaced() || col.reducer == p.summary.of.column || p.summary.bound == nil || key.Type.Kind != extreme.Type.Kind {
+		bound := p.summary.bound
+		if key.Type.Kind != extreme.Type.Kind {
+			bound = valueAt(algebra.NewCast(extreme, key.Type), bound)
+			extreme = key
+		}
+		if col := e.operand(key, inputs); col == nil || !col.isPlaced() || col.reducer == p.summary.of.column || bound == nil {
 			return nil
 		}
-		return algebra.NewScalar(op, key, algebra.NewConst(extreme.Type, *p.summary.bound))
+		return algebra.NewScalar(op, key, algebra.NewConst(extreme.Type, *bound))
 	}
 	return x
 }

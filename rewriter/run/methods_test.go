@@ -143,11 +143,29 @@ var methodCases = []struct {
 	{"*_by_range", "AS high", map[string]string{
 		"integers":       "SELECT a.k, a.n, b.note FROM sale a JOIN recent b ON a.k = b.k",
 		"decimals":       "SELECT a.price, b.price, b.note FROM sale a JOIN recent b ON a.price = b.price",
-		"dates":          "SELECT b.note, b.day FROM recent b WHERE EXISTS (SELECT FROM sale a WHERE a.day = b.day AND a.k <= b.k)",
+		"dates":          "SELECT b.note, b.day FROM recent b WHERE EXISTS (SELECT FROM sale a WHERE a.day = b.day AND a.k <> b.k)",
 		"to fragments":   "SELECT a.k, b.k, b.note FROM recent b LEFT JOIN spread a ON a.k = b.k",
 		"anti join":      "SELECT b.k, b.note FROM recent b WHERE NOT EXISTS (SELECT FROM sale a WHERE a.k = b.k AND a.price > b.price)",
 		"no keys":        "SELECT a.k, a.n, b.note FROM sale a JOIN recent b ON a.k = b.k WHERE b.note <> 'a' AND b.note <> 'null'",
 		"only NULL keys": "SELECT a.k, b.note FROM recent b LEFT JOIN sale a ON a.k = b.k WHERE b.note <> 'a'",
+	}},
+	{"*_by_bounds", "AS upper", map[string]string{
+		"both ends":  "SELECT b.k, a.k FROM recent b JOIN spread a ON a.k >= b.k AND a.k < b.k + 10 WHERE b.k < 9",
+		"one end":    "SELECT b.k, a.code FROM recent b LEFT JOIN sale a ON a.day < b.day - 9000 WHERE b.k = 8",
+		"periods":    "SELECT d, count(code) FROM generate_series(timestamp '2000-01-01', '2000-01-05', '1 day') d LEFT JOIN spread ON day >= d AND day < d + interval '2 days' GROUP BY d",
+		"no periods": "SELECT b.k, a.k FROM recent b JOIN spread a ON a.k BETWEEN b.k AND b.k + 10 WHERE b.k < -30000",
+		"anti join":  "SELECT b.k, b.note FROM recent b WHERE NOT EXISTS (SELECT FROM sale a WHERE a.k > b.k AND a.k <= b.k + 7)",
+	}},
+	{"split_join_at_filters", "IS NOT TRUE", map[string]string{
+		"either side": "SELECT a.k, a.n, b.note FROM sale a JOIN twin b ON a.k = b.k WHERE a.code = 'c3' OR b.k % 1000 = 729 OR a.code = 'c9'",
+	}},
+	{"total_beside_rows", "left_join", map[string]string{
+		"page":    "SELECT k, count(*) OVER (), max(price) OVER () FROM spread ORDER BY k LIMIT 5",
+		"no rows": "SELECT k, count(*) OVER () FROM spread WHERE x < 0 ORDER BY k LIMIT 5",
+	}},
+	{"group_after_top", "limit[5]", map[string]string{
+		"page":     "SELECT id, count(k) FROM post LEFT JOIN spread ON k = id GROUP BY id ORDER BY score LIMIT 5",
+		"computed": "SELECT id, coalesce(sum(n), 0) + 1 FROM post LEFT JOIN spread ON k = id GROUP BY id ORDER BY score LIMIT 5",
 	}},
 	{"*_by_bloom", "bit_or", map[string]string{
 		"integers":       "SELECT a.k, a.n, b.note FROM sale a JOIN picked b ON a.k = b.k",
@@ -282,6 +300,36 @@ func TestMethodsAtPostgreSQL(t *testing.T) {
 	_, err := filling.Sites(t.Context(), c, filling.Options{})
 	check(t, err)
 	checkMethods(t, c)
+	w := worldWithout(t, c)
+	for query, want := range map[string]string{ // no table can hold their first columns
+		"SELECT pg_sleep(0), k FROM spread LIMIT 3": "3 rows:",
+		"(SELECT ROW(id, score) FROM post ORDER BY id LIMIT 3) UNION ALL SELECT ROW(n, n) FROM sale WHERE k = 8 LIMIT 50": "4 rows:",
+	} {
+		if got := w.rows(t, "bag", query); !strings.Contains(got, want) {
+			t.Errorf("%s gives %s", query, got)
+		}
+	}
+}
+
+// PostgreSQL 15 may repeat a row of an EXISTS where a collation makes the values of a unique index equal.
+func TestLocalKeysNeedOneSpelling(t *testing.T) {
+	for collation, reduced := range map[string]bool{"": true, "COLLATE loose": false} {
+		schema := `CREATE COLLATION loose (provider = icu, locale = 'und-u-ks-level2', deterministic = false);
+			CREATE TABLE tag (name text PRIMARY KEY);
+			CREATE TABLE use (name text ` + collation + `); CREATE INDEX ON use (name)`
+		dir := t.TempDir()
+		check(t, os.WriteFile(filepath.Join(dir, "schema.sql"), []byte(schema), 0o600))
+		c, err := catalog.Parse(diag.Source{Name: "catalog.yaml", Text: `
+schema: schema.sql
+tables: {tag: {rows: 10}, use: {rows: 1000000, columns: {name: {distinct: 100000}}}}`}, dir)
+		check(t, err)
+		p, err := worldWithout(t, c).optimizer.Optimize(t.Context(),
+			"SELECT n FROM tag LEFT JOIN (SELECT name, count(*) AS n FROM use GROUP BY 1) u ON u.name = tag.name")
+		check(t, err)
+		if tree := notation.Tree(p.Query.Root); strings.Count(tree, "scan[tag]") > 1 != reduced {
+			t.Errorf("with %q the plan is %s", collation, tree)
+		}
+	}
 }
 
 func TestMethodsThatAreNotChosen(t *testing.T) {

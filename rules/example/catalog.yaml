@@ -88,3 +88,7 @@ tables:
     rows: 5000
     key: id
     columns: {id: integer, score: integer}
+  review:
+    at: s1
+    rows: 20000
+    columns: {reviewed: {type: integer, references: post, not_null: true}, stars: integer}
