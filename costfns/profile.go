@@ -180,7 +180,7 @@ func (e *Estimator) deriveProfile(node *algebra.Rel, c *algebra.Column, rows flo
 			}
 		}
 	case node.Is(algebra.LeftJoin) && input == node.Inputs[1] && rows > 0:
-		matched := min(e.Rows(node.Inputs[0])*e.Rows(input)*e.Selectivity(node)/rows, 1)
+		matched := min(e.Rows(algebra.New(algebra.Join, algebra.Subs{node.Subs[0]}, node.Inputs...))/rows, 1)
 		p.nulls = 1 - matched*(1-p.nulls)
 	case (node.Is(algebra.SemiJoin) || node.Is(algebra.Join)) && len(node.Subs[0]) > 0 && e.Rows(input) > 0:
 		e.noteReduction(&p, node, rows/e.Rows(input))

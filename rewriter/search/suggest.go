@@ -69,7 +69,7 @@ func (s *sharer) shipsMuch(p *found) bool {
 	var avoidable float64
 	for n := range p.Root.All() {
 		if n.Rel.Op == algebra.Ship {
-			avoidable += n.Own - s.planner.LeastHop().Sum
+			avoidable += max(n.Cost-n.Inputs[0].Cost-s.planner.LeastHop().Sum, 0)
 		}
 	}
 	return avoidable > p.Cost/5
