@@ -62,6 +62,9 @@ func TestRowsThatComeBackAreStillPaidFor(t *testing.T) {
 	if andBack.Cost != there.Cost || andBack.Shipped.Messages != 3 {
 		t.Errorf("the plan is %+v, and should cost %g", andBack, there.Cost)
 	}
+	if round := priced(t, o, "ship[hq](ship[crm](ship[hq](project[id, town](scan[buyer]))))"); round.Cost != there.Cost {
+		t.Errorf("the plan is %+v, and should cost %g", round, there.Cost)
+	}
 }
 
 const stockAndSales = `

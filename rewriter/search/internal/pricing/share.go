@@ -50,15 +50,15 @@ func (sh *sharing) mark(n *plan.Node, kept map[uint64]bool) {
 	}
 	if ships != nil {
 		original := cmp.Or(n.Original, n)
-		computed := sh.sent[original] != nil
+		earlier := sh.sent[original] // a hop that these ships make twice is no use by another
 		for _, ship := range ships {
 			hop := [2]string{ship.Inputs[0].Site, ship.Site}
-			if ship.Shared = slices.Contains(sh.sent[original], hop); ship.Shared {
+			if ship.Shared = slices.Contains(earlier, hop); ship.Shared {
 				return
 			}
 			sh.sent[original] = append(sh.sent[original], hop)
 		}
-		if n.Shared, kept = computed, map[uint64]bool{}; computed {
+		if n.Shared, kept = earlier != nil, map[uint64]bool{}; n.Shared {
 			return
 		}
 	}
