@@ -295,6 +295,6 @@ var estimateVariables = sync.OnceValue(func() map[string]variables {
 	width[0]["type"] = formula.Of[string](func(env *formula.Env) string { return estimator(env).givenType })
 	return map[string]variables{
 		"rows": given(), "distinct": given("rows"), "nulls": given(), "width": width,
-		"surviving": given("values", "before", "after"), "latency": given(), "bandwidth": given(), "exploration": given(),
+		"surviving": given("values", "before", "after"), "latency": given(), "bandwidth": given(), "exploration": given(), "attempt_success": given(),
 	}
 })

@@ -193,6 +193,9 @@ func (o *Optimizer) OptimizeQuery(ctx context.Context, q *algebra.Query) (p *pla
 	if err != nil {
 		return nil, err
 	}
+	if o.known.Attempt != nil {
+		o.known.Attempt(o.attempt(ctx, q, options, p))
+	}
 	p.Search.Elapsed, p.Warnings = time.Since(start), append(warnings, p.Warnings...)
 	return p, nil
 }

@@ -46,7 +46,10 @@ const essentialPack = "reconstruct"
 
 // optionalPhases are the rewrite phases that have standard rules and run only in a user's pipeline, or where SQL is
 // rewritten in place.
-var optionalPhases = []string{"to_cnf", "to_dnf", "screen", "tune", "tidy", "price"}
+var optionalPhases = []string{"to_cnf", "to_dnf", "screen", "tune", "tidy", "price", firstRowsPhase}
+
+// firstRowsPhase has the rules that [Rule.Shortens], unless a user's pipeline has taken the name for a phase of its own.
+const firstRowsPhase = "first_rows"
 
 type loader struct {
 	set       *Set
@@ -223,6 +226,7 @@ func (l *loader) compileRules(file *dsl.File, standard bool) {
 	pipeline := l.set.Pipeline
 	rewriting := slices.Concat(slices.Concat(pipeline.Rewrite...), optionalPhases)
 	phases := slices.Concat(rewriting, pipeline.Explore, []string{pipeline.Implement})
+	nameTaken := slices.Contains(slices.Concat(slices.Concat(pipeline.Rewrite...), pipeline.Explore, []string{pipeline.Implement}), firstRowsPhase)
 	lines := map[string]int{}
 	for _, decl := range file.Decls {
 		if decl.AnyRule() == nil {
@@ -248,9 +252,14 @@ func (l *loader) compileRules(file *dsl.File, standard bool) {
 			l.set.Lints = append(l.set.Lints, rule)
 			continue
 		}
+		if rule.Shortens = slices.Equal(rule.Phases, []string{firstRowsPhase}) && (standard || !nameTaken); rule.Shortens && nameTaken {
+			continue
+		}
 		for _, phase := range decl.Rule.Phases {
 			switch {
 			case standard:
+			case phase.Text == firstRowsPhase && !nameTaken && (!rule.Shortens || !slices.Equal(rule.Roots, []*algebra.Op{algebra.Limit})):
+				l.fault(file.Errorf(phase.Pos, "a rule of the phase %s matches a limit, and is in no other phase", firstRowsPhase))
 			case !slices.Contains(phases, phase.Text):
 				l.fault(file.Errorf(phase.Pos, "the pipeline has no phase %q", phase.Text).Suggest(phase.Text, phases))
 			case rule.IsScalar() && !slices.Contains(rewriting, phase.Text):

@@ -74,3 +74,11 @@ func convert(x *algebra.Scalar, to algebra.Type) *algebra.Scalar {
 	}
 	return algebra.NewCast(x, to)
 }
+
+// Resumed puts a limit, and the order that it takes its rows in, over what a rule that [Rule.Shortens] has made of it.
+func Resumed(limit, first *algebra.Rel) *algebra.Rel {
+	if order := limit.Order(); len(order) > 0 {
+		first = algebra.New(algebra.Sort, algebra.Subs{order}, first)
+	}
+	return limit.With(limit.Subs, first)
+}

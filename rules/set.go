@@ -68,6 +68,8 @@ type Rule struct {
 	Line       int
 	Standard   bool
 	Disabled   bool
+	// Shortens says that it is of the phase first_rows, and so gives only some first rows of the input of the limit that it matches.
+	Shortens bool
 	// Roots are the operators at which the pattern can match.
 	Roots []*algebra.Op
 	Laws  []Law

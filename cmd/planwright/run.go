@@ -86,7 +86,7 @@ func (r *running) run(cmd *cobra.Command, args []string) error {
 	runner := run.New(optimizer)
 	defer runner.Close()
 	runner.Timeout, runner.Reoptimize, runner.AskSites = r.setup.Timeout(), r.reoptimize, r.askSites
-	runner.Pool, runner.Stream, runner.BoundSearch = ahead.pool, true, true
+	runner.Pool, runner.Stream, runner.BoundSearch, runner.TryFirstRows = ahead.pool, true, true, true
 	if runner.Timeout == 0 {
 		runner.Waiting = func(site string, step int) { cmd.PrintErr(report.Waiting(site, step)) }
 	}

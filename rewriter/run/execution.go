@@ -20,12 +20,13 @@ type Execution struct {
 	Plan  *plan.Plan
 	Steps []*Step
 
-	runner   *Runner
-	query    *algebra.Query
-	cutter   *cutter
-	replans  []Replan
-	started  time.Time
-	sessions map[string]*session
+	runner        *Runner
+	query         *algebra.Query
+	cutter        *cutter
+	replans       []Replan
+	started       time.Time
+	shippedBefore plan.Traffic
+	sessions      map[string]*session
 	// wanted has the settings that bear on the query, and locale their values. Zone is nil if we do not know it by name.
 	wanted    algebra.Dependence
 	locale    algebra.Locale

@@ -18,6 +18,8 @@ type Result struct {
 	// Plan is the first plan, and Replans are the occasions for later ones.
 	Plan    *plan.Plan
 	Replans []Replan
+	// Attempt is set if one was made. If it was enough, Steps are its own.
+	Attempt *Attempt
 	Columns []site.Column
 	// Measures has one for each of Steps.
 	Steps    []*Step
@@ -82,7 +84,7 @@ func (r *Result) Close() {
 }
 
 func (x *Execution) newResult(rows *spool) *Result {
-	return &Result{Plan: x.Plan, Replans: x.replans, Columns: x.Steps[len(x.Steps)-1].Table.Columns, Steps: x.Steps, zone: x.zone, rows: rows}
+	return &Result{Plan: x.Plan, Replans: x.replans, Columns: x.Steps[len(x.Steps)-1].Table.Columns, Steps: x.Steps, Shipped: x.shippedBefore, zone: x.zone, rows: rows}
 }
 
 // measure completes a result once all steps have ended, and leaves the answer's rows to it.

@@ -28,6 +28,8 @@ type Runner struct {
 	AskSites bool
 	// BoundSearch narrows a search that would take longer than it is likely to save, by the model's estimate of exploration.
 	BoundSearch bool
+	// TryFirstRows has [Runner.Query] make an [Attempt] where the rules and the model find that worth it.
+	TryFirstRows bool
 	// Pool, if set, gives the connections and gets them back. Without one, each query has its own.
 	Pool *Pool
 	// Stream has [Runner.Query] and [Runner.Run] return as soon as an answer has many rows: see [Result.Streaming].
@@ -101,17 +103,25 @@ func (r *Runner) Query(ctx context.Context, q *algebra.Query) (*Result, error) {
 // QueryBy is [Runner.Query] with another optimizer over the same catalog, such as one that has counts.
 func (r *Runner) QueryBy(ctx context.Context, planner *rewriter.Optimizer, q *algebra.Query) (*Result, error) {
 	defer r.ownPool.Close()
-	p, o, err := r.firstPlan(ctx, planner, q)
+	var attempt *sites.Attempt
+	knowledge := func() sites.Knowledge {
+		known := r.knowledge()
+		if r.TryFirstRows && r.Reoptimize == 0 && !r.AskSites {
+			known.Attempt = func(a *sites.Attempt) { attempt = a }
+		}
+		return known
+	}
+	p, o, err := r.firstPlan(ctx, planner, q, knowledge())
 	if err != nil {
 		return nil, err
 	}
 	var down, warnings []string
 	// A site that is slow to answer leaves half of the time to a plan that does without it.
-	limits := limits{r.Timeout, r.Timeout / 2}
+	limits := limits{left: r.Timeout, patience: r.Timeout / 2}
 	for misfits := 0; ; {
 		p.Warnings = append(p.Warnings, warnings...)
 		began := time.Now()
-		result, err := r.run(ctx, o, p, q, limits)
+		result, err := r.runAfter(ctx, o, attempt, p, q, limits)
 		if r.Timeout > 0 {
 			limits.left = max(limits.left-time.Since(began), 1)
 		}
@@ -127,7 +137,7 @@ func (r *Runner) QueryBy(ctx context.Context, planner *rewriter.Optimizer, q *al
 		default:
 			return result, err
 		}
-		other, informed, noPlan := r.plan(ctx, planner.Knowing(r.knowledge()).Without(down...), q)
+		other, informed, noPlan := r.plan(ctx, planner.Knowing(knowledge()).Without(down...), q)
 		switch {
 		case noPlan == nil:
 			p, o = other, informed
@@ -142,14 +152,17 @@ func (r *Runner) QueryBy(ctx context.Context, planner *rewriter.Optimizer, q *al
 }
 
 // limits are the time that is left to run a query, and how long a site may take to accept a connection. Either may be 0 for none.
-type limits struct{ left, patience time.Duration }
+type limits struct {
+	left, patience time.Duration
+	// failed, if set, is an attempt that has used some of the query's time and traffic.
+	failed *Attempt
+}
 
-func (r *Runner) firstPlan(ctx context.Context, o *rewriter.Optimizer, q *algebra.Query) (*plan.Plan, *rewriter.Optimizer, error) {
+func (r *Runner) firstPlan(ctx context.Context, o *rewriter.Optimizer, q *algebra.Query, known sites.Knowledge) (*plan.Plan, *rewriter.Optimizer, error) {
 	if isWritten(q) {
 		p, err := o.Price(q)
 		return p, o, err
 	}
-	known := r.knowledge()
 	known.Foresee = r.pool().Expect
 	return r.plan(ctx, o.Knowing(known), q)
 }
@@ -166,23 +179,26 @@ func isWritten(q *algebra.Query) bool {
 // Run runs a plan, with independent steps side by side unless [Runner.Reoptimize] is set. The sites are released by
 // the time that it returns, unless the result is [Result.Streaming].
 func (r *Runner) Run(ctx context.Context, p *plan.Plan) (*Result, error) {
-	return r.run(ctx, r.optimizer, p, p.Query, limits{left: r.Timeout})
+	return r.run(ctx, r.optimizer, p, p.Query, limits{left: r.Timeout}, r.Stream)
 }
 
 // run runs a plan for a query.
-func (r *Runner) run(ctx context.Context, o *rewriter.Optimizer, p *plan.Plan, q *algebra.Query, within limits) (result *Result, err error) {
+func (r *Runner) run(ctx context.Context, o *rewriter.Optimizer, p *plan.Plan, q *algebra.Query, within limits, stream bool) (result *Result, err error) {
 	running, cancel := r.limitedTo(ctx, within.left)
 	x, err := r.start(running, p, q, within.patience, r.Reoptimize == 0)
 	if err != nil {
 		cancel()
 		return nil, err
 	}
+	if a := within.failed; a != nil {
+		x.started, x.shippedBefore = x.started.Add(-a.Elapsed), a.Shipped
+	}
 	end := func() { x.Close(); cancel() }
 	switch {
 	case r.Reoptimize > 0:
 		result, err = x.adapt(running, o)
 		end()
-	case r.Stream:
+	case stream:
 		result, err = x.stream(running, end)
 	default:
 		result, err = x.Finish(running)

@@ -198,7 +198,9 @@ func (s *subject) replace(g *gene, machine *rules.Machine, before *algebra.Rel) 
 		before.ColumnSet().SubsetOf(after.ColumnSet()) && !after.ColumnSet().SubsetOf(before.ColumnSet()) {
 		after = algebra.New(algebra.Project, algebra.Subs{before.Columns()}, after)
 	}
-	machine.Validate(s.rule, before, after)
+	if machine.Validate(s.rule, before, after); s.rule.Shortens {
+		return rules.Resumed(before, after)
+	}
 	return after
 }
 

@@ -200,10 +200,14 @@ func (t *trial) run(ctx context.Context, db *database) (o outcome, err error) {
 			return o, err
 		}
 	}
+	wanted := o.rows[0]
+	if t.rule.Shortens {
+		wanted = wanted[:min(len(wanted), len(o.rows[1]))]
+	}
 	switch {
-	case len(o.rows[0]) != len(o.rows[1]) || !isSubBag(t.keys(o.rows[1], nil), t.keys(allowed, nil)):
+	case len(wanted) != len(o.rows[1]) || !isSubBag(t.keys(o.rows[1], nil), t.keys(allowed, nil)):
 		o.difference = "the rows differ"
-	case len(t.order) > 0 && !slices.Equal(t.keys(o.rows[0], t.order), t.keys(o.rows[1], t.order)):
+	case len(t.order) > 0 && !slices.Equal(t.keys(wanted, t.order), t.keys(o.rows[1], t.order)):
 		o.difference = "the order of the rows differs"
 	}
 	return o, nil

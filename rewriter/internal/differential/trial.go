@@ -30,7 +30,9 @@ func newPlanner(config rewriter.Config) (*planner, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &planner{config, o, run.New(o)}, nil
+	runner := run.New(o)
+	runner.TryFirstRows = true
+	return &planner{config, o, runner}, nil
 }
 
 // trial is a query and its right answer.

@@ -9,6 +9,7 @@ import (
 	"github.com/planwright/planwright/catalog/site"
 	"github.com/planwright/planwright/dsl/algebra"
 	"github.com/planwright/planwright/dsl/sqlgen"
+	"github.com/planwright/planwright/rewriter/plan"
 )
 
 // Knowledge is what is known of a catalog's sites. It is not changed once it is in use.
@@ -24,6 +25,14 @@ type Knowledge struct {
 	Settled *algebra.Locale
 	// Foresee, if set, is shown the rewritten query before the search begins.
 	Foresee func(*algebra.Query)
+	// Attempt, if set, is given what is worth trying before each plan that is found, or nil.
+	Attempt func(*Attempt)
+}
+
+// Attempt is a plan for the first rows of a query. They are its answer if there are as many as Rows.
+type Attempt struct {
+	Plan *plan.Plan
+	Rows int64
 }
 
 // Report is what a site has said of itself.

@@ -170,12 +170,13 @@ type measuresRecord struct {
 	Shipped trafficRecord  `json:"shipped"`
 	Steps   []stepRecord   `json:"steps,omitempty"`
 	Replans []replanRecord `json:"replans,omitempty"`
+	Attempt *attemptRecord `json:"attempt,omitempty"`
 }
 
 func (a Answer) measures(result *run.Result) *measuresRecord {
 	m := &measuresRecord{Shipped: trafficRecord(result.Shipped)}
 	if a.Analyze {
-		m.Steps, m.Replans = stepRecords(result), replanRecords(result)
+		m.Steps, m.Replans, m.Attempt = stepRecords(result), replanRecords(result), newAttemptRecord(result.Attempt)
 	}
 	return m
 }

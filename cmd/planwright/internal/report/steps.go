@@ -131,7 +131,7 @@ func measuredSteps(result *run.Result) string {
 	for _, line := range lines {
 		b.WriteString(g.line(line) + "\n")
 	}
-	b.WriteString(replans(result))
+	b.WriteString(replans(result) + attempt(result.Attempt))
 	fmt.Fprintf(&b, "shipped %s, %s (estimated %s, %s); took %s (estimated cost %s)\n",
 		counted(result.Shipped.Rows, "row"), size(result.Shipped.Bytes), counted(p.Shipped.Rows, "row"), size(p.Shipped.Bytes),
 		Cost(result.Elapsed.Seconds(), "s"), Cost(p.Cost, p.Unit))
