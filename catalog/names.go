@@ -52,7 +52,7 @@ func columnNamed(t *algebra.Table, text string) int {
 	if i := slices.IndexFunc(t.Columns, func(c *algebra.Column) bool { return c.Name == text }); i >= 0 {
 		return i
 	}
-	text = strings.Trim(strings.TrimSpace(text), `"`)
+	text = strings.Join(sqlName(text), ".")
 	return slices.IndexFunc(t.Columns, func(c *algebra.Column) bool { return strings.EqualFold(c.Name, text) })
 }
 

@@ -94,6 +94,7 @@ func TestStandardEstimates(t *testing.T) {
 		"union_all(s, s)":                 100,
 		"aggregate[b; count(*) AS n](r)":  10,
 		"limit[7](r)":                     7,
+		"limit[CAST(7 AS bigint)](r)":     7,
 		"left_join[a = k AND f = 1](r,s)": 1000,
 
 		// One row in five has a match, and the others are padded.

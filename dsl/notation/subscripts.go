@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/planwright/planwright/dsl/algebra"
+	"github.com/planwright/planwright/dsl/algebra/logic"
 	"github.com/planwright/planwright/dsl/diag"
 	"github.com/planwright/planwright/dsl/sql"
 )
@@ -32,7 +33,11 @@ func (n *node) item(role algebra.Role, ph phrase) (*algebra.Scalar, error) {
 	case algebra.Predicate, algebra.Test:
 		return n.condition(ph, n.outer.within(n.own))
 	case algebra.Count:
-		return n.value(ph, n.outer, algebra.Bigint)
+		count, err := n.value(ph, n.outer, algebra.Bigint)
+		if err != nil {
+			return nil, err
+		}
+		return logic.Fold(count), nil // a bigint is printed as a cast
 	case algebra.Reads:
 		if n.op == algebra.WithScan {
 			return n.queryName(ph)

@@ -85,7 +85,13 @@ tables:
     data: post.csv
     rows: 100000
     key: id
-    columns: {id: {type: integer, min: 0, max: 100000}, score: {type: integer, distinct: 100000}}
+    columns: &post {id: {type: integer, min: 0, max: 100000}, score: {type: integer, distinct: 100000}}
+  author: {at: east, data: post.csv, rows: 100000, key: id, columns: *post}
+  vote:
+    at: west
+    data: vote.csv
+    rows: 1000000
+    columns: {voted: {type: integer, not_null: true, references: author}, wide: {type: bigint, not_null: true, references: author}}
 `
 
 // methodsCatalog has keys that are NULL, negative, repeated and at the ends of their types, and decimals that are equal
@@ -106,6 +112,7 @@ func methodsCatalog(t *testing.T) *catalog.Catalog {
 	dir := t.TempDir()
 	for name, text := range map[string]string{
 		"sale.csv":   "k,n,price,day,code,x\n,1,,,,\n-2147483648,2,1,,,1\n2147483647,7,1,,,1\n5,,1,,,1\n" + sale.String(),
+		"vote.csv":   "voted,wide\n8,8\n8,8\n0,0\n1,1\n1,1\n9,9\n27,27\n64,64\n2,2\n",
 		"post.csv":   "id,score\n0,20\n1,1\n2,3\n8,12\n9,\n27,2\n64,4\n125,30\n",
 		"recent.csv": "k,price,day,code,note,unmeasured\n,,,,null,\n" + recent.String(),
 		"picked.csv": "k,note\n,null\n-2147483648,a\n2147483647,b\n-9223372036854775808,a\n9223372036854775807,b\n" + picked.String(),
@@ -162,6 +169,9 @@ var methodCases = []struct {
 	{"total_beside_rows", "left_join", map[string]string{
 		"page":    "SELECT k, count(*) OVER (), max(price) OVER () FROM spread ORDER BY k LIMIT 5",
 		"no rows": "SELECT k, count(*) OVER () FROM spread WHERE x < 0 ORDER BY k LIMIT 5",
+	}},
+	{"order_by_left_columns", "limit[5]", map[string]string{
+		"leaders": "SELECT a.id, score, count(*) FROM vote JOIN author a ON a.id = voted GROUP BY a.id ORDER BY 3 DESC, a.id LIMIT 5",
 	}},
 	{"group_after_top", "limit[5]", map[string]string{
 		"page":     "SELECT id, count(k) FROM post LEFT JOIN spread ON k = id GROUP BY id ORDER BY score LIMIT 5",
@@ -341,6 +351,8 @@ func TestMethodsThatAreNotChosen(t *testing.T) {
 		{"the keys are few", "SELECT a.n, b.note FROM sale a JOIN picked b ON a.k = b.k WHERE b.k BETWEEN 1 AND 5000", "bit_or"},
 		{"a decimal has no bits", "SELECT a.n, b.note FROM sale a JOIN picked b ON a.price = b.k", "bit_or"},
 		{"a NULL on the right decides NOT IN", "SELECT b.note FROM picked b WHERE b.k NOT IN (SELECT k FROM sale)", "bit_or"},
+		{"a bound may overflow on rows that have no match", "SELECT b.k, a.code FROM recent b LEFT JOIN sale a ON a.n = b.unmeasured AND a.k <= b.k * 2", "AS high"},
+		{"the key and its reference differ in type", "SELECT id, score FROM vote JOIN author ON id = wide ORDER BY voted, id LIMIT 5", "sort[voted, wide]"},
 		{"floats would lose their digits", "SELECT var_samp(x) FROM spread", "square_exactly"},
 	} {
 		p, err := w.optimizer.Optimize(t.Context(), m.query)
