@@ -25,7 +25,7 @@ func WeighBounds(bounds []algebra.Datum, fraction float64) []algebra.CommonValue
 // EquiDepth gives a histogram of some values that each stand for a fraction of the rows. It is empty unless there
 // are two values that have an order.
 func EquiDepth(t algebra.Type, values []algebra.CommonValue) []algebra.Datum {
-	if len(values) < 2 || !hasOrder(t) {
+	if len(values) < 2 || !hasBounds(t) {
 		return []algebra.Datum{}
 	}
 	values = slices.Clone(values)

@@ -18,6 +18,9 @@ func hasOrder(t algebra.Type) bool {
 	return t.Kind != algebra.KindOther && t.Kind != algebra.KindUnknown
 }
 
+// hasBounds reports whether statistics can give a type's least and greatest values. Instants in UTC order as their texts do.
+func hasBounds(t algebra.Type) bool { return hasOrder(t) || t == algebra.Timestamptz }
+
 func (a axis) compare(x, y *algebra.Datum) int { return algebra.CompareData(a.Type.Kind, *x, *y) }
 
 // before reports whether s ends before t starts.

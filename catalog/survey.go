@@ -105,7 +105,7 @@ func (s *survey) report(into *algebra.Statistics) {
 		if c.present > 0 {
 			counts := s.sampled(c.axis, min(int(found.Distinct), len(s.sample)))
 			found.Common = s.commonValues(counts, found.Distinct)
-			if hasOrder(c.Type) {
+			if hasBounds(c.Type) {
 				low, high := c.min, c.max
 				found.Min, found.Max, found.Histogram = &low, &high, histogram(counts, low, high)
 				found.Correlation = correlation(counts)

@@ -5,7 +5,6 @@ import (
 	"slices"
 
 	"github.com/planwright/planwright/dsl/algebra"
-	"github.com/planwright/planwright/dsl/algebra/logic"
 )
 
 // isPlaced reports whether the statistics say where a value lies among the column's.
@@ -20,6 +19,11 @@ func (p *profile) bounds() (least, most *algebra.Datum) {
 		return cmp.Or(least, &h[0]), cmp.Or(most, &h[len(h)-1])
 	}
 	return least, most
+}
+
+func (p *profile) isBounded() bool {
+	least, most := p.bounds()
+	return least != nil && most != nil
 }
 
 func (p *profile) less(a, b *algebra.Datum) bool {
@@ -39,7 +43,7 @@ func (p *profile) narrow(conjuncts algebra.List) {
 		if a.Op == algebra.Const {
 			op, a, b = op.Mirrored(), b, a
 		}
-		if a.Op != algebra.Ref || b.Op != algebra.Const || b.Value.Null || b.Type.Kind != a.Type.Kind {
+		if b = asInstant(a, b); a.Op != algebra.Ref || b.Op != algebra.Const || b.Value.Null || b.Type.Kind != a.Type.Kind {
 			continue
 		}
 		least, most := p.bounds()
@@ -81,11 +85,13 @@ func valueAt(x *algebra.Scalar, value *algebra.Datum) *algebra.Datum {
 	if value == nil {
 		return nil
 	}
-	x = algebra.List{x}.Substitute(func(c *algebra.Column) *algebra.Scalar { return algebra.NewConst(c.Type, *value) })[0]
-	if x = logic.FoldAll(algebra.Locale{}, x); x.Op != algebra.Const || x.Value.Null {
+	result, ok := compileValue(x)(func(*algebra.Column) algebra.Datum { return *value })
+	if !ok || result.Null {
 		return nil
+	} else if x.Type == algebra.Timestamptz {
+		result = algebra.Datum{Text: result.Text + utc}
 	}
-	return &x.Value
+	return &result
 }
 
 // outermost gives the lower of two bounds, or else the higher; nil if one is unknown.

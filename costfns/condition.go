@@ -6,7 +6,6 @@ import (
 	"sort"
 
 	"github.com/planwright/planwright/dsl/algebra"
-	"github.com/planwright/planwright/dsl/algebra/logic"
 )
 
 // condition is what a `selectivity` formula is evaluated for.
@@ -18,13 +17,31 @@ type condition struct {
 	a, b  float64
 	// rank counts the conjuncts that a stands for.
 	rank float64
-	// listed is the frequency of a joint condition.
+	// listed is the frequency of a joint condition, or of one on an expression.
 	listed float64
 }
 
-// known reports whether the condition can be tried on the column's values: it reads nothing else.
-func (c *condition) known() bool {
-	return c.x != nil && c.col.column != nil && c.x.Reads().Len() == 1 && !c.x.Contains(algebra.Param)
+// known reports whether the condition can be tried on the column's values: it reads nothing else, and we can compute it.
+func (e *Estimator) known(c *condition) bool {
+	if c.x == nil || c.col.column == nil || c.x.Reads().Len() != 1 || c.x.Contains(algebra.Param) {
+		return false
+	}
+	stats, value := c.col.stats, algebra.Datum{}
+	switch {
+	case c.value != nil, len(stats.Common)+len(stats.Histogram) == 0:
+		return true
+	case len(stats.Common) > 0:
+		value = stats.Common[0].Value
+	default:
+		value = stats.Histogram[0]
+	}
+	trial := listTrial{x: c.x, stats: stats}
+	known, tried := e.trials.known[trial]
+	if !tried {
+		_, known = compileTest(c.x, func(*algebra.Column) algebra.Datum { return value })()
+		e.trials.known[trial] = known
+	}
+	return known
 }
 
 // passing gives the test of the condition on a value of its column.
@@ -41,21 +58,23 @@ func (c *condition) passing() func(algebra.Datum) bool {
 // compileTest gives a function that says whether a condition is true of the current row, if that is known.
 func compileTest(x *algebra.Scalar, row func(*algebra.Column) algebra.Datum) func() (holds, known bool) {
 	isVariable := func(arg *algebra.Scalar) bool { return arg.Op != algebra.Const || arg.Value.Null }
-	if plain := len(x.Args) > 1 && x.Args[0].Op == algebra.Ref && !slices.ContainsFunc(x.Args[1:], isVariable); plain && x.Op == algebra.In {
+	plain := len(x.Args) > 1 && x.Args[0].Op == algebra.Ref && !slices.ContainsFunc(x.Args[1:], isVariable)
+	if plain && x.Op == algebra.In {
 		listed := make(map[string]bool, len(x.Args))
 		for _, item := range x.Args[1:] {
-			listed[item.Value.Text] = true
+			listed[asInstant(x.Args[0], item).Value.Text] = true
 		}
 		return func() (bool, bool) { d := row(x.Args[0].Column); return !d.Null && listed[d.Text], true }
-	} else if passes, is := orderings[x.Op]; plain && is {
-		column, value := x.Args[0].Column, x.Args[1]
+	} else if passes, is := orderings[x.Op]; plain && is && x.Args[0].Type.Labels() == nil {
+		column, value := x.Args[0].Column, asInstant(x.Args[0], x.Args[1])
 		return func() (bool, bool) {
 			d := row(column)
 			return !d.Null && passes[1+cmp.Compare(algebra.CompareData(value.Type.Kind, d, value.Value), 0)], true
 		}
 	}
+	value := compileValue(x)
 	return func() (bool, bool) {
-		result, known := logic.Eval(x, row)
+		result, known := value(row)
 		return known && result.Number == 1, known
 	}
 }
@@ -75,7 +94,7 @@ type listTrial struct {
 
 // frequency is the share of all rows that have a most common value which passes.
 func (e *Estimator) frequency(c *condition) float64 {
-	if len(c.col.stats.Common) == 0 || !c.known() {
+	if len(c.col.stats.Common) == 0 || !e.known(c) {
 		return c.listed
 	}
 	trial := listTrial{c.x, c.col.stats, false}
@@ -95,7 +114,7 @@ func (e *Estimator) frequency(c *condition) float64 {
 // boundsPassing is the share of the histogram's bounds that pass.
 func (e *Estimator) boundsPassing(c *condition) float64 {
 	bounds := c.col.stats.Histogram
-	if len(bounds) == 0 || !c.known() {
+	if len(bounds) == 0 || !e.known(c) {
 		return algebra.Unstated
 	}
 	trial := listTrial{c.x, c.col.stats, true}
@@ -155,7 +174,8 @@ func (c *condition) placeOfValue(sign int) float64 {
 	if next == 0 || next == len(bounds) {
 		return float64(next) / float64(len(bounds))
 	}
-	low, high, at := bounds[next-1].Number, bounds[next].Number, value.Number
+	t := c.value.Type
+	low, high, at := wallClock(t, bounds[next-1]).Number, wallClock(t, bounds[next]).Number, wallClock(t, value).Number
 	if c.value.Type.IsText() {
 		low, high, at = textPlaces(bounds[next-1].Text, bounds[next].Text, value.Text)
 	}

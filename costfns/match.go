@@ -41,7 +41,7 @@ func (e *Estimator) side(column *profile, x *algebra.Scalar) *profile {
 	}
 	key := sideKey{column, x.Hash()}
 	if e.sides[key] == nil {
-		e.sides[key] = new(*column.after(x))
+		e.sides[key] = new(*e.after(column, x))
 	}
 	return e.sides[key]
 }

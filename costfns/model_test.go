@@ -109,6 +109,19 @@ func TestStandardEstimates(t *testing.T) {
 		"select[a >= 100](r)":                  1000 / 50,
 		"join[r.skewed = o.skewed](r, r AS o)": 600*600 + 400*400/10,
 
+		// An instant is placed as if all zones were UTC, and an expression is tried on the column's values.
+		"select[seen >= '2024-12-21'](visit)":                                     1000,
+		"select[seen < DATE '2023-01-11'](visit)":                                 1000,
+		"distinct(project[date_trunc('month', seen) AS m](visit))":                24,
+		"distinct(project[to_char(seen AT TIME ZONE 'CET', 'YYYY') AS y](visit))": 2,
+		"distinct(project[seen::date AS d](select[seen >= '2024-12-21'](visit)))": 10,
+		"select[extract(dow FROM seen) = 1](visit)":                               73000.0 / 7,
+		"select[split_part(mail, '@', 2) = 'x'](visit)":                           73000 * 0.75,
+		"select[lower(mail) = 'b@y'](visit)":                                      1,
+		// One that we cannot compute is not taken to be false of them all.
+		"select[tags @> ARRAY['a']](visit)":  73000 / 4,
+		"select[about ->> 'k' = 'v'](visit)": 73000 / 200,
+
 		// One common value is still one value.
 		"join[r.skewed = o.skewed](select[skewed = 1](r), select[skewed = 1](r AS o))": 600 * 600,
 

@@ -6,7 +6,6 @@ import (
 	"slices"
 
 	"github.com/planwright/planwright/dsl/algebra"
-	"github.com/planwright/planwright/dsl/algebra/logic"
 )
 
 // profile describes the values that a column is drawn from. Only conditions on the column itself change it, so it
@@ -202,37 +201,6 @@ func rankProfile(size float64) profile {
 	stats := *noStatistics
 	stats.Min, stats.Max = &algebra.Int(0).Value, &algebra.Int(int64(min(math.Ceil(size), 1e18))).Value
 	return profile{distinct: max(size, 1), stats: &stats}
-}
-
-// resultsOf counts the values of an expression over one column, or gives rows if that is not known.
-func (e *Estimator) resultsOf(x *algebra.Scalar, col *profile, rows float64) float64 {
-	if n := modulusOf(x); n > 0 {
-		return min(n, rows)
-	} else if col == nil || len(col.stats.Histogram) == 0 {
-		return rows
-	}
-	trial := listTrial{x, col.stats, true}
-	if _, tried := e.trials.results[trial]; !tried {
-		e.trials.results[trial] = recurringResults(x, col.stats.Histogram)
-	}
-	return cmp.Or(e.trials.results[trial], rows)
-}
-
-// recurringResults counts those of an expression on a histogram's bounds. Unless each comes up again and again, as the year of
-// a date does, that tells nothing, and it gives 0.
-func recurringResults(x *algebra.Scalar, bounds []algebra.Datum) float64 {
-	inputs, results := map[string]bool{}, map[algebra.Datum]bool{}
-	for _, bound := range bounds {
-		result, ok := logic.Eval(x, func(*algebra.Column) algebra.Datum { return bound })
-		if !ok {
-			return 0
-		}
-		inputs[bound.Text], results[result] = true, true
-	}
-	if 2*len(results) > len(inputs) {
-		return 0
-	}
-	return float64(len(results))
 }
 
 func (e *Estimator) storedProfile(leaf *algebra.Rel, all *algebra.Statistics, c *algebra.Column, rows float64) profile {

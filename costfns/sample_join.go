@@ -31,11 +31,12 @@ type trials struct {
 	passing map[uint64][]bool
 	tallies map[uint64]tally
 	listed  map[listTrial]float64
-	results map[listTrial]float64
+	known   map[listTrial]bool
+	results map[resultsKey]float64
 }
 
 func newTrials() trials {
-	return trials{map[uint64][]bool{}, map[uint64]tally{}, map[listTrial]float64{}, map[listTrial]float64{}}
+	return trials{map[uint64][]bool{}, map[uint64]tally{}, map[listTrial]float64{}, map[listTrial]bool{}, map[resultsKey]float64{}}
 }
 
 // passing says of each row of a table's sample whether a condition holds. It is nil if that is not known.

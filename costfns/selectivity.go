@@ -154,9 +154,7 @@ func (e *Estimator) comparison(x *algebra.Scalar, inputs []*algebra.Rel) (op *al
 		op, a, b, col = op.Mirrored(), b, a, e.operand(b, inputs)
 	}
 	if col != nil && a.Op == algebra.Ref && b.Op == algebra.Const && !b.Value.Null {
-		value = b
-	} else if col != nil {
-		col = col.after(a)
+		value = asInstant(a, b)
 	}
 	return op, col, value
 }
@@ -192,13 +190,16 @@ func (e *Estimator) share(x *algebra.Scalar, inputs []*algebra.Rel) float64 {
 	kind, c := "other", condition{x: x}
 	switch op, col, value := e.comparison(x, inputs); {
 	case op != nil:
-		kind, c.col, c.value = op.Name, col, value
+		if kind, c.col, c.value = op.Name, col, value; op == algebra.Eq || op == algebra.Ne {
+			c = e.pinning(c, x.Args[slices.IndexFunc(x.Args, func(arg *algebra.Scalar) bool { return col == nil || arg.Reads().Has(col.column) })])
+		}
 	case x.Op == algebra.NotDistinct:
 		kind, c.col = "eq", e.operand(x.Args[0], inputs)
-	case x.Op == algebra.In || x.Op == algebra.IsNull || x.Op == algebra.Like:
-		if kind, c.col = x.Op.Name, e.operand(x.Args[0], inputs); c.col != nil {
-			c.col = c.col.after(x.Args[0])
-		}
+	case x.Op == algebra.In:
+		kind, c.col = x.Op.Name, e.operand(x.Args[0], inputs)
+		c = e.pinning(c, x.Args[0])
+	case x.Op == algebra.IsNull || x.Op == algebra.Like:
+		kind, c.col = x.Op.Name, e.operand(x.Args[0], inputs)
 	case x.Op == algebra.ILike:
 		kind, c.col = "like", e.operand(x.Args[0], inputs)
 	default:

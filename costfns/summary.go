@@ -124,11 +124,3 @@ func modulusOf(x *algebra.Scalar) float64 {
 	}
 	return max(x.Args[1].Value.Number, 0)
 }
-
-// after describes the values of x, which reads this column alone. A remainder has no more than its modulus.
-func (p *profile) after(x *algebra.Scalar) *profile {
-	if n := modulusOf(x); n > 0 {
-		return &profile{column: p.column, distinct: min(p.domain(), n), nulls: p.nulls, stats: noStatistics}
-	}
-	return p
-}

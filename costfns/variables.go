@@ -241,7 +241,7 @@ var predicateVariables = sync.OnceValue(func() variables {
 	table := map[string]formula.Expr{
 		"a":          of(func(_ *Estimator, c *condition) float64 { return c.a }),
 		"b":          of(func(_ *Estimator, c *condition) float64 { return c.b }),
-		"known":      formula.Of[bool](func(env *formula.Env) bool { return estimator(env).condition.known() }),
+		"known":      formula.Of[bool](func(env *formula.Env) bool { return estimator(env).known(&estimator(env).condition) }),
 		"frequency":  of((*Estimator).frequency),
 		"sampled":    of((*Estimator).boundsPassing),
 		"below":      of(func(_ *Estimator, c *condition) float64 { return c.below() }),

@@ -93,7 +93,7 @@ func (s *sampler) newSampled(t *algebra.Table) *sampled {
 		if isKey && isKeyType(c.Type) {
 			table.byKey[i] = map[string][]algebra.Datum{}
 		}
-		if table.byKey[i] != nil || widthOf(t, i) <= widestSampled && (c.Type.Kind != algebra.KindOther || isKeyType(c.Type)) {
+		if table.byKey[i] != nil || widthOf(t, i) <= widestSampled && isTestable(c.Type) {
 			table.columns = append(table.columns, i)
 		}
 	}
@@ -101,6 +101,11 @@ func (s *sampler) newSampled(t *algebra.Table) *sampled {
 		return nil
 	}
 	return table
+}
+
+// isTestable reports whether the estimator can try conditions on a type's values.
+func isTestable(t algebra.Type) bool {
+	return t.Kind != algebra.KindOther || isKeyType(t) || t == algebra.Timestamptz || t.Labels() != nil
 }
 
 func rowsOf(t *algebra.Table) (rows float64) {

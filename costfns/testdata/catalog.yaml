@@ -28,6 +28,14 @@ tables:
     rows: 100000
     columns: {day: {type: integer, distinct: 1000, correlation: -1}, page: {type: integer, distinct: 1000}}
     indexes: [day, page]
+  visit:
+    at: here
+    rows: 73000
+    columns:
+      seen: {type: timestamptz, distinct: 73000, min: "2023-01-01 01:00+01", max: "2024-12-31 00:00+00"}
+      mail: {type: text, distinct: 73000, histogram: [a@x, b@y, c@x, d@x]}
+      tags: {type: "text[]", distinct: 2, mcv: [["{a}", 0.5], ["{b}", 0.5]]}
+      about: {type: jsonb, distinct: 73000, mcv: [["{}", 0.001]]}
   note: {at: here, rows: 1, columns: {body: {type: text, width: 40}}}
   vacant: {at: there, rows: 0, columns: {v: {type: integer}}}
   valueless: {at: there, rows: 10, columns: {v: {type: integer, distinct: 0, nulls: 1}}}

@@ -39,6 +39,12 @@ func TestFold(t *testing.T) {
 		{algebra.NewCall("substring", str("héllo"), whole(0), whole(3)), `"hé"`},
 		{algebra.NewCall("upper", str("é")), unchanged},
 		{algebra.NewCall("extract", str("year"), day("1995-03-15")), `"1995"`},
+		{algebra.NewCall("date_trunc", str("week"), lit(algebra.Timestamp, "2024-03-03 10:30")), `"2024-02-26 00:00:00"`},
+		{algebra.NewCall("date_trunc", str("hour"), lit(algebra.Timestamp, "1960-03-03 10:30")), `"1960-03-03 10:00:00"`},
+		{algebra.NewCall("to_char", lit(algebra.Timestamp, "0924-03-03 10:30"), str("YYYY-MM HH24:MI")), `"0924-03 10:30"`},
+		{algebra.NewCall("to_char", lit(algebra.Timestamp, "2024-03-03"), str("Mon")), unchanged},
+		{algebra.NewCall("split_part", str("a@b"), str("@"), whole(2)), `"b"`},
+		{algebra.NewCall("split_part", str("a@b"), str("@"), whole(7)), `""`},
 		{algebra.NewCall("nullif", whole(1), nullInt), `"1"`},
 		{algebra.NewCall("unheard_of", nullInt), unchanged},
 	} {

@@ -29,6 +29,10 @@ func strictFunction(name string) function {
 		return callExtract
 	case "date_trunc":
 		return callTruncate
+	case "to_char":
+		return callFormat
+	case "split_part":
+		return callSplit
 	}
 	return nil
 }
@@ -175,6 +179,14 @@ func callSlice(x *algebra.Scalar, args []operand) (algebra.Datum, bool) {
 	return algebra.Datum{Text: string(runes[from:min(max(to, from), len(runes))])}, ok
 }
 
+func callSplit(_ *algebra.Scalar, args []operand) (algebra.Datum, bool) {
+	if len(args) != 3 || args[0].Kind != algebra.KindText || args[1].Kind != algebra.KindText || args[1].Text == "" || args[2].Number < 1 {
+		return null, false
+	}
+	parts := append(strings.Split(args[0].Text, args[1].Text), "")
+	return algebra.Datum{Text: parts[min(int(args[2].Number), len(parts))-1]}, true
+}
+
 // fieldAndMoment reads the arguments of extract and date_trunc.
 func fieldAndMoment(args []operand) (field string, at time.Time, ok bool) {
 	if len(args) != 2 || !isMoment(args[1].Kind) {
@@ -244,9 +256,38 @@ func callTruncate(x *algebra.Scalar, args []operand) (algebra.Datum, bool) {
 		month, day = month-(month-1)%3, 1
 	case "month":
 		day = 1
+	case "week":
+		day -= (int(at.Weekday()) + 6) % 7
 	case "day":
+	case "hour":
+		return algebra.MomentDatum(x.Type.Kind, at.Truncate(time.Hour))
+	case "minute":
+		return algebra.MomentDatum(x.Type.Kind, at.Truncate(time.Minute))
 	default:
 		return null, false
 	}
 	return algebra.MomentDatum(x.Type.Kind, time.Date(year, month, day, 0, 0, 0, 0, time.UTC))
+}
+
+// timeLayouts has the patterns of to_char that are plain numbers, as package time spells them.
+var timeLayouts = map[string]string{"YYYY": "2006", "MM": "01", "DD": "02", "HH24": "15", "MI": "04", "SS": "05"}
+
+// callFormat takes only those patterns, each after a separator.
+func callFormat(_ *algebra.Scalar, args []operand) (algebra.Datum, bool) {
+	at, ok := args[0].Time()
+	if !ok || len(args) != 2 || args[0].Kind != algebra.KindTimestamp {
+		return null, false
+	}
+	var text strings.Builder
+	for format := args[1].Text; format != ""; {
+		end := strings.IndexAny(format+" ", "-/: ")
+		layout, known := timeLayouts[format[:end]]
+		if !known {
+			return null, false
+		}
+		next := min(end+1, len(format))
+		text.WriteString(at.Format(layout) + format[end:next])
+		format = format[next:]
+	}
+	return algebra.Datum{Text: text.String()}, text.Len() > 0
 }

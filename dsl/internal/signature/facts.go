@@ -49,6 +49,7 @@ var properties = map[string]Facts{
 	"runs_queries": RunsQueries, "ranks": Ranks, "counts_rows": CountsRows, "zoned_type": ZonedType, "collated_type": CollatedType, "caseless_type": CaselessType,
 	"gives_least": firstUnnamed, "gives_greatest": firstUnnamed << 1, "numbers_rows": firstUnnamed << 2, "keeps_width": firstUnnamed << 3,
 	"cuts_to_length": firstUnnamed << 4, "unites_bits": firstUnnamed << 5, "shifts_left": firstUnnamed << 6, "zero_if_empty": firstUnnamed << 7,
+	"moves_clock": firstUnnamed << 8,
 }
 
 // Property gives the one of a name. It panics if there is none.
