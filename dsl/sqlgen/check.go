@@ -14,7 +14,7 @@ func (o Options) Check(r *algebra.Rel) error {
 		return nil
 	}
 	p := o.printer()
-	p.checked = r
+	p.checked, p.aliases = r, map[string]int{}
 	switch op := r.Op.Logical(); {
 	case op == algebra.Ship || op == algebra.Group || op == algebra.Global || op == algebra.Scan && o.Form == nil:
 	case op == algebra.With:
@@ -38,7 +38,7 @@ func (o Options) Check(r *algebra.Rel) error {
 			}
 		}
 	default:
-		p.Compact, p.Stored, p.aliases = true, nil, map[string]int{}
+		p.Compact, p.Stored = true, nil
 		if !r.Outer().IsEmpty() {
 			p.outer = []scope{nil}
 		}

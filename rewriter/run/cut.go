@@ -3,6 +3,7 @@ package run
 import (
 	"cmp"
 	"fmt"
+	"maps"
 	"slices"
 	"strconv"
 	"strings"
@@ -50,8 +51,9 @@ func newCutter(via, prefix string) *cutter {
 func (k *cutter) cut(p *plan.Plan) error {
 	k.plan = p
 	source, hops := origin(p.Root)
-	if !k.measuring {
-		k.apart = partsThatMaySuffice(source)
+	if k.apart = map[*plan.Node]bool{}; !k.measuring {
+		maps.Copy(k.apart, partsThatMaySuffice(source))
+		markReducedSubqueries(source, k.apart)
 	}
 	last := k.newStep(source, k.local(source), p.Query.Output)
 	last.Hops = hops

@@ -33,8 +33,8 @@ func (x *Execution) provide(ctx context.Context, s *session, step *Step, inputs 
 				table.Columns[i].Type = algebra.Text
 			}
 		}
-		lookups := x.lookups(step, input, options.Dialect)
 		count, few := rows.few()
+		lookups := x.lookups(step, input, options.Dialect, few && rows.longest <= shortValue)
 		if few && count <= fewRows {
 			lookups = nil
 		}
@@ -114,7 +114,7 @@ func (x *Execution) needsStatistics(step, input *Step) bool {
 
 // store makes a temporary table unless the site has it, with an index for each of some look-ups. If a query is sure to
 // follow, all that may be sent with it.
-func (s *session) store(ctx context.Context, table site.Table, rows site.Rows, isEmpty bool, lookups []string, queryFollows bool) (err error) {
+func (s *session) store(ctx context.Context, table site.Table, rows site.Rows, isEmpty bool, lookups []lookup, queryFollows bool) (err error) {
 	dialect, name := s.options().Dialect, table.Name[0]
 	isNew := !s.loaded[name]
 	if s.loaded[name] = true; isNew {
@@ -125,10 +125,11 @@ func (s *session) store(ctx context.Context, table site.Table, rows site.Rows, i
 	} else if isNew && !isEmpty && err == nil {
 		err = s.conn.Copy(ctx, table, rows)
 	}
-	for _, columns := range lookups {
+	for _, l := range lookups {
+		columns := strings.Join(l.columns, ",")
 		if index := name + " " + columns; err == nil && !s.loaded[index] {
 			s.loaded[index] = true
-			err = s.queue(ctx, "lookup_index", dialect.QuoteName(index), name, columns, strings.Split(columns, ",")[0])
+			err = s.queue(ctx, l.statement, dialect.QuoteName(index), name, columns, l.columns[0])
 		}
 	}
 	return err
@@ -182,58 +183,6 @@ func (x *Execution) plannedBy(site string, input *Step) (names []string) {
 		}
 	}
 	return names
-}
-
-// lookups lists the columns, as "a,b", by which a subquery of a step seeks an input's rows for each outer row.
-// Without an index that takes quadratic time. Some databases make joins of EXISTS by themselves.
-func (x *Execution) lookups(step, input *Step, dialect sqlgen.Dialect) (found []string) {
-	x.printing.Lock()
-	defer x.printing.Unlock()
-	step.walk(step.root, func(r *algebra.Rel) {
-		var inner *algebra.Rel
-		switch op := r.Op.Logical(); {
-		case op.IsDependent(), !dialect.Has("unnests_exists") && (op == algebra.SemiJoin || op == algebra.AntiJoin):
-			inner = r.Inputs[1]
-		case op == algebra.Select && !r.Outer().IsEmpty():
-			inner = r.Inputs[0]
-		default:
-			return
-		}
-		equated := equatedColumns(r)
-		step.walk(algebra.NewShip("", inner), func(parent *algebra.Rel) {
-			for _, item := range parent.Subs[0] {
-				if item.Op == algebra.As && item.Body().Op == algebra.Ref && equated.Has(item.Column) {
-					equated.Add(item.Body().Column.ID)
-				}
-			}
-			for _, child := range parent.Inputs {
-				var names []string
-				for i, c := range step.stored[child].columns {
-					if step.stored[child].step == input && equated.Has(c) && c.Type.Kind != algebra.KindOther {
-						names = append(names, shortName(i))
-					}
-				}
-				if names != nil {
-					found = append(found, strings.Join(names, ","))
-				}
-			}
-		})
-	})
-	return found
-}
-
-func equatedColumns(r *algebra.Rel) (equated algebra.ColSet) {
-	for _, c := range slices.Concat(r.Subs[:]...) {
-		if c.Op != algebra.Eq {
-			continue
-		}
-		for _, side := range c.Args {
-			if side.Op == algebra.Ref {
-				equated.Add(side.Column.ID)
-			}
-		}
-	}
-	return equated
 }
 
 // checkTypes refuses to compute with a shipped value of no known type: it arrives as text, and would compare as text.

@@ -156,6 +156,11 @@ func (x *Execution) replan(ctx context.Context, optimize func(q *algebra.Query, 
 		if err = k.cut(p); err == nil {
 			err = x.connect(ctx, k.steps)
 		}
+		for name, s := range x.sessions { // one that is open already may be sent a type that it was not asked about
+			if err == nil {
+				err = x.askObjects(ctx, s, objectsAt(name, k.steps))
+			}
+		}
 		if err == nil {
 			err = x.fit(k.steps)
 		}

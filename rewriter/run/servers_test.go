@@ -39,6 +39,8 @@ type estate struct {
 	Everywhere string
 	Later      map[string]string
 	Role, At   string
+	// Dynamic has the rest of each query planned again after every step.
+	Dynamic bool
 	// Catalog is YAML, in which dump.sql is the judge's schema; or "dump" for that alone. Without it the sites are imported.
 	// More is added to what import writes.
 	Catalog, More string
@@ -138,13 +140,13 @@ func (e estate) try(t *testing.T, server *pgtest.Server) {
 		o, err := rewriter.New(rewriter.Config{Catalog: c, At: e.At, Model: model})
 		check(t, err)
 		for _, query := range slices.Concat(e.Run, e.Both) {
-			got, types, err := answerOf(t.Context(), o, query)
+			got, types, err := e.answerOf(t.Context(), o, query)
 			if want := e.judged(t, dsns[judge], query, types); err != nil || !alike(got, want, query) {
 				t.Errorf("run %s\ngot  %q, %v\nwant %q", query, got, err, want)
 			}
 		}
 		for query, pattern := range e.Refused {
-			if got, _, err := answerOf(t.Context(), o, query); err == nil || !regexp.MustCompile(pattern).MatchString(err.Error()) {
+			if got, _, err := e.answerOf(t.Context(), o, query); err == nil || !regexp.MustCompile(pattern).MatchString(err.Error()) {
 				t.Errorf("run %s\ngot %q, %v; want an error like %q", query, got, err, pattern)
 			}
 		}
@@ -162,13 +164,16 @@ func (e estate) try(t *testing.T, server *pgtest.Server) {
 }
 
 // answerOf takes a runner that has yet to learn anything of the sites.
-func answerOf(ctx context.Context, o *rewriter.Optimizer, query string) (rows []string, types []algebra.Type, err error) {
+func (e estate) answerOf(ctx context.Context, o *rewriter.Optimizer, query string) (rows []string, types []algebra.Type, err error) {
 	q, err := o.Read(diag.Source{Name: "query", Text: query})
 	if err != nil {
 		return nil, nil, err
 	}
 	runner := run.New(o)
 	defer runner.Close()
+	if e.Dynamic {
+		runner.Reoptimize = run.Dynamic
+	}
 	result, err := runner.Query(ctx, q)
 	if err != nil {
 		return nil, nil, err

@@ -30,6 +30,7 @@ type spool struct {
 	// valued says for each column whether it has more than NULL.
 	rows, bytes int64
 	valued      []bool
+	longest     int // of the values' texts
 	tail        []byte
 	// spilled, if set, is called when the first chunk has gone to the file.
 	spilled func()
@@ -83,7 +84,7 @@ func (s *spool) encode(row []algebra.Datum) {
 			s.tail, s.bytes = append(s.tail, 0), s.bytes+int64(len(`\N`))+1
 			continue
 		}
-		s.valued[i], s.bytes = true, s.bytes+int64(len(d.Text))+1
+		s.valued[i], s.bytes, s.longest = true, s.bytes+int64(len(d.Text))+1, max(s.longest, len(d.Text))
 		s.tail = append(binary.AppendUvarint(s.tail, uint64(len(d.Text))+1), d.Text...)
 		s.tail = binary.LittleEndian.AppendUint64(s.tail, math.Float64bits(d.Number))
 	}

@@ -143,9 +143,22 @@
     - SELECT upper(span) - lower(span), n FROM exam JOIN seat ON seat.exam = id ORDER BY span, n
     - SELECT n FROM seat WHERE label % 'abcd1' AND similarity(label, 'abcd1') > 0.9
     - SELECT (score + 1)::percent FROM exam WHERE 1 = 1
+  run:
+    - SELECT to_jsonb(x) FROM (SELECT grade, n FROM exam JOIN seat ON seat.exam = id) x
   refused:
     SELECT id FROM exam WHERE grade = 'fine': not a value of the enum
     SELECT (score + 50)::percent FROM exam: violates check constraint
+
+- name: a new plan sends a type to a site that lacks it
+  at: a
+  dynamic: true
+  sites:
+    a: |
+      CREATE TYPE grade AS ENUM ('poor', 'good');
+      CREATE TABLE exam AS SELECT id, (enum_range(NULL::grade))[id % 2 + 1] AS grade FROM generate_series(1, 200) id
+    b: CREATE TABLE seat AS SELECT n % 200 AS exam, n, n AS m FROM generate_series(1, 30000) n
+  run:
+    - SELECT grade, sum(n * m::bigint) FILTER (WHERE n > id) FROM exam JOIN seat ON seat.exam = id WHERE md5(n::text) = md5(m::text) GROUP BY 1
 
 - name: a clerk's rights, imported by the owner
   role: clerk

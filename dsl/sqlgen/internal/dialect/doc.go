@@ -13,6 +13,7 @@
 //   - create_table, create_temporary_table: of the name $1 and the columns $2.
 //   - create_index, create_unique_index, add_primary_key: of the index $1, the table $2 and the columns $3.
 //   - lookup_index: the same for a temporary table. $4 is the first column.
+//   - range_lookup_index: the same for short values, of which the last is sought by a range.
 //   - index_prefix_of_TYPE: what an index holds of the column $1, if that is declared as TYPE and is too long to be
 //     held whole.
 //   - create_schema, analyze, drop_table, drop_tables: of the name $1, or of a list of names.
