@@ -80,6 +80,8 @@ func (t Type) Interchangeable(u Type) bool {
 		return t == u
 	case KindNumeric, KindChar:
 		return t == u && t.Size > 0
+	case KindOther:
+		return t == u && (t == UUID || t == Timestamptz || t == TimeOfDay || t == Bytea || t.Labels() != nil)
 	default:
 		return false
 	}

@@ -160,6 +160,24 @@
   run:
     - SELECT grade, sum(n * m::bigint) FILTER (WHERE n > id) FROM exam JOIN seat ON seat.exam = id WHERE md5(n::text) = md5(m::text) GROUP BY 1
 
+- name: keys that are uuids, instants and labels
+  everywhere: CREATE TYPE mood AS ENUM ('sad', 'glad')
+  set: {all: "TimeZone = 'Asia/Tokyo'"}
+  sites:
+    a: |
+      CREATE TABLE guest AS SELECT md5(n::text)::uuid AS id, timestamptz '2024-01-01' + n % 3 * interval '1 day' AS seen,
+        (enum_range(NULL::mood))[n % 3] AS mood FROM generate_series(1, 30) n
+    b: |
+      CREATE TABLE stay AS SELECT nullif(md5((n % 20)::text), md5('3'))::uuid AS guest, timestamptz '2024-01-01' + n % 4 * interval '1 day' AS began,
+        (enum_range(NULL::mood))[n % 3] AS mood, n FROM generate_series(1, 60) n
+  both:
+    - SELECT id, guest, n FROM guest JOIN stay ON guest = id WHERE id = 'C4CA4238A0B923820DCC509A6F75849B'
+    - SELECT seen, began, n FROM guest JOIN stay ON began = seen AND guest = id WHERE seen = '2024-01-02' AND began::text LIKE '%+09'
+    - SELECT count(*) FROM guest JOIN stay ON began = seen WHERE seen = '2024-01-02' AND began = '2024-01-01 15:00+00'
+    - SELECT g.mood, s.mood, count(*) FROM guest g JOIN stay s USING (mood) WHERE g.mood > 'sad' GROUP BY 1, 2
+    - SELECT id, (SELECT count(*) FROM stay WHERE guest = id OR began < seen OR stay.mood = g.mood) FROM guest g
+    - SELECT guest, mood FROM stay EXCEPT SELECT id, mood FROM guest
+
 - name: a clerk's rights, imported by the owner
   role: clerk
   sites: &rights
