@@ -167,8 +167,15 @@ var methodCases = []struct {
 		"either side": "SELECT a.k, a.n, b.note FROM sale a JOIN twin b ON a.k = b.k WHERE a.code = 'c3' OR b.k % 1000 = 729 OR a.code = 'c9'",
 	}},
 	{"total_beside_rows", "left_join", map[string]string{
-		"page":    "SELECT k, count(*) OVER (), max(price) OVER () FROM spread ORDER BY k LIMIT 5",
-		"no rows": "SELECT k, count(*) OVER () FROM spread WHERE x < 0 ORDER BY k LIMIT 5",
+		"page":       "SELECT k, count(*) OVER (), max(price) OVER () FROM spread ORDER BY k LIMIT 5",
+		"partitions": "SELECT k, code, sum(k) OVER (PARTITION BY day) FROM spread ORDER BY k DESC LIMIT 5",
+		"no rows":    "SELECT k, count(*) OVER () FROM spread WHERE x < 0 ORDER BY k LIMIT 5",
+	}},
+	{"match_values_first", "distinct", map[string]string{
+		"periods": "SELECT id, count(k), max(code) FROM post LEFT JOIN spread ON k % 1000 BETWEEN score AND id WHERE id < 30 GROUP BY id",
+	}},
+	{"reduce_below_full_join", "semi_join", map[string]string{
+		"USING": "SELECT k, a.n, b.n FROM sale a FULL JOIN indexed b USING (k) JOIN post ON id = k WHERE id < 30",
 	}},
 	{"order_by_left_columns", "limit[5]", map[string]string{
 		"leaders": "SELECT a.id, score, count(*) FROM vote JOIN author a ON a.id = voted GROUP BY a.id ORDER BY 3 DESC, a.id LIMIT 5",

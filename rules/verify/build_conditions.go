@@ -35,7 +35,20 @@ func (b *builder) conjuncts(g *gene, node *algebra.Rel, outer algebra.List) (lis
 			list = append(list, b.conjunct(part, from, 1))
 		}
 	}
+	if merged := mergedColumn(node.Inputs[0]); merged != nil && n > 0 && len(from.right) > 0 && g.oneIn(2) {
+		list[0] = b.link(g.part(0), algebra.Eq, algebra.List{merged}, from.right)
+	}
 	return list
+}
+
+// mergedColumn gives what USING would make of a full join's first conjunct, or nil.
+func mergedColumn(r *algebra.Rel) *algebra.Scalar {
+	if r.Op != algebra.FullJoin || len(r.Subs[0]) == 0 {
+		return nil
+	} else if x, y := r.Subs[0][0].EquatedColumns(); x != nil && x.Type == y.Type {
+		return algebra.NewScalar(algebra.Coalesce, x.Ref(), y.Ref())
+	}
+	return nil
 }
 
 // pairing builds the condition of a division, which leaves some left column unread.
