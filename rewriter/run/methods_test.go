@@ -171,7 +171,7 @@ var methodCases = []struct {
 		"partitions": "SELECT k, code, sum(k) OVER (PARTITION BY day) FROM spread ORDER BY k DESC LIMIT 5",
 		"no rows":    "SELECT k, count(*) OVER () FROM spread WHERE x < 0 ORDER BY k LIMIT 5",
 	}},
-	{"match_values_first", "distinct", map[string]string{
+	{"match_values_first", "AS score_2", map[string]string{
 		"periods": "SELECT id, count(k), max(code) FROM post LEFT JOIN spread ON k % 1000 BETWEEN score AND id WHERE id < 30 GROUP BY id",
 	}},
 	{"reduce_below_full_join", "semi_join", map[string]string{
