@@ -297,7 +297,8 @@ func sumColumn(t *algebra.Table, fragments []*algebra.Fragment, position int) al
 			sum.Common[places[common.Value]].Fraction += common.Fraction * weight
 		}
 	}
-	if !divided && sum.Distinct != algebra.Unstated {
+	// Values that hardly repeat within the fragments, as instants do, are not taken to repeat between them.
+	if isSparse := weighed && sum.Distinct > 0.9*rows; !divided && !isSparse && sum.Distinct != algebra.Unstated {
 		sum.Distinct = mostDistinct
 	}
 	if !allHaveCommon {

@@ -118,6 +118,9 @@ func TestStandardEstimates(t *testing.T) {
 		"select[extract(dow FROM seen) = 1](visit)":                               73000.0 / 7,
 		"select[split_part(mail, '@', 2) = 'x'](visit)":                           73000 * 0.75,
 		"select[lower(mail) = 'b@y'](visit)":                                      1,
+		"select[seen > now() - interval '10 days'](visit)":                        1000,
+		"select[seen >= current_date - 10](visit)":                                1000,
+		"select[seen > now()](visit)":                                             73000.0 / 3,
 		// One that we cannot compute is not taken to be false of them all.
 		"select[tags @> ARRAY['a']](visit)":  73000 / 4,
 		"select[about ->> 'k' = 'v'](visit)": 73000 / 200,

@@ -173,7 +173,8 @@ func (e *Estimator) deriveProfile(node *algebra.Rel, c *algebra.Column, rows flo
 		if own := node.Subs[0].Within(c.Ref().Reads()); len(own) > 0 && p.nulls < 1 {
 			share := e.conjunction(own, node.Inputs)
 			p.distinct, p.passed = min(max(p.distinct*share/(1-p.nulls), 1), p.distinct), share*cmp.Or(p.passed, 1)
-			p.narrow(own)
+			placed, _ := own.Map(func(x *algebra.Scalar) *algebra.Scalar { return e.withClockPlaced(x, node.Inputs) })
+			p.narrow(placed)
 			if own.RejectedNulls().Has(c) {
 				p.nulls = 0
 			}

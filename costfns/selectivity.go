@@ -80,7 +80,7 @@ func (e *Estimator) conjunctionOf(conjuncts algebra.List, inputs []*algebra.Rel,
 			matches = append(matches, m)
 			continue
 		}
-		if x = e.withBoundPlaced(x, inputs); x == nil {
+		if x = e.withBoundPlaced(e.withClockPlaced(x, inputs), inputs); x == nil {
 			shares = append(shares, e.apply("extreme", condition{}))
 			continue
 		}

@@ -28,6 +28,8 @@
 //   - A site gets its inputs in temporary tables, which it analyzes before it plans the step. PostgreSQL gets them with
 //     the statement, in one round trip, and analyzes only the columns that are tested or grouped by. Up to 128 kB go
 //     into the statement's text instead, if the planner needs only their number.
+//   - A table that a correlated subquery reads gets an index on the columns that it seeks. A join within such a
+//     subquery that the outer rows' keys take part in becomes a step of its own, so that it runs once.
 //   - A step that only unites other steps' rows, or picks among their columns, needs no database: the rows are
 //     forwarded.
 //   - A step is not run if it cannot matter: beside an empty input of a join, or once other steps have given an unordered
@@ -42,8 +44,8 @@
 // Connections are opened during planning to the sites that alone hold something that the query reads, and to the
 // result's site if rows will meet or be sorted there. Any other site is
 // connected to when a step needs it, or to ask for its partitions, or for its locale when a query depends on that. The
-// command sets [Runner.Pool], so that the queries of a batch share PostgreSQL connections, and also [Runner.Stream] and
-// [Runner.BoundSearch].
+// command sets [Runner.Pool], so that the queries of a batch share PostgreSQL connections, and also [Runner.Stream],
+// [Runner.BoundSearch] and [Runner.TryFirstRows].
 //
 // # The budgets of planning again
 //
