@@ -111,9 +111,10 @@ func (e *Estimator) columnWidth(r *algebra.Rel, c *algebra.Column) float64 {
 	if missing := c.ID + 1 - len(e.widths); missing > 0 {
 		e.widths = append(e.widths, make([]float64, missing)...)
 	}
-	if e.widths[c.ID] == varies {
+	switch e.widths[c.ID] {
+	case varies:
 		return e.deriveWidth(r.Representative(), c)
-	} else if e.widths[c.ID] == 0 {
+	case 0:
 		width := e.deriveWidth(r.Representative(), c)
 		e.widths[c.ID] = width + 1
 	}

@@ -121,7 +121,7 @@ func TestAnEmptyStepSparesTheOthers(t *testing.T) {
 func TestAFetchOfTooManyKeysIsGivenUp(t *testing.T) {
 	w := newWorld(t, nil)
 	w.runner.Reoptimize = 10
-	got, result := w.answer(t, "aggregate[; count(*) AS n](asking_join[l.k = r.k](project[l.k](select[l.k - l.k = 0](scan[l])), scan[r]))")
+	got, result := w.answer(t, "aggregate[; count(*) AS n](asking_join[l.k = r.k](project[l.k](select[l.k + 1 = 1 + l.k](scan[l])), scan[r]))")
 	if fetches := slices.ContainsFunc(result.Steps, func(s *run.Step) bool { return s.Keys != nil }); got != "17600|" || fetches {
 		t.Errorf("got %q; it fetches: %v", got, fetches)
 	}

@@ -10,7 +10,7 @@ import (
 
 func TestAttemptsGiveTheRowsOfTheWholePlan(t *testing.T) {
 	c := methodsCatalog(t)
-	plain, trying := worldWithout(t, c), worldWithout(t, c)
+	plain, trying := standardWorld(t, c), standardWorld(t, c)
 	trying.runner.TryFirstRows = true
 	const joined = " FROM spread a JOIN twin b ON a.k = b.k"
 	for query, want := range map[string]string{
@@ -53,7 +53,7 @@ func TestAPipelineMayHaveItsOwnPhaseCalledFirstRows(t *testing.T) {
 	own := worldUnder(t, rewriter.Config{Catalog: c, RuleSources: []diag.Source{{Name: "own.rules", Text: pack}}})
 	own.runner.TryFirstRows = true
 	const query = "SELECT a.k FROM spread a JOIN twin b ON a.k = b.k ORDER BY a.k LIMIT 500"
-	if got, want := own.rows(t, "list", query), worldWithout(t, c).rows(t, "list", query); got != want {
+	if got, want := own.rows(t, "list", query), standardWorld(t, c).rows(t, "list", query); got != want {
 		t.Errorf("got %s\nwant %s", got, want)
 	}
 }

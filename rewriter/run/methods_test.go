@@ -124,9 +124,9 @@ func methodsCatalog(t *testing.T) *catalog.Catalog {
 	return c
 }
 
-func worldWithout(t *testing.T, c *catalog.Catalog, rules ...string) *world {
+func standardWorld(t *testing.T, c *catalog.Catalog) *world {
 	t.Helper()
-	return worldUnder(t, rewriter.Config{Catalog: c, Disable: rules})
+	return worldUnder(t, rewriter.Config{Catalog: c})
 }
 
 func worldUnder(t *testing.T, config rewriter.Config) *world {
@@ -320,7 +320,7 @@ func TestMethodsAtPostgreSQL(t *testing.T) {
 	_, err := filling.Sites(t.Context(), c, filling.Options{})
 	check(t, err)
 	checkMethods(t, c)
-	w := worldWithout(t, c)
+	w := standardWorld(t, c)
 	for query, want := range map[string]string{ // no table can hold their first columns
 		"SELECT pg_sleep(0), k FROM spread LIMIT 3": "3 rows:",
 		"(SELECT ROW(id, score) FROM post ORDER BY id LIMIT 3) UNION ALL SELECT ROW(n, n) FROM sale WHERE k = 8 LIMIT 50": "4 rows:",
@@ -343,7 +343,7 @@ func TestLocalKeysNeedOneSpelling(t *testing.T) {
 schema: schema.sql
 tables: {tag: {rows: 10}, use: {rows: 1000000, columns: {name: {distinct: 100000}}}}`}, dir)
 		check(t, err)
-		p, err := worldWithout(t, c).optimizer.Optimize(t.Context(),
+		p, err := standardWorld(t, c).optimizer.Optimize(t.Context(),
 			"SELECT n FROM tag LEFT JOIN (SELECT name, count(*) AS n FROM use GROUP BY 1) u ON u.name = tag.name")
 		check(t, err)
 		if tree := notation.Tree(p.Query.Root); strings.Count(tree, "scan[tag]") > 1 != reduced {
@@ -353,7 +353,7 @@ tables: {tag: {rows: 10}, use: {rows: 1000000, columns: {name: {distinct: 100000
 }
 
 func TestMethodsThatAreNotChosen(t *testing.T) {
-	w := worldWithout(t, methodsCatalog(t))
+	w := standardWorld(t, methodsCatalog(t))
 	for _, m := range []struct{ why, query, hides string }{
 		{"the range is wide", "SELECT a.n, b.note FROM sale a JOIN picked b ON a.k = b.k", "AS high"},
 		{"the range is unknown", "SELECT a.k, b.note FROM sale a JOIN recent b ON a.k = b.unmeasured", "AS high"},
