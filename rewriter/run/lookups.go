@@ -81,9 +81,13 @@ func isIndexable(t algebra.Type) bool {
 // comparedColumns gives those that an operator's conjuncts equate with something, and those that they bound.
 func comparedColumns(r *algebra.Rel) (equated, bounded algebra.ColSet) {
 	for _, c := range slices.Concat(r.Subs[:]...) {
+		// Local times do not rise with instants where clocks are put forward, so an index could miss some.
+		if !c.Op.IsComparison() || c.Op == algebra.Ne || (c.Args[0].Type == algebra.Timestamptz) != (c.Args[1].Type == algebra.Timestamptz) {
+			continue
+		}
 		for _, side := range c.Args {
 			switch {
-			case side.Op != algebra.Ref || !c.Op.IsComparison() || c.Op == algebra.Ne:
+			case side.Op != algebra.Ref:
 			case c.Op == algebra.Eq:
 				equated.Add(side.Column.ID)
 			default:

@@ -19,6 +19,7 @@ func TestWhatASubqueryReadsIsStoredWithAnIndex(t *testing.T) {
 	}{
 		{"r.k = l.k", shipped, "USING hash (a)", 2},
 		{"r.k = l.k AND r.j <= l.k", shipped, "USING btree (a, b)", 2},
+		{"r.k = l.k AND day <= to_timestamp(l.k)", "ship[east](project[r.k, DATE '2024-01-01' + r.j AS day](scan[r]))", "USING hash (a)", 2},
 		{"r.j <= l.k", shipped, "USING btree (b)", 2},
 		{"r.k = l.k", "semi_join[r.k = l.k](" + shipped + ", ship[east](ship[hq](distinct(project[l.k](scan[l])))))", "USING hash (a)", 4},
 	} {
