@@ -213,6 +213,8 @@ func (b *binder) castTo(x *algebra.Scalar, name *ast.TypeName, at int32) *algebr
 			rounded := algebra.Type{Kind: algebra.KindOther, Name: spellType(t.String(), []int32{digits})}
 			return algebra.NewCast(algebra.NewCast(x, rounded), t)
 		}
+	case isLiteral && t.Kind == algebra.KindOther && len(modifiers) > 0: // only the database knows how they round or cut it
+		return algebra.NewCast(settle(x), t)
 	case isLiteral && t.Kind == algebra.KindChar && t.Size <= 0:
 		return b.convert(x, t) // which keeps its blanks
 	case isLiteral, x.Op == algebra.Const && x.Type == algebra.Varchar && t == algebra.Text:

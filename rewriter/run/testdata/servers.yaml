@@ -177,6 +177,8 @@
     - SELECT g.mood, s.mood, count(*) FROM guest g JOIN stay s USING (mood) WHERE g.mood > 'sad' GROUP BY 1, 2
     - SELECT id, (SELECT count(*) FROM stay WHERE guest = id OR began < seen OR stay.mood = g.mood) FROM guest g
     - SELECT guest, mood FROM stay EXCEPT SELECT id, mood FROM guest
+    - SELECT count(*) FROM stay WHERE began::time = '23:59:59.6'::time(0) - interval '24 hours' OR began::time = '00:00:00.4'::time(0)
+    - SELECT count(*) FROM stay WHERE n::bit(2) = '101'::bit(2) AND ARRAY[1.6] = '{1.55}'::numeric(3,1)[]
 
 - name: a clerk's rights, imported by the owner
   role: clerk
