@@ -79,7 +79,12 @@ func (b *builder) value(g *gene, columns algebra.List) *algebra.Scalar {
 	if !g.oneIn(2) && len(columns) > 0 {
 		return spelled(g, among(g, columns...))
 	}
-	return b.scalar(g.part(0), nil, someType(g, columns), columns, 1)
+	t := someType(g, columns)
+	if g.oneIn(4) && len(columns) > 0 { // select lists often flag or label rows by what was computed last
+		test := b.comparison(g.part(0), columns[len(columns)-1:])
+		return among(g, test, algebra.NewScalar(algebra.Case, test, b.constant(g, t), b.constant(g, t)))
+	}
+	return b.scalar(g.part(0), nil, t, columns, 1)
 }
 
 // spelled now and then gives the text of a number that has several spellings, and else x.
