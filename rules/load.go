@@ -224,9 +224,10 @@ func (l *loader) declarePipeline(file *dsl.File, decl *dsl.Decl) error {
 
 func (l *loader) compileRules(file *dsl.File, standard bool) {
 	pipeline := l.set.Pipeline
-	rewriting := slices.Concat(slices.Concat(pipeline.Rewrite...), optionalPhases)
-	phases := slices.Concat(rewriting, pipeline.Explore, []string{pipeline.Implement})
-	nameTaken := slices.Contains(slices.Concat(slices.Concat(pipeline.Rewrite...), pipeline.Explore, []string{pipeline.Implement}), firstRowsPhase)
+	stated, searching := slices.Concat(pipeline.Rewrite...), slices.Concat(pipeline.Explore, []string{pipeline.Implement})
+	rewriting := slices.Concat(stated, optionalPhases)
+	phases := slices.Concat(rewriting, searching)
+	nameTaken := slices.Contains(stated, firstRowsPhase) || slices.Contains(searching, firstRowsPhase)
 	lines := map[string]int{}
 	for _, decl := range file.Decls {
 		if decl.AnyRule() == nil {
