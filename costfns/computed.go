@@ -93,7 +93,7 @@ func steps(value valueOf, t algebra.Type, least, most algebra.Datum) float64 {
 	const probes, narrowings, goldenRatio = 96, 6, 0.6180339887498949
 	first, firstKnown := wallClock(t, least).Time()
 	last, lastKnown := wallClock(t, most).Time()
-	if !isMoment(t) || !firstKnown || !lastKnown {
+	if !t.IsPointInTime() || !firstKnown || !lastKnown {
 		return 0
 	}
 	moments := make([]algebra.Datum, probes)

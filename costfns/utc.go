@@ -77,11 +77,11 @@ func asInstant(column, constant *algebra.Scalar) *algebra.Scalar {
 // withClockPlaced reads a bound such as now() - interval '7 days' as that long before the column's latest value. Unlike
 // the clock, that gives the same estimate each day, however old the statistics are.
 func (e *Estimator) withClockPlaced(x *algebra.Scalar, inputs []*algebra.Rel) *algebra.Scalar {
-	if !x.Op.IsComparison() || x.Args[0].Op != algebra.Ref || !isMoment(x.Args[0].Type) || x.Args[1].Op == algebra.Const || !x.Args[1].Reads().IsEmpty() {
+	if !x.Op.IsComparison() || x.Args[0].Op != algebra.Ref || !x.Args[0].Type.IsPointInTime() || x.Args[1].Op == algebra.Const || !x.Args[1].Reads().IsEmpty() {
 		return x
 	}
 	col, bound := e.operand(x.Args[0], inputs), x.Args[1]
-	if col == nil || col.stored == nil || col.origin == nil || !isMoment(bound.Type) {
+	if col == nil || col.stored == nil || col.origin == nil || !bound.Type.IsPointInTime() {
 		return x
 	}
 	table := e.tableProfile(col.stored.Source, col.origin, 1)
@@ -92,7 +92,7 @@ func (e *Estimator) withClockPlaced(x *algebra.Scalar, inputs []*algebra.Rel) *a
 	now, known := wallClock(x.Args[0].Type, *most).Time()
 	var placed func(x *algebra.Scalar) *algebra.Scalar
 	placed = func(x *algebra.Scalar) *algebra.Scalar {
-		if x.Op == algebra.Call && len(x.Args) == 0 && isMoment(x.Type) && x.HasProperty("reads_clock") {
+		if x.Op == algebra.Call && len(x.Args) == 0 && x.Type.IsPointInTime() && x.HasProperty("reads_clock") {
 			return algebra.NewConst(x.Type, momentOf(x.Type, now))
 		} else if args, changed := x.Args.Map(placed); changed {
 			return x.WithArgs(args)
@@ -105,10 +105,6 @@ func (e *Estimator) withClockPlaced(x *algebra.Scalar, inputs []*algebra.Rel) *a
 		return algebra.NewScalar(x.Op, x.Args[0], algebra.NewConst(x.Args[0].Type, momentOf(x.Args[0].Type, then)))
 	}
 	return x
-}
-
-func isMoment(t algebra.Type) bool {
-	return t.Kind == algebra.KindDate || t.Kind == algebra.KindTimestamp || t == algebra.Timestamptz
 }
 
 func momentOf(t algebra.Type, at time.Time) algebra.Datum {

@@ -122,3 +122,6 @@ func (t Type) IsRecord() bool {
 func (t Type) Resizes(to Type) bool {
 	return t.Kind == to.Kind && t.Size != to.Size && (t.Kind == KindInt || t.Kind == KindFloat)
 }
+
+// IsPointInTime reports whether t is a date, or a timestamp with or without a time zone.
+func (t Type) IsPointInTime() bool { return isMoment(t) || t == Timestamptz }

@@ -51,7 +51,7 @@ func (b *binder) compare(op *algebra.Op, l, r *algebra.Scalar, at int32) *algebr
 	}
 	// Numbers and moments of two types compare by value. For the others it matters which type is converted.
 	for i, x := range args {
-		if t := algebra.TypeOfEntry(call.Table, call.Args[i]); !t.IsNumber() && !isMoment(t) || x.Type.Kind == algebra.KindOther {
+		if t := algebra.TypeOfEntry(call.Table, call.Args[i]); !t.IsNumber() && !t.IsPointInTime() || x.Type.Kind == algebra.KindOther {
 			args[i] = b.convert(x, t)
 		}
 	}

@@ -52,7 +52,7 @@ func (b *binder) series(args algebra.List, at int32) (values algebra.List, t alg
 	}
 	from, fromToday := daysFromToday(args[0])
 	to, toToday := daysFromToday(args[1])
-	if days, ok := wholeDays(b.adopt(args[2], stepType)); ok && fromToday && toToday && isMoment(t) {
+	if days, ok := wholeDays(b.adopt(args[2], stepType)); ok && fromToday && toToday && t.IsPointInTime() {
 		values, _ = b.series(algebra.List{algebra.Int(from), algebra.Int(to), algebra.Int(days)}, at)
 		values, _ = values.Map(func(n *algebra.Scalar) *algebra.Scalar {
 			return b.convert(algebra.NewScalar(algebra.Add, algebra.NewCall("current_date"), n), t)

@@ -48,10 +48,6 @@ func unsized(t algebra.Type) algebra.Type {
 	return t.Plain()
 }
 
-func isMoment(t algebra.Type) bool {
-	return t.Kind == algebra.KindDate || t.Kind == algebra.KindTimestamp || t == algebra.Timestamptz
-}
-
 // adopt gives an untyped expression the type of its context. Others stay as they are.
 func (b *binder) adopt(x *algebra.Scalar, t algebra.Type) *algebra.Scalar {
 	switch {

@@ -148,11 +148,7 @@ func (p *printer) value(b *block, x *algebra.Scalar, c *algebra.Column) expr {
 // converts reports whether a value behaves differently once it is in a column of another type.
 func converts(from, to algebra.Type) bool {
 	return !sameBase(from, to) && (from.IsNumber() && to.IsNumber() || from.Kind == algebra.KindChar && to.Kind == algebra.KindText ||
-		isMoment(from) && isMoment(to))
-}
-
-func isMoment(t algebra.Type) bool {
-	return t.Kind == algebra.KindDate || t.Kind == algebra.KindTimestamp || t == algebra.Timestamptz
+		from.IsPointInTime() && to.IsPointInTime())
 }
 
 // wrap makes a block the only table of a new one.

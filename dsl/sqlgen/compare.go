@@ -92,7 +92,7 @@ func commonComparand(a, b algebra.Type) (algebra.Type, bool) {
 	switch {
 	case a.IsNumber() && b.IsNumber() && a.Kind != b.Kind && max(a.Kind, b.Kind) == algebra.KindFloat:
 		return algebra.Double, true
-	case a == algebra.Timestamptz && isMoment(b), b == algebra.Timestamptz && isMoment(a):
+	case a == algebra.Timestamptz && b.IsPointInTime(), b == algebra.Timestamptz && a.IsPointInTime():
 		return algebra.Timestamptz, true
 	}
 	return algebra.CommonType(a, b)
