@@ -44,7 +44,7 @@ func (x *Execution) lookups(step, input *Step, dialect sqlgen.Dialect, short boo
 			}
 			for _, child := range parent.Inputs {
 				if from := step.stored[child]; from.step == input {
-					found = append(found, lookupOf(from.columns, equated, bounded, short)...)
+					found = append(found, lookupOf(dialect, from.columns, equated, bounded, short)...)
 				}
 			}
 		})
@@ -53,11 +53,12 @@ func (x *Execution) lookups(step, input *Step, dialect sqlgen.Dialect, short boo
 }
 
 // lookupOf gives the index on a table's equated columns, and then on one that has a bound, if there are any.
-func lookupOf(columns []*algebra.Column, equated, bounded algebra.ColSet, short bool) []lookup {
+func lookupOf(dialect sqlgen.Dialect, columns []*algebra.Column, equated, bounded algebra.ColSet, short bool) []lookup {
 	fits := func(c *algebra.Column) bool {
 		return short || !c.Type.IsText() && c.Type.Kind != algebra.KindNumeric
 	}
-	l, ordered := lookup{statement: "lookup_index"}, true
+	l := lookup{statement: "lookup_index"}
+	_, ordered := dialect.Statement("range_lookup_index")
 	for i, c := range columns {
 		if equated.Has(c) && isIndexable(c.Type) {
 			l.columns, ordered = append(l.columns, shortName(i)), ordered && fits(c)
