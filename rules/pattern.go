@@ -195,8 +195,10 @@ func descend(ops opSet, from, to int, exact bool) func(formula.Of[bool]) formula
 			}
 			for _, member := range r.Class.Members {
 				matches := ops.has(member.Op)
-				if (matches && exact || !matches && projects) && len(member.Columns()) > len(r.Columns()) {
-					member, matches = algebra.New(algebra.Project, algebra.Subs{r.Columns()}, member), projects
+				if (matches && exact || !matches && projects) && !member.ColumnSet().SubsetOf(r.ColumnSet()) {
+					seen := env.NewRel()
+					seen.Op, seen.Subs[0], seen.Inputs = algebra.Project, r.Columns(), append(seen.Inputs, member)
+					member, matches = seen, projects
 				}
 				if env.Slots[to].Rel = member; matches && next(env) {
 					return true

@@ -18,8 +18,8 @@ const (
 	hasCensus
 )
 
-// properties are what has been derived about a node so far.
-type properties struct {
+// Properties are what has been derived about a node so far.
+type Properties struct {
 	known            known
 	nondeterministic bool
 	census           Census
@@ -44,15 +44,18 @@ func (r *Rel) constraints() *constraints {
 	return r.derived.constraints
 }
 
-func (r *Rel) properties() *properties {
+// DeriveInto gives a new node blank room for its properties, which it would otherwise allocate by itself.
+func (r *Rel) DeriveInto(p *Properties) { r.derived = p }
+
+func (r *Rel) properties() *Properties {
 	if r.derived == nil {
-		r.derived = &properties{}
+		r.derived = &Properties{}
 	}
 	return r.derived
 }
 
 // need reports whether a property is yet to be derived, and takes it that the caller now does so.
-func (p *properties) need(property known) bool {
+func (p *Properties) need(property known) bool {
 	missing := p.known&property == 0
 	p.known |= property
 	return missing

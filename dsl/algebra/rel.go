@@ -26,7 +26,7 @@ type Rel struct {
 	// Write is set for an operator that changes a table.
 	Write *Write
 
-	derived *properties
+	derived *Properties
 }
 
 // Class is the trees that a [Group] stands for. A member may expose more columns than its group: the rest are dropped.

@@ -66,6 +66,8 @@ type Env struct {
 	Missing bool
 	// Poll, if set, is called now and then in a long loop, and may end it by a panic.
 	Poll func()
+	// Allocate, if set, gives the blank nodes that do not come from scratch memory.
+	Allocate func() *algebra.Rel
 
 	meter
 	scratch *scratch
@@ -120,7 +122,9 @@ func (env *Env) NewInputs(n int) []*algebra.Rel {
 
 // NewRel gives a blank node.
 func (env *Env) NewRel() *algebra.Rel {
-	if env.borrows == 0 || env.inUse.rels == len(env.scratch.rels) {
+	if env.borrows == 0 && env.Allocate != nil {
+		return env.Allocate()
+	} else if env.borrows == 0 || env.inUse.rels == len(env.scratch.rels) {
 		node := &struct { // one allocation for it and the usual inputs
 			algebra.Rel
 			room [2]*algebra.Rel

@@ -6,6 +6,7 @@ import (
 
 	"github.com/planwright/planwright/dsl/algebra"
 	"github.com/planwright/planwright/rewriter/plan"
+	"github.com/planwright/planwright/rewriter/search/internal/arena"
 	"github.com/planwright/planwright/rewriter/search/internal/budget"
 	"github.com/planwright/planwright/rewriter/search/internal/explore"
 	"github.com/planwright/planwright/rewriter/search/internal/joinorder"
@@ -49,7 +50,12 @@ func (sp *Space) Optimize(ctx context.Context, q *algebra.Query, options Options
 	if err := sp.checkSystemTables(q.Root); err != nil {
 		return nil, err
 	}
-	return sp.newSearch(ctx, q, options).run()
+	s := sp.newSearch(ctx, q, options)
+	p, err := s.run()
+	if s.trace == nil && options.Chooser == nil && options.Counts == nil { // these are shown the groups, and may keep them
+		s.memo.Arena.Release()
+	}
+	return p, err
 }
 
 func (sp *Space) newSearch(ctx context.Context, q *algebra.Query, options Options) *search {
@@ -61,12 +67,13 @@ func (sp *Space) newSearch(ctx context.Context, q *algebra.Query, options Option
 	if options.Decide == CopiesFirst {
 		sites.Copies = s.chooseCopies()
 	}
-	if s.machine = sp.rules.NewMachine(q.Columns, physical.Host{Estimator: s.pricer.Estimator}); s.trace != nil {
+	s.memo = memo.New(arena.New(), s.pricer.Estimator.Rows, sp.laws.Projective)
+	if s.machine = sp.rules.NewMachine(q.Columns, physical.Host{Estimator: s.pricer.Estimator, Memo: s.memo}); s.trace != nil {
 		s.machine.Watch(&s.trace.Watch)
 	}
 	env := s.machine.Env()
 	env.Products, env.Scans, env.Locale, env.RunsEverywhere = options.Products, q.Root.Scans(), options.Locale, sites.RunsEverywhere
-	s.memo = memo.New(s.pricer.Estimator.Rows, sp.laws.Projective)
+	env.Allocate = s.memo.NewNode
 	s.planner = physical.New(s.memo, q.Root, s.pricer, s.machine, sp.implement, sites)
 	s.planner.LeftDeep = options.LeftDeep
 	s.loader = &joinorder.Loader{

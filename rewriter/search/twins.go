@@ -52,16 +52,16 @@ func (s *search) twinGroups() map[*memo.Group][]*memo.Group {
 	for source := range s.machine.Env().Scans {
 		uses[source.Table]++
 	}
-	repeated := map[*algebra.Rel]bool{}
+	known, repeated := make([]bool, len(s.memo.Groups)), make([]bool, len(s.memo.Groups))
 	var readsRepeated func(r *algebra.Rel) bool
 	readsRepeated = func(r *algebra.Rel) bool {
-		all, known := repeated[r]
-		if node := r.Representative(); !known {
-			all = node.Source != nil && uses[node.Source.Table] > 1 ||
-				len(node.Inputs) > 0 && !slices.ContainsFunc(node.Inputs, func(input *algebra.Rel) bool { return !readsRepeated(input) })
-			repeated[r] = all
+		if r.Class == nil {
+			return r.Source != nil && uses[r.Source.Table] > 1 ||
+				len(r.Inputs) > 0 && !slices.ContainsFunc(r.Inputs, func(input *algebra.Rel) bool { return !readsRepeated(input) })
+		} else if id := r.Class.ID; !known[id] {
+			known[id], repeated[id] = true, readsRepeated(r.Class.Basis)
 		}
-		return all
+		return repeated[r.Class.ID]
 	}
 	shapes, byShape, twins := algebra.NewShapes(), map[uint64][]*memo.Group{}, map[*memo.Group][]*memo.Group{}
 	for _, g := range s.memo.Groups {

@@ -52,7 +52,7 @@ type below struct{ near, far int }
 
 // Run explores all that lies below a group with the rules of one phase.
 func (e *Explorer) Run(name string, index rules.Index, root *memo.Group) {
-	p := &phase{Explorer: e, index: index, firings: rules.Tally{}}
+	p := &phase{Explorer: e, index: index, groups: memo.NewByGroup[progress](e.Memo), firings: rules.Tally{}}
 	for before := -1; before != e.Memo.Size && !p.exhausted(); {
 		before = e.Memo.Size
 		p.pass++

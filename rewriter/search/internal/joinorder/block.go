@@ -179,7 +179,7 @@ func (b *Block) newGroup(basis Split) *memo.Group {
 func (b *Block) Node(sp Split, left, right *memo.Group) *algebra.Rel {
 	var room [16]*algebra.Scalar
 	op, on := b.Join(sp.Left, sp.Right, room[:0])
-	return algebra.New(op, algebra.Subs{slices.Clone(on)}, &left.Ref, &right.Ref)
+	return b.loader.Memo.Apply(op, algebra.Subs{slices.Clone(on)}, &left.Ref, &right.Ref)
 }
 
 // admit makes a split an expression of its group, both ways round. Its sides have their groups.

@@ -2,6 +2,7 @@ package joinorder
 
 import (
 	"github.com/planwright/planwright/dsl/algebra"
+	"github.com/planwright/planwright/rewriter/search/internal/arena"
 	"github.com/planwright/planwright/rewriter/search/internal/hypergraph"
 	"github.com/planwright/planwright/rewriter/search/internal/memo"
 	"github.com/planwright/planwright/rewriter/search/internal/physical"
@@ -16,6 +17,7 @@ type round struct {
 	bounds  bounds
 	// subsets has the sets that some split was worth pricing for.
 	subsets hypergraph.BySet[subset]
+	slab    *arena.Slab[subset]
 	// winners has the splits that winners' tags stand for.
 	winners     []Split
 	spent, room int
@@ -37,6 +39,7 @@ type subset struct {
 // newRound is told whether it will visit all splits, or just a few.
 func (b *Block) newRound(bs bounds, all bool) *round {
 	r := &round{Block: b, planner: b.loader.Planner, bounds: bs, subsets: hypergraph.NewBySet[subset](b.Graph, all), room: b.loader.Limits.Pricing}
+	r.slab = arena.Of[subset](b.loader.Memo.Arena)
 	r.planner.Reprice()
 	for i := range b.Vertices {
 		g := b.groups.At(1 << i)
@@ -76,7 +79,8 @@ func (r *round) Split(x, y set) {
 	}
 	s := r.subsets.At(x | y)
 	if s == nil {
-		s = &subset{goal: r.planner.NewGoal()}
+		s = r.slab.New()
+		s.goal = r.planner.NewGoal()
 		r.subsets.Put(x|y, s)
 		r.bounds.limit(&s.goal.Table, r.All()&^(x|y), r.planner.LeastHop().Sum)
 		s.worst = s.goal.Dearest()
@@ -151,7 +155,7 @@ func (c *candidate) offer(right set) {
 		}
 		for _, replacement := range l.Machine.FireAll(rule, c.join(op), l.Machine.Env().NewInputs(2)) {
 			c.spent += 4
-			replacement = physical.Keep(replacement, nil)
+			replacement = physical.Keep(l.Memo, replacement, nil)
 			l.Machine.Validate(rule, &c.goal().Group.Ref, replacement)
 			top := l.Memo.Top(c.of.goal.Group, replacement, memo.Derivation{})
 			c.planner.Try(&c.of.goal, c.planner.Implementing(top.Op), top)

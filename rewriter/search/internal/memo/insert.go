@@ -81,7 +81,7 @@ func (m *Memo) exactly(g *Group, needed algebra.ColSet) *Group {
 		return g
 	}
 	columns := g.Ref.Columns().Within(needed)
-	return m.insertNode(algebra.New(algebra.Project, algebra.Subs{columns}, &g.Ref), columns)
+	return m.insertNode(m.Apply(algebra.Project, algebra.Subs{columns}, &g.Ref), columns)
 }
 
 func (m *Memo) overGroups(r *algebra.Rel, needed algebra.ColSet, below Inserter) *algebra.Rel {
@@ -105,7 +105,7 @@ func (m *Memo) overGroups(r *algebra.Rel, needed algebra.ColSet, below Inserter)
 	if len(subs[0]) == len(r.Subs[0]) && slices.Equal(inputs, r.Inputs) {
 		return r
 	}
-	return r.With(subs, inputs...)
+	return m.With(r, subs, inputs...)
 }
 
 // NeededBelow gives the columns that an operator's inputs must have for it to give some.

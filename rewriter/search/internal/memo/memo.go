@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/planwright/planwright/dsl/algebra"
+	"github.com/planwright/planwright/rewriter/search/internal/arena"
 	"github.com/planwright/planwright/rewriter/search/internal/hypergraph"
 	"github.com/planwright/planwright/rules"
 )
@@ -20,7 +21,8 @@ type Group struct {
 	// Site is the only one where it may be computed, or "".
 	Site string
 
-	class algebra.Class
+	class      algebra.Class
+	properties algebra.Properties
 	identity
 	entry entry // the first that leads to it
 }
@@ -64,13 +66,6 @@ type exprKey struct {
 	hash  uint64
 }
 
-// entry says which group has a node's rows, with some columns.
-type entry struct {
-	node  *algebra.Rel
-	group *Group
-	next  *entry
-}
-
 // Memo belongs to one search.
 type Memo struct {
 	Groups []*Group
@@ -78,17 +73,26 @@ type Memo struct {
 	Size int
 	// Projective says that columns which nothing reads are dropped.
 	Projective bool
+	// Arena has the memory of the whole search.
+	Arena *arena.Arena
 
+	groupSlab  *arena.Slab[Group]
+	exprSlab   *arena.Slab[Expr]
+	nodes      *arena.Slab[node]
+	properties *arena.Slab[algebra.Properties]
 	rows       hypergraph.Rows
-	entries    map[uint64]*entry
+	entries    entries
 	exprs      map[exprKey]*Expr
 	derivation Derivation // of the expressions that are being added
 	hashMask   uint64     // lets a test make hashes collide
 }
 
 // New gives an empty memo, which orders the relations of a join by their rows.
-func New(rows hypergraph.Rows, projective bool) *Memo {
-	return &Memo{Projective: projective, rows: rows, entries: map[uint64]*entry{}, exprs: map[exprKey]*Expr{}, hashMask: ^uint64(0)}
+func New(a *arena.Arena, rows hypergraph.Rows, projective bool) *Memo {
+	return &Memo{
+		Projective: projective, Arena: a, groupSlab: arena.Of[Group](a), exprSlab: arena.Of[Expr](a), nodes: arena.Of[node](a), properties: arena.Of[algebra.Properties](a),
+		rows: rows, exprs: map[exprKey]*Expr{}, hashMask: ^uint64(0),
+	}
 }
 
 // Group gives the group that a node stands for.
@@ -116,8 +120,8 @@ func (m *Memo) findOrMake(node *algebra.Rel, columns algebra.List) (g *Group, ma
 }
 
 func (m *Memo) find(hash uint64, node *algebra.Rel, columns algebra.List) *Group {
-	for e := m.entries[hash&m.hashMask]; e != nil; e = e.next {
-		if sameItems(e.group.Ref.Subs[0], columns, (*algebra.Scalar).Equal) && m.sameRows(e.node, node) {
+	for e := m.entries.chain(hash & m.hashMask); e != nil; e = e.next {
+		if e.hash == hash&m.hashMask && sameItems(e.group.Ref.Subs[0], columns, (*algebra.Scalar).Equal) && m.sameRows(e.node, node) {
 			return e.group
 		}
 	}
@@ -129,12 +133,15 @@ func (m *Memo) register(hash uint64, node *algebra.Rel, g *Group) {
 	if e.group != nil {
 		e = new(entry)
 	}
-	*e, m.entries[hash&m.hashMask] = entry{node, g, m.entries[hash&m.hashMask]}, e
+	*e = entry{hash: hash & m.hashMask, node: node, group: g}
+	m.entries.add(e)
 }
 
 func (m *Memo) newGroup(id identity, hash uint64, basis *algebra.Rel, columns algebra.List) *Group {
-	g := &Group{identity: id, class: algebra.Class{ID: len(m.Groups), Hash: hash, Basis: basis}}
-	g.Ref = algebra.Rel{Op: algebra.Group, Subs: algebra.Subs{columns}, Class: &g.class}
+	g := m.groupSlab.New()
+	g.identity, g.class = id, algebra.Class{ID: len(m.Groups), Hash: hash, Basis: basis}
+	g.Ref.Op, g.Ref.Subs[0], g.Ref.Class = algebra.Group, columns, &g.class
+	g.Ref.DeriveInto(&g.properties)
 	m.Groups = append(m.Groups, g)
 	return g
 }
@@ -160,7 +167,8 @@ func (m *Memo) Add(g *Group, node *algebra.Rel) *Expr {
 	if e := m.exprLike(g, hash, node); e != nil || slices.Contains(node.Inputs, &g.Ref) {
 		return e
 	}
-	e := &Expr{Node: node, Derivation: m.derivation, hash: hash}
+	e := m.exprSlab.New()
+	e.Node, e.Derivation, e.hash = node, m.derivation, hash
 	m.enrol(g, e)
 	m.Size++
 	return e
@@ -206,15 +214,21 @@ func (m *Memo) Retain(g *Group, kept []*Expr) {
 }
 
 // ByGroup holds a value for each group, which is zero at first.
-type ByGroup[T any] []*T
+type ByGroup[T any] struct {
+	values []*T
+	slab   *arena.Slab[T]
+}
+
+// NewByGroup gives one for the groups of a memo.
+func NewByGroup[T any](m *Memo) ByGroup[T] { return ByGroup[T]{slab: arena.Of[T](m.Arena)} }
 
 // At gives a group's value.
 func (b *ByGroup[T]) At(g *Group) *T {
-	if missing := g.ID() + 1 - len(*b); missing > 0 {
-		*b = append(*b, make([]*T, missing)...)
+	if missing := g.ID() + 1 - len(b.values); missing > 0 {
+		b.values = append(b.values, make([]*T, missing)...)
 	}
-	if (*b)[g.ID()] == nil {
-		(*b)[g.ID()] = new(T)
+	if b.values[g.ID()] == nil {
+		b.values[g.ID()] = b.slab.New()
 	}
-	return (*b)[g.ID()]
+	return b.values[g.ID()]
 }

@@ -133,6 +133,9 @@ func (x *Extraction) probed(r *algebra.Rel, site int) *plan.Node {
 // operator puts an operator over the plans for its inputs.
 func (x *Extraction) operator(node *algebra.Rel, site int, inputs []*plan.Node) *plan.Node {
 	if len(inputs) == 0 {
+		if node.Source == nil { // a rule may have made it in the arena
+			node = node.With(node.Subs)
+		}
 		return x.node(AtCopy(node, x.planner.names[site]), site)
 	}
 	r, plans := &algebra.Rel{Op: node.Op, Subs: node.Subs}, map[*algebra.Rel]*plan.Node{}

@@ -44,7 +44,7 @@ func (p *Planner) prepare(g *memo.Group) *group {
 	if s.generation == p.generation {
 		return s
 	}
-	s.generation, s.stays, s.Indexed, s.exprs = p.generation, !p.shippable(&g.Ref), IsIndexed(&g.Ref), make([]expression, 0, len(g.Exprs))
+	s.generation, s.stays, s.Indexed, s.exprs = p.generation, !p.shippable(&g.Ref), IsIndexed(&g.Ref), p.expressions.Make(len(g.Exprs))[:0]
 	if s.Indexed {
 		s.lacking = ^uint64(0)
 		for _, name := range p.copiesOf(g.Ref.Stored().Fragment) {
@@ -82,8 +82,9 @@ func (p *Planner) fire(g *memo.Group, e *expression, n int, rule *rules.Rule) {
 	mark := p.env.Borrow()
 	for _, physical := range p.machine.FireAll(rule, e.Node, p.env.NewInputs(4)) {
 		if m, ok := p.newMethod(g, rule, e.Node, physical); ok {
-			m.node, m.expr = Keep(m.node, e.Node), e.Expr
-			*last = new(m)
+			m.node, m.expr = Keep(p.memo, m.node, e.Node), e.Expr
+			*last = p.methods.New()
+			**last = m
 			last = &(*last).next
 		}
 	}
@@ -104,7 +105,7 @@ func (p *Planner) FireAll() {
 // newMethod takes what a rule has made of a logical operator. It is false if that probes what has no index.
 func (p *Planner) newMethod(g *memo.Group, rule *rules.Rule, logical, node *algebra.Rel) (m method, ok bool) {
 	if node != logical && (node.Op.Meaning() != nil || !overSameInputs(node, logical)) {
-		if node = Keep(node, logical); node.Class != nil {
+		if node = Keep(p.memo, node, logical); node.Class != nil {
 			panic(rule.Errorf("%s gives no operator to run", rule.Name))
 		}
 		p.machine.Validate(rule, &g.Ref, node)

@@ -6,6 +6,7 @@ import (
 	"github.com/planwright/planwright/costfns"
 	"github.com/planwright/planwright/dsl/algebra"
 	"github.com/planwright/planwright/dsl/formula"
+	"github.com/planwright/planwright/rewriter/search/internal/arena"
 	"github.com/planwright/planwright/rewriter/search/internal/memo"
 	"github.com/planwright/planwright/rewriter/search/internal/pricing"
 	"github.com/planwright/planwright/rules"
@@ -55,6 +56,9 @@ type Planner struct {
 	noPlan            Table
 
 	// Room for the work.
+	winners      *arena.Slab[Winner]
+	methods      *arena.Slab[method]
+	expressions  *arena.Slab[expression]
 	spare        [][]pricing.Cost
 	spareWinners [][]Winner
 	shipment     pricing.Shipment
@@ -107,6 +111,7 @@ func New(m *memo.Memo, root *algebra.Rel, pricer *pricing.Pricer, machine *rules
 	p := &Planner{
 		Sites: sites, memo: m, pricer: pricer, machine: machine, env: machine.Env(), implement: implement, unending: unending{},
 		noPlan: Table{Winners: []Winner{noWinner}, sites: []int32{0}}, sources: make([]int32, len(pricer.Sites)),
+		groups: memo.NewByGroup[group](m), winners: arena.Of[Winner](m.Arena), methods: arena.Of[method](m.Arena), expressions: arena.Of[expression](m.Arena),
 	}
 	for site, unusual := range pricer.Unusual {
 		if p.isUnusual = append(p.isUnusual, unusual || !sites.alike(site, len(pricer.Sites)-1)); p.isUnusual[site] {
@@ -190,7 +195,7 @@ func (p *Planner) BestInOrder(g *memo.Group, order algebra.List) *Table {
 			return &known.Table
 		}
 	}
-	known := &orderedTable{slices.Clone(order), s.best.blank()}
+	known := &orderedTable{slices.Clone(order), p.blank(&s.best)}
 	s.ordered = append(s.ordered, known)
 	goal := Goal{Table: known.Table, Group: g, out: p.pricer.Estimator.Of(&g.Ref), order: known.order}
 	mark := p.env.Borrow()

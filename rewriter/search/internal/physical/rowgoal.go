@@ -49,9 +49,9 @@ func (p *Planner) bestFor(g *memo.Group, order algebra.List, unread float64) *Ta
 	}
 	// A goal that is reached again while it is being priced has no plan yet, which breaks the cycle.
 	cheapest := p.BestInOrder(g, order)
-	known := &cutTable{slices.Clone(order), unread, cheapest.blank()}
+	known := &cutTable{slices.Clone(order), unread, p.blank(cheapest)}
 	s.cut = append(s.cut, known)
-	goal := Goal{Table: cheapest.blank(), Group: g, out: p.pricer.Estimator.Of(&g.Ref), order: known.order, unread: unread}
+	goal := Goal{Table: p.blank(cheapest), Group: g, out: p.pricer.Estimator.Of(&g.Ref), order: known.order, unread: unread}
 	copy(goal.Winners, cheapest.Winners)
 	if len(order) > 0 {
 		mark := p.env.Borrow()
@@ -129,7 +129,7 @@ func (p *Planner) offerOver(goal *Goal, m, lasting *method, early inputSet, tota
 	if fetches && goal.unread == 0 {
 		p.priceFetch(goal, m, total)
 	} else if fetches { // a dearer plan may win, so there is nothing to beat
-		p.priceFetch(&Goal{Table: goal.blank(), Group: goal.Group, out: goal.out}, m, total)
+		p.priceFetch(&Goal{Table: p.blank(&goal.Table), Group: goal.Group, out: goal.out}, m, total)
 	}
 	inputs := make([]pricing.Outcome, len(tables))
 	for i, below := range total {

@@ -5,10 +5,11 @@ import (
 
 	"github.com/planwright/planwright/costfns"
 	"github.com/planwright/planwright/dsl/algebra"
+	"github.com/planwright/planwright/rewriter/search/internal/memo"
 )
 
 // Keep copies a tree out of the rules' scratch memory. What it has of a lasting node, which may be nil, is not copied.
-func Keep(r, lasting *algebra.Rel) *algebra.Rel {
+func Keep(m *memo.Memo, r, lasting *algebra.Rel) *algebra.Rel {
 	if r.Class != nil || r.Source != nil || r == lasting {
 		return r
 	}
@@ -22,23 +23,26 @@ func Keep(r, lasting *algebra.Rel) *algebra.Rel {
 	}
 	inputs := make([]*algebra.Rel, 0, 2)
 	for _, input := range r.Inputs {
-		inputs = append(inputs, Keep(input, nil))
+		inputs = append(inputs, Keep(m, input, nil))
 	}
-	return r.With(subs, inputs...)
+	return m.With(r, subs, inputs...)
 }
 
 // Host is the estimator as rules see it. It knows a tree by its address, so it is never shown one in scratch memory.
-type Host struct{ *costfns.Estimator }
+type Host struct {
+	*costfns.Estimator
+	Memo *memo.Memo
+}
 
 // Rows implements [formula.Host].
-func (h Host) Rows(r *algebra.Rel) float64 { return h.Estimator.Rows(Keep(r, nil)) }
+func (h Host) Rows(r *algebra.Rel) float64 { return h.Estimator.Rows(Keep(h.Memo, r, nil)) }
 
 // Width implements [formula.Host].
 func (h Host) Width(r *algebra.Rel, columns algebra.List) float64 {
-	return h.Estimator.Width(Keep(r, nil), columns)
+	return h.Estimator.Width(Keep(h.Memo, r, nil), columns)
 }
 
 // Distinct implements [formula.Host].
 func (h Host) Distinct(r *algebra.Rel, columns algebra.List) float64 {
-	return h.Estimator.Distinct(Keep(r, nil), columns)
+	return h.Estimator.Distinct(Keep(h.Memo, r, nil), columns)
 }

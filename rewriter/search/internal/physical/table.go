@@ -106,8 +106,18 @@ func (t *Table) Limit(site int, sum float64) {
 }
 
 // blank gives a table of the same sites, with no winners.
-func (t *Table) blank() Table {
-	return Table{slices.Repeat([]Winner{noWinner}, len(t.Winners)), t.sites, t.rest}
+func (p *Planner) blank(t *Table) Table { return Table{p.noWinners(len(t.Winners)), t.sites, t.rest} }
+
+func (p *Planner) noWinners(n int) (winners []Winner) {
+	if last := len(p.spareWinners) - 1; n > manySites && last >= 0 {
+		winners, p.spareWinners = slices.Grow(p.spareWinners[last][:0], n)[:n], p.spareWinners[:last]
+	} else {
+		winners = p.winners.Make(n)
+	}
+	for i := range winners {
+		winners[i] = noWinner
+	}
+	return winners
 }
 
 // fewSites is the most for which every table lists all.
@@ -126,13 +136,7 @@ func (p *Planner) newTable(homes siteSet) Table {
 		t.sites = slices.Insert(t.sites, t.rest, int32(t.rest))
 		n = len(t.sites)
 	}
-	if last := len(p.spareWinners) - 1; n > manySites && last >= 0 {
-		t.Winners, p.spareWinners = p.spareWinners[last][:0], p.spareWinners[:last]
-	}
-	t.Winners = slices.Grow(t.Winners, n)[:n]
-	for i := range t.Winners {
-		t.Winners[i] = noWinner
-	}
+	t.Winners = p.noWinners(n)
 	return t
 }
 

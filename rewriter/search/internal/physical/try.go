@@ -1,8 +1,6 @@
 package physical
 
 import (
-	"slices"
-
 	"github.com/planwright/planwright/costfns"
 	"github.com/planwright/planwright/dsl/algebra"
 	"github.com/planwright/planwright/dsl/formula"
@@ -16,7 +14,7 @@ import (
 
 // NewGoal gives a goal for all sites, to which the caller offers expressions that are in no group.
 func (p *Planner) NewGoal() Goal {
-	return Goal{Table: Table{Winners: slices.Repeat([]Winner{noWinner}, len(p.pricer.Sites))}}
+	return Goal{Table: Table{Winners: p.noWinners(len(p.pricer.Sites))}}
 }
 
 // Try offers a goal the methods that some rules give for a node over groups. It keeps nothing but their costs.

@@ -1,0 +1,83 @@
+// Package arena lets one search use the memory of the last. A search makes very many small values that all die with it, and
+// allocating and collecting them one by one would take a fifth of its time.
+package arena
+
+import (
+	"reflect"
+	"sync"
+	"unsafe"
+)
+
+// Arena has a slab for each type. It belongs to one goroutine.
+type Arena struct {
+	slabs map[reflect.Type]interface{ reset() }
+}
+
+var released = sync.Pool{New: func() any { return &Arena{slabs: map[reflect.Type]interface{ reset() }{}} }}
+
+// New gives an arena of which nothing is in use.
+func New() *Arena { return released.Get().(*Arena) }
+
+// Release zeroes all that the arena has given, for another search to use. An arena that is not released is collected as usual.
+func (a *Arena) Release() {
+	for _, slab := range a.slabs {
+		slab.reset()
+	}
+	released.Put(a)
+}
+
+// Slab gives values of one type out of chunks.
+type Slab[T any] struct {
+	chunks [][]T
+	// free is the end of the last chunk in use.
+	inUse int
+	free  []T
+}
+
+const (
+	chunkBytes = 16 << 10
+	// keptChunks bounds what a released slab holds on to, since the collector goes through it.
+	keptChunks = 64
+)
+
+// Of gives an arena's slab for a type.
+func Of[T any](a *Arena) *Slab[T] {
+	slab, known := a.slabs[reflect.TypeFor[T]()].(*Slab[T])
+	if !known {
+		slab = &Slab[T]{}
+		a.slabs[reflect.TypeFor[T]()] = slab
+	}
+	return slab
+}
+
+// New is the built-in new.
+func (s *Slab[T]) New() *T { return &s.Make(1)[0] }
+
+// Make gives n zero values, with no room after them.
+func (s *Slab[T]) Make(n int) []T {
+	if n > len(s.free) {
+		size := chunkBytes / int(unsafe.Sizeof(s.free[0]))
+		if n > size/2 {
+			return make([]T, n)
+		}
+		if s.inUse == len(s.chunks) {
+			s.chunks = append(s.chunks, make([]T, size-1))
+		}
+		s.free, s.inUse = s.chunks[s.inUse], s.inUse+1
+	}
+	values := s.free[:n:n]
+	s.free = s.free[n:]
+	return values
+}
+
+func (s *Slab[T]) reset() {
+	kept := min(len(s.chunks), keptChunks)
+	clear(s.chunks[kept:])
+	for i, chunk := range s.chunks[:min(s.inUse, kept)] {
+		if i == s.inUse-1 {
+			chunk = chunk[:len(chunk)-len(s.free)]
+		}
+		clear(chunk)
+	}
+	*s = Slab[T]{chunks: s.chunks[:kept]}
+}
