@@ -66,6 +66,7 @@ func (s *samples) rewritesAll(rule *rules.Rule, trees []*algebra.Rel) bool {
 	defer formula.Recover(&failure)
 	return !slices.ContainsFunc(trees, func(tree *algebra.Rel) bool {
 		m, columns := memo.New(arena.New(), func(*algebra.Rel) float64 { return 1 }, true), tree.ColumnSet()
+		defer m.Arena.Release()
 		var after *algebra.Rel
 		if slices.Contains(rule.Roots, tree.Op) {
 			after = s.machine.Fire(rule, tree)
