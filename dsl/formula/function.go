@@ -5,7 +5,7 @@ import (
 	"strings"
 )
 
-// Function is a Go function that expressions may call. It must be pure, and must not keep a list that it is given.
+// Function is a Go function that expressions may call. It must be pure, and must not keep a list or a relation that it is given.
 // Functions of one name are told apart by the sorts of their arguments.
 type Function struct {
 	// Signature is the name and the parameters' names, as in "covers(r, x)".

@@ -12,4 +12,5 @@
 //	memo         holds groups of equivalent expressions
 //	hypergraph   describes a join apart from its order, and lists its splits
 //	budget       notes what was left out
+//	arena        hands the memory of one search on to the next
 package search

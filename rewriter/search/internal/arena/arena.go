@@ -29,7 +29,7 @@ func (a *Arena) Release() {
 // Slab gives values of one type out of chunks.
 type Slab[T any] struct {
 	chunks [][]T
-	// free is the end of the last chunk in use.
+	// inUse counts the chunks that have been begun, and free is what is left of the last.
 	inUse int
 	free  []T
 }
@@ -61,7 +61,7 @@ func (s *Slab[T]) Make(n int) []T {
 			return make([]T, n)
 		}
 		if s.inUse == len(s.chunks) {
-			s.chunks = append(s.chunks, make([]T, size-1))
+			s.chunks = append(s.chunks, make([]T, size-1)) // the runtime adds a header
 		}
 		s.free, s.inUse = s.chunks[s.inUse], s.inUse+1
 	}
