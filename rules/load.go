@@ -109,17 +109,13 @@ var standardFiles = sync.OnceValue(func() []*dsl.File {
 	parse := func(name string) *dsl.File {
 		return must(dsl.Parse(diag.Source{Name: StandardPrefix + name, Text: string(must(packs.ReadFile("packs/" + name)))}))
 	}
-	// The first file lists the others. Parsing them is most of a small run's time, so they are parsed side by side.
-	index := parse("standard.rules")
-	used := make([]*dsl.File, len(index.Decls))
-	var parsing sync.WaitGroup
-	for i, decl := range index.Decls {
+	files := []*dsl.File{parse("standard.rules")}
+	for _, decl := range files[0].Decls {
 		if decl.Use != nil {
-			parsing.Go(func() { used[i] = parse(decl.Use.Text) })
+			files = append(files, parse(decl.Use.Text))
 		}
 	}
-	parsing.Wait()
-	return append([]*dsl.File{index}, slices.DeleteFunc(used, func(f *dsl.File) bool { return f == nil })...)
+	return files
 })
 
 func packName(file *dsl.File) string {

@@ -2,6 +2,7 @@ package main
 
 import (
 	"iter"
+	"runtime"
 
 	"github.com/planwright/planwright/catalog"
 	"github.com/planwright/planwright/cmd/planwright/internal/input"
@@ -27,4 +28,5 @@ func (h *headStart) begin(c *catalog.Catalog) {
 			}
 		}
 	})
+	runtime.Gosched() // where cores are few, connecting goes before the statistics
 }

@@ -19,6 +19,7 @@ import (
 	"github.com/planwright/planwright/dsl/diag"
 	"github.com/planwright/planwright/rewriter"
 	"github.com/planwright/planwright/rewriter/search"
+	"github.com/planwright/planwright/rules"
 )
 
 // DefaultCatalog is read if no catalog is named.
@@ -106,6 +107,7 @@ type Stages struct {
 
 // OptimizerInStages is [Options.Optimizer] for a caller that has work to do meanwhile.
 func (o *Options) OptimizerInStages(stages Stages) (*rewriter.Optimizer, error) {
+	go rules.StandardSources() // they are parsed once, and need not wait for the catalog
 	build := rewriter.New
 	config, err := o.configure(func(config rewriter.Config) {
 		if stages.LaidOut != nil {
