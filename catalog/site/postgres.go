@@ -9,6 +9,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"net"
 	"slices"
 	"strings"
 	"time"
@@ -78,6 +79,12 @@ func connectError(err error, password string) error {
 }
 
 func (p *postgres) Dialect() sqlgen.Dialect { return sqlgen.PostgreSQL }
+
+// Host gives the address of the server's machine, or "" for a socket on this one.
+func (p *postgres) Host() string {
+	host, _, _ := net.SplitHostPort(p.conn.Conn().RemoteAddr().String())
+	return host
+}
 
 func (p *postgres) Queue(sql string) { p.queued = append(p.queued, sql) }
 

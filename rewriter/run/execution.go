@@ -143,7 +143,10 @@ func (x *Execution) connect(ctx context.Context, steps []*Step) (err error) {
 			x.owing = slices.Insert(x.owing, 0, s)
 		}
 	}
-	return err
+	if err != nil {
+		return err
+	}
+	return x.shareHosts(ctx, steps)
 }
 
 // Run runs one of the steps, after any that it needs and that have not run. It runs no step twice.

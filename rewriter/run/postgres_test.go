@@ -88,6 +88,16 @@ func TestPostgreSQL(t *testing.T) {
 			}
 		}
 	})
+	t.Run("sites that read on one machine are told so", func(t *testing.T) {
+		setting := func(table string) string {
+			return "ship[hq](project[current_setting('parallel_setup_cost') AS " + table + "_cost](limit[1](scan[" + table + "])))"
+		}
+		for plan, want := range map[string]string{setting("l"): "1000|", "join[](" + setting("l") + ", " + setting("r") + ")": "4000|4000|"} {
+			if got, _ := w.answer(t, plan); got != want {
+				t.Errorf("%s: got %q, want %q", plan, got, want)
+			}
+		}
+	})
 	t.Run("interrupted", func(t *testing.T) {
 		fails(t, whileAsleep(t, func(cancel func()) { cancel() }), "context canceled")
 	})

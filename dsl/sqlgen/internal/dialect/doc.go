@@ -33,6 +33,7 @@
 //   - begin, begin_snapshot: start a transaction, and one whose statements all see the same data.
 //   - begin_read_only, end_read_only: go around a statement that calls a volatile function.
 //   - begin_lookups, end_lookups: go around the steps that were planned to read through an index.
+//   - share_host: the setting for a site on whose machine another site reads tables for the same query.
 //   - fixed_join_order: the setting that keeps the order of joins.
 //   - ordered_join, use_index: the join that is not reordered, and the clause that picks the index $1.
 //   - small_queries: a setting for a session that verifies rules.
