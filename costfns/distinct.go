@@ -51,6 +51,9 @@ func (e *Estimator) countValues(r *algebra.Rel, columns algebra.ColSet) float64 
 
 func (e *Estimator) deriveCount(r *algebra.Rel, columns algebra.ColSet, rows float64) float64 {
 	node, refs, bound := r.Representative(), r.Columns().Within(columns), 1.0
+	if len(refs) > 1 && r.HasKey(columns) { // whatever the figures of each column say
+		return rows
+	}
 	for _, ref := range refs {
 		if len(refs) > 1 {
 			bound *= e.countValues(r, ref.Reads())

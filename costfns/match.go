@@ -2,6 +2,7 @@ package costfns
 
 import (
 	"cmp"
+	"math"
 	"slices"
 
 	"github.com/planwright/planwright/dsl/algebra"
@@ -14,7 +15,7 @@ func (e *Estimator) asMatch(x *algebra.Scalar, inputs []*algebra.Rel) (match, bo
 	if x.Op != algebra.Eq && x.Op != algebra.NotDistinct || x.Args[0].Op == algebra.Const || x.Args[1].Op == algebra.Const {
 		return match{}, false
 	}
-	m := match{e.operand(x.Args[0], inputs), e.operand(x.Args[1], inputs)}
+	m := match{e.mostVaried(x.Args[0], inputs), e.mostVaried(x.Args[1], inputs)}
 	if m.a == nil || m.b == nil {
 		return m, false
 	}
@@ -25,7 +26,23 @@ func (e *Estimator) asMatch(x *algebra.Scalar, inputs []*algebra.Rel) (match, bo
 	return m, true
 }
 
-// sideKey identifies an expression over one column.
+// mostVaried is [Estimator.operand], but of several columns of one input it gives that with the most values.
+func (e *Estimator) mostVaried(x *algebra.Scalar, inputs []*algebra.Rel) (most *profile) {
+	if x.Op == algebra.Ref || x.Reads().Len() < 2 {
+		return e.operand(x, inputs)
+	}
+	i := slices.IndexFunc(inputs, func(input *algebra.Rel) bool { return x.Reads().SubsetOf(input.ColumnSet()) })
+	for _, arg := range x.Args {
+		if i < 0 || arg.Reads().IsEmpty() {
+			continue
+		} else if p := e.mostVaried(arg, inputs); most == nil || p.domain() > most.domain() {
+			most = p
+		}
+	}
+	return most
+}
+
+// sideKey identifies an expression by the column that stands for it.
 type sideKey struct {
 	column *profile
 	hash   uint64
@@ -40,7 +57,9 @@ func (e *Estimator) side(column *profile, x *algebra.Scalar) *profile {
 		return column
 	}
 	key := sideKey{column, x.Hash()}
-	if e.sides[key] == nil {
+	if e.sides[key] == nil && x.Reads().Len() > 1 {
+		e.sides[key] = column.withOnly(min(column.domain(), e.resultsOf(x, nil, math.Inf(1))))
+	} else if e.sides[key] == nil {
 		e.sides[key] = new(*e.after(column, x))
 	}
 	return e.sides[key]

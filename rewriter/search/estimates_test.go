@@ -149,3 +149,29 @@ tables:
 		t.Errorf("the hash table is not built of the first 50 sales:\n%s", notation.Print(p.Query))
 	}
 }
+
+func TestAnExpressionOverSeveralColumnsHasTheValuesOfTheMostVaried(t *testing.T) {
+	rows := func(key string) float64 {
+		_, p := optimize(t, rewriter.Config{}, threeSizes, "SELECT w FROM big JOIN small ON "+key+" = small.b")
+		return p.Root.Rows
+	}
+	if got, want := rows("coalesce(big.a, big.b)"), rows("big.b"); !alike(got, want) {
+		t.Errorf("%g rows, and %g for the column alone", got, want)
+	}
+}
+
+func TestAKeyHasAValueForEachRowDespiteStaleFigures(t *testing.T) {
+	const yaml = "tables: {t: {rows: 90000, key: [a, b], columns: {a: {type: int, distinct: 20}, b: {type: int, distinct: 3}}}}"
+	o, _ := optimize(t, rewriter.Config{}, yaml, "SELECT a FROM t")
+	if got := priced(t, o, "distinct(scan[t])").Root.Rows; got != 90000 {
+		t.Errorf("%g different rows", got)
+	}
+}
+
+func TestAPlanThatReadsNothingIsPricedWhereItCanRun(t *testing.T) {
+	const yaml = "sites: {slow: {}, fast: {speed: 100, cannot: [aggregate]}}\ntables: {t: {at: slow, columns: {a: int}}}"
+	o, p := optimize(t, rewriter.Config{At: rewriter.AnySite}, yaml, "SELECT count(*) FROM t WHERE false")
+	if saved := priced(t, o, notation.Print(p.Query)); !alike(saved.Cost, p.Cost) || saved.Warnings != nil {
+		t.Errorf("found at %g, and priced at %g with %q", p.Cost, saved.Cost, saved.Warnings)
+	}
+}

@@ -1,6 +1,7 @@
 package search
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 
@@ -28,8 +29,13 @@ func (sp *Space) PriceWith(q *algebra.Query, options Options) (*plan.Plan, error
 	p := pricer.Plan(w.place(root, w.choose(root, end)), root.ColumnSet())
 	if end == pricing.NoSite && len(root.Scans()) == 0 { // nothing in the text says where it runs
 		for _, site := range w.possible[root][1:] {
-			if there := pricer.Plan(w.place(root, site), root.ColumnSet()); there.Cost < p.Cost {
+			warned := w.warnings
+			w.warnings = nil
+			there := pricer.Plan(w.place(root, site), root.ColumnSet())
+			if cmp.Or(len(w.warnings)-len(warned), cmp.Compare(there.Cost, p.Cost)) < 0 {
 				p = there
+			} else {
+				w.warnings = warned
 			}
 		}
 	}
