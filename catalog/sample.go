@@ -57,10 +57,11 @@ func (c *Catalog) readSamples(tables []*algebra.Table) diag.List {
 	}
 	u.mutex.Lock()
 	defer u.mutex.Unlock()
+	u.readRows(tables...)
 	keys := map[*algebra.Table]int{} // how many columns hold each table's keys
 	var sampled []*algebra.Table
 	for _, t := range tables {
-		if u.entries[t] == nil || u.sampleOf(t) == nil {
+		if u.entries[t] == nil || t.Statistics.Sample == nil {
 			continue
 		}
 		sampled, keys[t] = append(sampled, t), keys[t]+1
@@ -78,14 +79,25 @@ func (c *Catalog) readSamples(tables []*algebra.Table) diag.List {
 	return slices.Clip(u.reader.list)
 }
 
-func (u *unreadSamples) sampleOf(t *algebra.Table) *algebra.Sample {
-	if entry := u.rows[t]; entry != nil {
-		delete(u.rows, t)
-		if u.reader.readSample(t, entry); t.Statistics.Sample != nil {
-			u.readReferences(t, entry.get("references"))
+// readRows reads side by side those of some tables that are unread.
+func (u *unreadSamples) readRows(tables ...*algebra.Table) {
+	readers := make([]*loader, len(tables))
+	var reading sync.WaitGroup
+	for i, t := range tables {
+		if entry := u.rows[t]; entry != nil {
+			delete(u.rows, t)
+			readers[i] = &loader{Catalog: u.reader.Catalog}
+			reading.Go(func() { readers[i].readSample(t, entry) })
 		}
 	}
-	return t.Statistics.Sample
+	reading.Wait()
+	for i, t := range tables {
+		if readers[i] == nil {
+			continue
+		} else if u.reader.list = append(u.reader.list, readers[i].list...); t.Statistics.Sample != nil {
+			u.readReferences(t, u.entries[t].get("references"))
+		}
+	}
 }
 
 func (l *loader) noteSample(t *algebra.Table, entry *node) {
@@ -139,7 +151,9 @@ func (u *unreadSamples) readReferences(t *algebra.Table, entries *node) {
 // follow reads a reference's fan-outs, and finds its partners.
 func (u *unreadSamples) follow(from *algebra.Sample, r *algebra.Reference) {
 	l, entry := u.reader, u.references[r]
-	if delete(u.references, r); entry == nil || u.sampleOf(r.Target) == nil {
+	if delete(u.references, r); entry == nil {
+		return
+	} else if u.readRows(r.Target); r.Target.Statistics.Sample == nil {
 		return
 	}
 	for count := range eachUnread(entry.get("fan_outs")) {

@@ -136,8 +136,10 @@ func (l *loader) readValue(c *algebra.Column, n *node) (algebra.Datum, bool) {
 	text := n.text
 	if c.Type.Kind == algebra.KindInt {
 		text = withoutZeroFraction(text)
-	} else if instant, err := algebra.Respell(c.Type, text); err == nil && c.Type == algebra.Timestamptz {
-		text = instant
+	} else if c.Type == algebra.Timestamptz {
+		if instant, err := algebra.Respell(c.Type, text); err == nil {
+			text = instant
+		}
 	}
 	value, err := algebra.ParseDatum(c.Type, text)
 	if err != nil {
