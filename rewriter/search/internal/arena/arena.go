@@ -34,8 +34,8 @@ type Slab[T any] struct {
 
 const (
 	chunkBytes = 16 << 10
-	// keptChunks bounds what a released slab holds on to, since the collector goes through it.
-	keptChunks = 64
+	// Past mostChunks values are allocated one by one, so that a long search's garbage is collected while it runs.
+	mostChunks = 64
 )
 
 // Of gives an arena's slab for a type.
@@ -55,7 +55,7 @@ func (s *Slab[T]) New() *T { return &s.Make(1)[0] }
 func (s *Slab[T]) Make(n int) []T {
 	if n > len(s.free) {
 		size := chunkBytes / int(unsafe.Sizeof(s.free[0]))
-		if n > size/2 {
+		if n > size/2 || s.inUse == mostChunks {
 			return make([]T, n)
 		}
 		if s.inUse == len(s.chunks) {
@@ -69,13 +69,11 @@ func (s *Slab[T]) Make(n int) []T {
 }
 
 func (s *Slab[T]) reset() {
-	kept := min(len(s.chunks), keptChunks)
-	clear(s.chunks[kept:])
-	for i, chunk := range s.chunks[:min(s.inUse, kept)] {
+	for i, chunk := range s.chunks[:s.inUse] {
 		if i == s.inUse-1 {
 			chunk = chunk[:len(chunk)-len(s.free)]
 		}
 		clear(chunk)
 	}
-	*s = Slab[T]{chunks: s.chunks[:kept]}
+	*s = Slab[T]{chunks: s.chunks}
 }

@@ -7,7 +7,7 @@ import (
 
 func TestValuesAreZeroAndApartAlsoAfterARelease(t *testing.T) {
 	dice, a := rand.New(rand.NewPCG(1, 2)), New()
-	for _, count := range []int{3, 4000, 50, 4000} { // the large ones pass what a slab keeps
+	for _, count := range []int{3, 4000, 50, 4000} { // the large ones pass what a slab holds
 		var given [][]int
 		for i := range count {
 			values := Of[int](a).Make(dice.IntN([]int{8, chunkBytes / 4}[i%2]))
