@@ -31,11 +31,11 @@ func (e *Estimator) mostVaried(x *algebra.Scalar, inputs []*algebra.Rel) (most *
 	if x.Op == algebra.Ref || x.Reads().Len() < 2 {
 		return e.operand(x, inputs)
 	}
-	i := slices.IndexFunc(inputs, func(input *algebra.Rel) bool { return x.Reads().SubsetOf(input.ColumnSet()) })
+	if !slices.ContainsFunc(inputs, func(input *algebra.Rel) bool { return x.Reads().SubsetOf(input.ColumnSet()) }) {
+		return nil
+	}
 	for _, arg := range x.Args {
-		if i < 0 || arg.Reads().IsEmpty() {
-			continue
-		} else if p := e.mostVaried(arg, inputs); most == nil || p.domain() > most.domain() {
+		if p := e.mostVaried(arg, inputs); p != nil && (most == nil || p.domain() > most.domain()) {
 			most = p
 		}
 	}
