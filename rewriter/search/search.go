@@ -6,7 +6,6 @@ import (
 
 	"github.com/planwright/planwright/dsl/algebra"
 	"github.com/planwright/planwright/rewriter/plan"
-	"github.com/planwright/planwright/rewriter/search/internal/arena"
 	"github.com/planwright/planwright/rewriter/search/internal/budget"
 	"github.com/planwright/planwright/rewriter/search/internal/explore"
 	"github.com/planwright/planwright/rewriter/search/internal/joinorder"
@@ -67,7 +66,7 @@ func (sp *Space) newSearch(ctx context.Context, q *algebra.Query, options Option
 	if options.Decide == CopiesFirst {
 		sites.Copies = s.chooseCopies()
 	}
-	s.memo = memo.New(arena.New(), s.pricer.Estimator.Rows, sp.laws.Projective)
+	s.memo = memo.New(s.pricer.Estimator.Rows, sp.laws.Projective)
 	if s.machine = sp.rules.NewMachine(q.Columns, physical.Host{Estimator: s.pricer.Estimator, Memo: s.memo}); s.trace != nil {
 		s.machine.Watch(&s.trace.Watch)
 	}

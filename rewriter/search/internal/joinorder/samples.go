@@ -5,7 +5,6 @@ import (
 
 	"github.com/planwright/planwright/dsl/algebra"
 	"github.com/planwright/planwright/dsl/formula"
-	"github.com/planwright/planwright/rewriter/search/internal/arena"
 	"github.com/planwright/planwright/rewriter/search/internal/memo"
 	"github.com/planwright/planwright/rules"
 )
@@ -65,7 +64,7 @@ func (s *samples) rewritesAll(rule *rules.Rule, trees []*algebra.Rel) bool {
 	var failure error
 	defer formula.Recover(&failure)
 	return !slices.ContainsFunc(trees, func(tree *algebra.Rel) bool {
-		m, columns := memo.New(arena.New(), func(*algebra.Rel) float64 { return 1 }, true), tree.ColumnSet()
+		m, columns := memo.New(func(*algebra.Rel) float64 { return 1 }, true), tree.ColumnSet()
 		defer m.Arena.Release()
 		var after *algebra.Rel
 		if slices.Contains(rule.Roots, tree.Op) {

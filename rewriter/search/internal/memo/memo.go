@@ -66,6 +66,13 @@ type exprKey struct {
 	hash  uint64
 }
 
+// entry says which group has a node's rows, with some columns.
+type entry struct {
+	node  *algebra.Rel
+	group *Group
+	next  *entry
+}
+
 // Memo belongs to one search.
 type Memo struct {
 	Groups []*Group
@@ -81,17 +88,18 @@ type Memo struct {
 	nodes      *arena.Slab[node]
 	properties *arena.Slab[algebra.Properties]
 	rows       hypergraph.Rows
-	entries    entries
+	entries    map[uint64]*entry
 	exprs      map[exprKey]*Expr
 	derivation Derivation // of the expressions that are being added
 	hashMask   uint64     // lets a test make hashes collide
 }
 
 // New gives an empty memo, which orders the relations of a join by their rows.
-func New(a *arena.Arena, rows hypergraph.Rows, projective bool) *Memo {
+func New(rows hypergraph.Rows, projective bool) *Memo {
+	a := arena.New()
 	return &Memo{
 		Projective: projective, Arena: a, groupSlab: arena.Of[Group](a), exprSlab: arena.Of[Expr](a), nodes: arena.Of[node](a), properties: arena.Of[algebra.Properties](a),
-		rows: rows, exprs: map[exprKey]*Expr{}, hashMask: ^uint64(0),
+		rows: rows, entries: map[uint64]*entry{}, exprs: map[exprKey]*Expr{}, hashMask: ^uint64(0),
 	}
 }
 
@@ -120,8 +128,8 @@ func (m *Memo) findOrMake(node *algebra.Rel, columns algebra.List) (g *Group, ma
 }
 
 func (m *Memo) find(hash uint64, node *algebra.Rel, columns algebra.List) *Group {
-	for e := m.entries.chain(hash & m.hashMask); e != nil; e = e.next {
-		if e.hash == hash&m.hashMask && sameItems(e.group.Ref.Subs[0], columns, (*algebra.Scalar).Equal) && m.sameRows(e.node, node) {
+	for e := m.entries[hash&m.hashMask]; e != nil; e = e.next {
+		if sameItems(e.group.Ref.Subs[0], columns, (*algebra.Scalar).Equal) && m.sameRows(e.node, node) {
 			return e.group
 		}
 	}
@@ -133,8 +141,7 @@ func (m *Memo) register(hash uint64, node *algebra.Rel, g *Group) {
 	if e.group != nil {
 		e = new(entry)
 	}
-	*e = entry{hash: hash & m.hashMask, node: node, group: g}
-	m.entries.add(e)
+	*e, m.entries[hash&m.hashMask] = entry{node, g, m.entries[hash&m.hashMask]}, e
 }
 
 func (m *Memo) newGroup(id identity, hash uint64, basis *algebra.Rel, columns algebra.List) *Group {

@@ -4,7 +4,6 @@ import (
 	"testing"
 
 	"github.com/planwright/planwright/dsl/algebra"
-	"github.com/planwright/planwright/rewriter/search/internal/arena"
 )
 
 func TestGroupsAreToldApartByEquality(t *testing.T) {
@@ -27,7 +26,7 @@ func TestGroupsAreToldApartByEquality(t *testing.T) {
 		{join(left, eq, a, b, a, join(left, eq, b, c, b, c))},
 	}
 	for _, mask := range []uint64{^uint64(0), 0} { // the second makes all hashes collide
-		m, lineOf := New(arena.New(), func(*algebra.Rel) float64 { return 1 }, true), map[*Group]int{}
+		m, lineOf := New(func(*algebra.Rel) float64 { return 1 }, true), map[*Group]int{}
 		m.hashMask = mask
 		for i, trees := range lines {
 			for j, tree := range trees {
