@@ -1,10 +1,13 @@
 package catalog
 
 import (
+	"runtime"
 	"slices"
 	"strconv"
 	"strings"
 	"sync"
+
+	"golang.org/x/sync/errgroup"
 
 	"github.com/planwright/planwright/dsl/algebra"
 	"github.com/planwright/planwright/dsl/diag"
@@ -82,19 +85,22 @@ func (c *Catalog) readSamples(tables []*algebra.Table) diag.List {
 // readRows reads side by side those of some tables that are unread.
 func (u *unreadSamples) readRows(tables ...*algebra.Table) {
 	readers := make([]*loader, len(tables))
-	var reading sync.WaitGroup
+	var reading errgroup.Group
+	reading.SetLimit(runtime.GOMAXPROCS(0))
 	for i, t := range tables {
 		if entry := u.rows[t]; entry != nil {
 			delete(u.rows, t)
 			readers[i] = &loader{Catalog: u.reader.Catalog}
-			reading.Go(func() { readers[i].readSample(t, entry) })
+			reading.Go(func() error { readers[i].readSample(t, entry); return nil })
 		}
 	}
-	reading.Wait()
+	_ = reading.Wait() // the readers have the mistakes
 	for i, t := range tables {
 		if readers[i] == nil {
 			continue
-		} else if u.reader.list = append(u.reader.list, readers[i].list...); t.Statistics.Sample != nil {
+		}
+		all := append(u.reader.list, readers[i].list...)
+		if u.reader.list = all[:min(len(all), maxFindings)]; t.Statistics.Sample != nil {
 			u.readReferences(t, u.entries[t].get("references"))
 		}
 	}
