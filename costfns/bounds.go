@@ -34,7 +34,7 @@ func (p *profile) less(a, b *algebra.Datum) bool {
 func (p *profile) narrow(conjuncts algebra.List) {
 	for _, x := range conjuncts {
 		if (x.Op == algebra.Eq || x.Op == algebra.In) && x.Args[0].Op == algebra.Ref && x.Args[1:].Reads().IsEmpty() {
-			p.distinct = min(p.distinct, float64(len(x.Args)-1))
+			p.distinct, p.inTable = min(p.distinct, float64(len(x.Args)-1)), min(p.inTable, float64(len(x.Args)-1))
 		}
 		if !x.Op.IsComparison() || x.Op == algebra.Ne {
 			continue

@@ -1,9 +1,6 @@
 package costfns
 
 import (
-	"math"
-	"slices"
-
 	"github.com/planwright/planwright/dsl/algebra"
 )
 
@@ -90,27 +87,16 @@ func (e *Estimator) deriveCount(r *algebra.Rel, columns algebra.ColSet, rows flo
 		if columns.Intersects(input.ColumnSet()) {
 			values, before := e.countValues(input, columns), e.Rows(input)
 			if rows < before {
-				units := min(before, e.rowsJoinedAsOne(node, input, columns))
+				units := before
+				if node.Op.IsJoin() { // it keeps or drops together the rows that its condition cannot tell apart
+					units = e.countValues(input, columns.Union(node.Reads()))
+				}
 				values = e.estimate("surviving", values, units, units*rows/before)
 			}
 			count, columns = count*values, columns.Minus(input.ColumnSet())
 		}
 	}
 	return min(count, bound)
-}
-
-// rowsJoinedAsOne gives the rows of the table that has both some columns of a join's input and all that its condition reads
-// of it, or else infinity. However often the input repeats such a row, the join keeps or drops all the repeats together.
-func (e *Estimator) rowsJoinedAsOne(join, input *algebra.Rel, columns algebra.ColSet) float64 {
-	if !join.Op.IsJoin() {
-		return math.Inf(1)
-	}
-	refs := input.Columns().Within(columns.Union(join.Reads()))
-	first := e.profile(input, refs[0].Column)
-	if slices.ContainsFunc(refs, func(ref *algebra.Scalar) bool { return !e.profile(input, ref.Column).sameTable(first) }) {
-		return math.Inf(1)
-	}
-	return max(e.storedRows(first.stored), 1)
 }
 
 // partnerCount bounds the values of a column by those of the columns that a join equates it with.
@@ -122,19 +108,4 @@ func (e *Estimator) partnerCount(join *algebra.Rel, c *algebra.Column) float64 {
 		}
 	}
 	return bound
-}
-
-// unionCount counts the values that the parts of a union have between them, of the bound that there may be. Where the
-// parts draw on the same values of a column, some of those that they have are the same.
-func (e *Estimator) unionCount(union *algebra.Rel, columns algebra.ColSet, refs algebra.List, bound float64) float64 {
-	var drawn, domains float64
-	for _, part := range union.Inputs {
-		if drawn += e.countValues(part, columns); len(refs) == 1 {
-			domains += e.profile(part, refs[0].Column).distinct
-		}
-	}
-	if domains <= bound || drawn >= domains {
-		return min(drawn, bound)
-	}
-	return bound * (1 - math.Pow(1-drawn/domains, domains/bound))
 }

@@ -151,15 +151,24 @@ func statistics(leaf *algebra.Rel) *algebra.Statistics {
 	return leaf.Source.Table.Statistics
 }
 
-// rescanned gives the rows that a subquery goes through again for each outer row.
-func (e *Estimator) rescanned(r *algebra.Rel) (rows float64) {
-	if r.Outer().IsEmpty() {
-		return 0
+// rescanned gives the rows that a subquery goes through again for each outer row: for a group, the fewest of any expression.
+func (e *Estimator) rescanned(r *algebra.Rel, known map[*algebra.Rel]float64) float64 {
+	if least, seen := known[r]; seen || r.Outer().IsEmpty() {
+		return least
 	}
-	for _, input := range r.Representative().Inputs {
-		rows += e.Of(input).Rows + e.rescanned(input)
+	ways := []*algebra.Rel{r.Representative()}
+	if r.Class != nil && len(r.Class.Members) > 0 {
+		ways = r.Class.Members
 	}
-	return rows
+	known[r] = largest // for a group that is reached again from below
+	for _, way := range ways {
+		var rows float64
+		for _, input := range way.Inputs {
+			rows += e.Of(input).Rows + e.rescanned(input, known)
+		}
+		known[r] = min(known[r], rows)
+	}
+	return known[r]
 }
 
 // learnQuery notes the rows that a WITH query has, or that a recursion begins with.

@@ -214,8 +214,24 @@ func (e *Estimator) rightKeys(join *algebra.Rel) float64 {
 	return e.Distinct(join.Inputs[1], e.equalities(join))
 }
 
-// rightDistinct counts the right rows that a join's condition can tell apart.
+// rightNulls gives the share of a join's right rows that have a NULL in an equated column.
+func (e *Estimator) rightNulls(join *algebra.Rel) float64 {
+	valued := 1.0
+	var seen algebra.ColSet
+	for _, x := range e.equalities(join) {
+		if m, _ := e.asMatch(x, join.Inputs); !seen.Has(m.b.column) {
+			seen.Add(m.b.column.ID)
+			valued *= 1 - m.b.nulls
+		}
+	}
+	return 1 - valued
+}
+
+// rightDistinct counts the right rows that a join's condition, or a set operator, can tell apart.
 func (e *Estimator) rightDistinct(join *algebra.Rel) float64 {
+	if right := join.Inputs[1]; join.Op.Logical().IsSetOperator() {
+		return e.Distinct(right, right.Columns())
+	}
 	return min(e.Distinct(join.Inputs[1], predicateOf(join)), e.Rows(join.Inputs[1]))
 }
 

@@ -18,8 +18,10 @@ type profile struct {
 	stored   *algebra.Rel              // the leaf that the column comes from, or nil
 	origin   *algebra.Column           // the leaf's column, which a projection may have renamed
 
-	// lacking is the share of its table's fragments that the column does not come from, and inTable the values that it has in all.
+	// lacking is the share of its table's fragments that the column does not come from, and inTable the values that it would
+	// have if it came from all.
 	lacking, inTable float64
+	draw
 
 	// passed is the share of the rows that conditions on the column have let through so far, or 0 if there were none.
 	passed float64
@@ -125,6 +127,7 @@ func (e *Estimator) deriveProfile(node *algebra.Rel, c *algebra.Column, rows flo
 		p := e.storedProfile(node, statistics(node), c, rows)
 		if table := node.Source.Table; node.Fragment != nil && len(table.Fragments) > len(table.Slices) {
 			p.lacking, p.inTable = 1-1/fragmentsBeside(node.Fragment), e.tableProfile(node.Source, c, rows).distinct
+			p.fragments = algebra.MixText(0, node.Fragment.Name)
 		}
 		return p
 	} else if node.Op == algebra.WithScan {
@@ -149,6 +152,9 @@ func (e *Estimator) deriveProfile(node *algebra.Rel, c *algebra.Column, rows flo
 	case body != nil && node.Is(algebra.Project):
 		values, col := e.countValues(node.Inputs[0], body.Reads()), e.operand(body, node.Inputs)
 		p := profile{distinct: min(values, e.resultsOf(body, col, rows)), stats: noStatistics}
+		if col != nil {
+			p.origin, p.inTable, p.draw = col.origin, e.resultsOf(body, col, col.inTable), draw{col.fragments, col.steps + body.Hash()}
+		}
 		if col != nil && shifts(body) > 0 {
 			p.summary = &summary{of: col, keys: values}
 		} else if col != nil && isOffset(body) {
@@ -173,6 +179,7 @@ func (e *Estimator) deriveProfile(node *algebra.Rel, c *algebra.Column, rows flo
 		if own := node.Subs[0].Within(c.Ref().Reads()); len(own) > 0 && p.nulls < 1 {
 			share := e.conjunction(own, node.Inputs)
 			p.distinct, p.passed = min(max(p.distinct*share/(1-p.nulls), 1), p.distinct), share*cmp.Or(p.passed, 1)
+			p.inTable, p.steps = min(max(p.inTable*share/(1-p.nulls), 1), p.inTable), p.steps+own.UnorderedHash()
 			placed, _ := own.Map(func(x *algebra.Scalar) *algebra.Scalar { return e.withClockPlaced(x, node.Inputs) })
 			p.narrow(placed)
 			if own.RejectedNulls().Has(c) {
@@ -211,7 +218,7 @@ func (e *Estimator) storedProfile(leaf *algebra.Rel, all *algebra.Statistics, c 
 	if p.distinct == algebra.Unstated {
 		p.distinct = e.assumedDistinct(leaf, position, rows)
 	}
-	if p.nulls == algebra.Unstated {
+	if p.inTable = p.distinct; p.nulls == algebra.Unstated {
 		if p.nulls = 0; !leaf.NotNull().Has(c) {
 			p.nulls = e.estimate("nulls")
 		}
@@ -271,31 +278,4 @@ func referencedRows(table *algebra.Table, position int) float64 {
 		}
 	}
 	return algebra.Unstated
-}
-
-func (e *Estimator) unionProfile(union *algebra.Rel, c *algebra.Column, rows float64) profile {
-	p := *e.profile(union.Inputs[0], c)
-	var sum, most, nulls float64
-	p.least, p.most = p.bounds()
-	for i, part := range union.Inputs {
-		one := e.profile(part, c)
-		if i > 0 {
-			p.widen(one)
-			p.lacking = max(p.lacking+one.lacking-1, 0)
-		}
-		sum, most, nulls = sum+one.distinct, max(most, one.distinct), nulls+one.nulls*e.Rows(part)
-		p.narrowed = p.narrowed && one.narrowed
-		if !one.sameTable(&p) {
-			p.stored = nil
-		}
-		if one.origin != p.origin {
-			p.origin = nil
-		}
-	}
-	p.distinct, p.nulls, p.stats = most, min(nulls/max(rows, 1), 1), noStatistics
-	if p.stored != nil && !p.narrowed && p.origin != nil {
-		whole := e.tableProfile(p.stored.Source, p.origin, rows)
-		p.distinct, p.stats, p.stored = max(min(sum, whole.distinct), most), whole.stats, whole.stored
-	}
-	return p
 }

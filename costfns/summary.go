@@ -24,6 +24,10 @@ func (p *profile) widen(part *profile) {
 	}
 	both := *p.summary
 	both.bound, both.keys = p.outermost(both.bound, part.summary.bound, both.passes == algebra.Ge), both.keys+part.summary.keys
+	if of, other := *both.of, part.summary.of; both.passes == nil && of.inTable > 0 { // fragments may have the same keys
+		of.distinct, of.lacking = max(min(of.distinct+other.distinct, of.inTable), of.distinct), max(of.lacking+other.lacking-1, 0)
+		both.of, both.keys = &of, min(both.keys, of.distinct)
+	}
 	p.summary = &both
 }
 

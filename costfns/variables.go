@@ -193,10 +193,11 @@ var operatorTables = sync.OnceValue(func() map[string]map[string]formula.Expr {
 			"right.width":      of(func(e *Estimator) float64 { return e.at.right.Width }),
 			"left.bytes":       of(func(e *Estimator) float64 { return e.at.left.Bytes() }),
 			"right.bytes":      of(func(e *Estimator) float64 { return e.at.right.Bytes() }),
-			"right.rescanned":  of(func(e *Estimator) float64 { return e.rescanned(e.at.node.Inputs[1]) }),
+			"right.rescanned":  of(func(e *Estimator) float64 { return e.rescanned(e.at.node.Inputs[1], map[*algebra.Rel]float64{}) }),
 			"left.commonest":   of(func(e *Estimator) float64 { return e.commonest(e.at.node, 0) }),
 			"right.commonest":  of(func(e *Estimator) float64 { return e.commonest(e.at.node, 1) }),
 			"right.keys":       once(func(a *asked) *float64 { return &a.rightKeys }, (*Estimator).rightKeys),
+			"right.nulls":      of(func(e *Estimator) float64 { return e.rightNulls(e.at.node) }),
 			"right.distinct":   of(func(e *Estimator) float64 { return e.rightDistinct(e.at.node) }),
 			"equi_selectivity": once(func(a *asked) *float64 { return &a.equiSelectivity }, (*Estimator).equiSelectivity),
 		},
@@ -295,6 +296,7 @@ var estimateVariables = sync.OnceValue(func() map[string]variables {
 	width[0]["type"] = formula.Of[string](func(env *formula.Env) string { return estimator(env).givenType })
 	return map[string]variables{
 		"rows": given(), "distinct": given("rows"), "nulls": given(), "width": width,
-		"surviving": given("values", "before", "after"), "latency": given(), "bandwidth": given(), "exploration": given(), "attempt_success": given(),
+		"surviving": given("values", "before", "after"), "latency": given(), "bandwidth": given(),
+		"exploration": given(), "attempt_success": given(), "sharing_trials": given(),
 	}
 })
