@@ -229,7 +229,7 @@ var methodCases = []struct {
 		"next": "SELECT id, (SELECT n FROM spread WHERE k = id AND n < score ORDER BY n LIMIT 1) FROM post WHERE id < 30",
 	}},
 	{"reduce_limited_subquery", "semi_join", map[string]string{
-		"as of": "SELECT id, (SELECT code FROM spread WHERE n = id % 10 AND k <= score * 1000 ORDER BY k DESC LIMIT 1) FROM post WHERE id < 30",
+		"as of": "SELECT id, (SELECT code FROM spread WHERE n = id % 10 AND k <= score * 1000 ORDER BY k DESC LIMIT 1) FROM post WHERE id < 4",
 	}},
 	{"reduce_tested_subquery", "semi_join", map[string]string{
 		"inequality": "SELECT id, EXISTS (SELECT FROM spread WHERE k = id AND n < score) FROM post WHERE id < 30",

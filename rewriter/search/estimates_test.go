@@ -1,6 +1,7 @@
 package search_test
 
 import (
+	"math"
 	"strings"
 	"testing"
 
@@ -168,10 +169,31 @@ func TestAKeyHasAValueForEachRowDespiteStaleFigures(t *testing.T) {
 	}
 }
 
+func TestRowsOfSubqueriesAndSets(t *testing.T) {
+	const yaml = `
+tables:
+  coupon: {rows: 10000, key: id, columns: {id: int, worth: {type: int, distinct: 4}}}
+  sale: {rows: 1000000, columns: {coupon: {type: int, distinct: 5000, nulls: 0.9}, zone: {type: int, distinct: 3}}}`
+	for query, want := range map[string]float64{
+		// The sales without a coupon take nothing from the coupons that are used.
+		"SELECT id FROM coupon WHERE id IN (SELECT coupon FROM sale)":                 5000,
+		"SELECT id FROM coupon WHERE NOT EXISTS (SELECT FROM sale WHERE coupon = id)": 5000,
+		"SELECT id FROM coupon INTERSECT SELECT zone FROM sale":                       3,
+		// A group of one row has that row's value.
+		"SELECT DISTINCT most FROM (SELECT id, sum(worth) AS most FROM coupon GROUP BY id) c": 4,
+	} {
+		if _, p := optimize(t, rewriter.Config{Disable: []string{"intersect_to_semi_join"}}, yaml, query); math.Abs(p.Root.Rows-want) > want/100 {
+			t.Errorf("%s has %g rows, want %g", query, p.Root.Rows, want)
+		}
+	}
+}
+
 func TestAPlanThatReadsNothingIsPricedWhereItCanRun(t *testing.T) {
 	const yaml = "sites: {slow: {}, fast: {speed: 100, cannot: [aggregate]}}\ntables: {t: {at: slow, columns: {a: int}}}"
-	o, p := optimize(t, rewriter.Config{At: rewriter.AnySite}, yaml, "SELECT count(*) FROM t WHERE false")
-	if saved := priced(t, o, notation.Print(p.Query)); !alike(saved.Cost, p.Cost) || saved.Warnings != nil {
-		t.Errorf("found at %g, and priced at %g with %q", p.Cost, saved.Cost, saved.Warnings)
+	for _, at := range []string{rewriter.AnySite, "fast"} {
+		o, p := optimize(t, rewriter.Config{At: at}, yaml, "SELECT count(*) FROM t WHERE false")
+		if saved := priced(t, o, notation.Print(p.Query)); !alike(saved.Cost, p.Cost) || saved.Warnings != nil {
+			t.Errorf("at %s: found at %g, and priced at %g with %q", at, p.Cost, saved.Cost, saved.Warnings)
+		}
 	}
 }

@@ -49,8 +49,8 @@ func (f *forcing) fill(double, g *memo.Group) {
 func (f *forcing) isDouble(id int) bool { return id >= f.first && id < f.first+len(f.doubles) }
 
 // refuses reports whether a choice is for a double, and would not use the rule.
-func (f *forcing) refuses(g *memo.Group, c physical.Choice) bool {
-	if !f.isDouble(g.ID()) || c.Rule == f.rule {
+func (f *forcing) refuses(c physical.Choice) bool {
+	if !f.isDouble(c.Group.ID()) || c.Rule == f.rule {
 		return false
 	}
 	for e := c.Expr; e != nil; e = e.Origin {

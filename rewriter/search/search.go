@@ -2,6 +2,7 @@ package search
 
 import (
 	"context"
+	"fmt"
 	"slices"
 
 	"github.com/planwright/planwright/dsl/algebra"
@@ -58,10 +59,11 @@ func (sp *Space) Optimize(ctx context.Context, q *algebra.Query, options Options
 }
 
 func (sp *Space) newSearch(ctx context.Context, q *algebra.Query, options Options) *search {
-	s := &search{Space: sp, options: options, query: q, budget: budget.New(ctx), trace: trace.FromContext(ctx), sharingTrials: usualSharingTrials, fired: rules.Tally{}}
+	s := &search{Space: sp, options: options, query: q, budget: budget.New(ctx), trace: trace.FromContext(ctx), fired: rules.Tally{}}
 	if s.pricer = pricing.New(sp.network, sp.model, q, options.Counts, sp.laws.Projective); sp.model.Objective.Busiest > 0 {
 		s.pricer.Penalties = map[pricing.Resource]float64{}
 	}
+	s.sharingTrials = s.pricer.Estimator.SharingTrials()
 	sites := physical.NewSites(sp.catalog.Sites, options.Down, options.ReadOnly, options.Engines)
 	if options.Decide == CopiesFirst {
 		sites.Copies = s.chooseCopies()
@@ -93,7 +95,7 @@ func (s *search) run() (*plan.Plan, error) {
 	if best == nil {
 		return nil, s.whyNoPlan()
 	}
-	if best = s.share(best); s.pricer.Penalties != nil {
+	if best = s.avoidInflation(s.share(s.spareRescans(best))); s.pricer.Penalties != nil {
 		best = s.balance(best)
 	}
 	p := best.Plan
@@ -120,7 +122,7 @@ func (s *search) run() (*plan.Plan, error) {
 	}
 	for _, rule := range s.loader.Bounded {
 		if s.fired[rule] > 0 || rule.Method() != nil && rule.SeesJoinsAmong(s.loader.Operators) {
-			s.budget.Bound("%s within %d tables", rule.Name, rule.Within)
+			s.budget.Bound(rule.Name, fmt.Sprint(rule.Within, " tables"))
 		}
 	}
 	p.Bounded = s.budget.Bounds

@@ -1,6 +1,8 @@
 package search
 
 import (
+	"fmt"
+
 	"github.com/planwright/planwright/rewriter/search/internal/memo"
 	"github.com/planwright/planwright/rewriter/search/internal/physical"
 )
@@ -9,12 +11,14 @@ import (
 // shared are tried in turn: the memo is priced with one taken as paid for, and the plan that this gives is kept if it is
 // really cheaper (Roy and others, 2000). Each plan that is better, or that shares something, suggests the next trials.
 
-// The trials end after this many, or this much [physical.Planner.Work]. A memo that is too large for that has none.
 const (
-	usualSharingTrials = 128
-	sharingWork        = 750_000
+	// workPerTrial is the [physical.Planner.Work] that each trial which the model allows adds to what all may do. A memo
+	// that is too large for that has none.
+	workPerTrial = 6_000
 	// leastWorth is the share of a plan's cost below which a shipment is not tried.
 	leastWorth = 0.002
+	// leastGain is the share by which the trials must have lowered that cost to be [sharer.promising].
+	leastGain = 0.05
 	// repeatWorth puts the repeats of a trial after the first trials of dearer shipments.
 	repeatWorth = 0.25
 )
@@ -53,20 +57,23 @@ type sharer struct {
 	// shared has the arrivals that the best plan of a trial uses more than once, and uses how often.
 	shared []arrival
 	uses   map[arrival]int
+	// first is the best plan before any trial.
+	first *found
 	// The last resorts: losers has the plans that share less than the best, and have yet to suggest trials.
 	losers         []*found
+	operandsOf     *found
 	triedAllCopies bool
 }
 
 func (s *search) share(best *found) *found {
 	if len(best.from.Transfers) == 0 && !keepsSeveral(s.query.Root) {
 		return best
-	} else if len(s.memo.Groups)*len(s.catalog.Sites) > sharingWork {
-		s.budget.Bound("sharing within 0 trials")
+	} else if len(s.memo.Groups)*len(s.catalog.Sites) > s.sharingTrials*workPerTrial {
+		s.budget.Bound("sharing", "0 trials")
 		return best
 	}
 	defer s.planner.SetDiscounts(nil)
-	return (&sharer{search: s, copied: s.copiedGroups(), twins: s.twinGroups()}).improve(best)
+	return (&sharer{search: s, first: best, copied: s.copiedGroups(), twins: s.twinGroups()}).improve(best)
 }
 
 func (s *sharer) improve(best *found) *found {
@@ -75,7 +82,7 @@ func (s *sharer) improve(best *found) *found {
 		others
 		groups int
 	}
-	most, done, seen := s.planner.Work+sharingWork, map[key]bool{}, map[uint64]bool{best.Root.Rel.Hash(): true}
+	most, done, seen := s.planner.Work+s.sharingTrials*workPerTrial, map[key]bool{}, map[uint64]bool{best.Root.Rel.Hash(): true}
 	s.suggestTwins(best)
 	s.suggest(best)
 	for (len(s.queue) > 0 || s.suggestLastResorts(best)) && !s.budget.Late() {
@@ -84,10 +91,10 @@ func (s *sharer) improve(best *found) *found {
 		if s.queue = s.queue[1:]; t.worth < leastWorth*best.Cost || done[id] {
 			continue
 		} else if !s.mayTry(len(done), best) || s.planner.Work > most {
-			s.budget.Bound("sharing within %d trials", len(done))
+			s.budget.Bound("sharing", fmt.Sprint(len(done), " trials"))
 			break
 		}
-		if done[id] = true; t.others < othersInFull && s.shared != nil {
+		if done[id] = true; t.others < othersInFull && s.shared != nil && s.promising(best) {
 			s.queue = append(s.queue, trial{t.groups, t.discount, t.others + 1, t.worth * repeatWorth})
 		}
 		s.planner.SetDiscounts(s.discounts(t))

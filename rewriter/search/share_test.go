@@ -6,7 +6,9 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/planwright/planwright/dsl/diag"
 	"github.com/planwright/planwright/rewriter"
+	"github.com/planwright/planwright/rewriter/plan"
 )
 
 const salesByWayOfHQ = `
@@ -23,10 +25,13 @@ tables:
 
 // The first shipments that are worth sharing lead to a plan of 3,040 bytes, and the best plan shares others.
 func TestSharingIsNotHeldToItsFirstGains(t *testing.T) {
-	_, p := optimize(t, rewriter.Config{Model: "bytes"}, salesByWayOfHQ, `SELECT b.town, sum(price)
-		FROM sale JOIN buyer b ON buyer = b.id JOIN seller s ON seller = s.id WHERE vip = 1 AND b.town = s.town GROUP BY 1`)
-	if p.Cost > 2640.5 {
-		t.Errorf("the plan ships %g bytes", p.Cost)
+	const query = `SELECT b.town, sum(price)
+		FROM sale JOIN buyer b ON buyer = b.id JOIN seller s ON seller = s.id WHERE vip = 1 AND b.town = s.town GROUP BY 1`
+	_, p := optimize(t, rewriter.Config{Model: "bytes"}, salesByWayOfHQ, query)
+	model := diag.Source{Name: "own.cost", Text: "model own extends bytes { estimate sharing_trials = 10000 }"}
+	_, unbounded := optimize(t, rewriter.Config{ModelSource: model}, salesByWayOfHQ, query)
+	if p.Cost > 2640.5 || !alike(p.Cost, unbounded.Cost) || unbounded.Bounded != nil {
+		t.Errorf("the plan ships %g bytes, and %g with the bounds %q", p.Cost, unbounded.Cost, unbounded.Bounded)
 	}
 }
 
@@ -135,7 +140,7 @@ func TestTrialsGoBeyondOneShipmentOfTheBestPlan(t *testing.T) {
 	for query, most := range map[string]float64{
 		// Both fragments must be taken as paid for at once.
 		"SELECT price FROM sale s WHERE " + aboveAverage: 0.029,
-		// A plan that lost suggests the shipment.
+		// What is to be shared is in no plan that the first trials give.
 		"SELECT price FROM sale s JOIN buyer b ON buyer = b.id WHERE vip = 1 AND " + strings.Replace(aboveAverage, "s.buyer", "b.id", 1): 0.016,
 	} {
 		if _, p := optimize(t, rewriter.Config{}, salesByWayOfHQ, query); p.Cost > most {
@@ -163,5 +168,18 @@ tables:
 	_, p := optimize(t, rewriter.Config{}, yaml, "SELECT p.id, name FROM post p JOIN author a ON author = a.id ORDER BY score LIMIT 50")
 	if p.Shipped.Rows > 1000 {
 		t.Errorf("the plan ships %g rows", p.Shipped.Rows)
+	}
+}
+
+func TestTheModelSetsTheNumberOfTrials(t *testing.T) {
+	const query = "SELECT price FROM sale s WHERE price > (SELECT avg(price) FROM sale WHERE buyer = s.buyer)"
+	under := func(trials int) *plan.Plan {
+		model := diag.Source{Name: "own.cost", Text: fmt.Sprintf("model own extends standard { estimate sharing_trials = %d }", trials)}
+		_, p := optimize(t, rewriter.Config{ModelSource: model}, salesByWayOfHQ, query)
+		return p
+	}
+	none, many := under(0), under(10_000)
+	if !slices.Equal(none.Bounded, []string{"sharing within 0 trials"}) || many.Bounded != nil || many.Cost >= none.Cost {
+		t.Errorf("no trial gives %g and the bounds %q, and many give %g and %q", none.Cost, none.Bounded, many.Cost, many.Bounded)
 	}
 }

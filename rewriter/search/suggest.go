@@ -16,7 +16,7 @@ import (
 func (s *sharer) suggest(p *found) {
 	bySite := map[int]trial{}
 	for _, t := range p.from.Transfers {
-		if g := s.memo.Group(t.Rows); !t.Fetched && (s.twins[g] != nil || g.ID() < len(s.copied) && s.copied[g.ID()]) {
+		if g := s.memo.Group(t.Rows); !t.Fetched && (s.twins[g] != nil || s.isCopied(g)) {
 			one, all := trial{groups: s.alike(g), discount: physical.Discount{Site: t.To}, worth: s.planner.Best(g).At(t.To).Cost.Sum}, bySite[t.To]
 			if s.queue = append(s.queue, one); !slices.Contains(all.groups, g) {
 				bySite[t.To] = trial{groups: slices.Concat(all.groups, one.groups), discount: one.discount, worth: max(all.worth, one.worth)}
@@ -36,14 +36,22 @@ func (s *sharer) suggest(p *found) {
 			s.queue, uses[g] = append(s.queue, s.divided(g, uses[g])), 0
 		}
 	}
+	s.sortQueue()
+}
+
+func (s *sharer) sortQueue() {
 	slices.SortStableFunc(s.queue, func(a, b trial) int { return cmp.Compare(b.worth, a.worth) })
 }
 
-// suggestLastResorts refills an empty queue, if sharing has paid or much is shipped.
+// suggestLastResorts refills an empty queue.
 func (s *sharer) suggestLastResorts(best *found) (queued bool) {
-	if best.Saved == 0 && !s.shipsMuch(best) {
+	if !s.promising(best) {
 		return false
-	} else if !s.triedAllCopies {
+	}
+	if s.operandsOf != best {
+		s.suggestOperands(best)
+	}
+	if len(s.queue) == 0 && !s.triedAllCopies {
 		s.suggestAllCopies(best)
 	}
 	if len(s.queue) == 0 {
@@ -55,20 +63,47 @@ func (s *sharer) suggestLastResorts(best *found) (queued bool) {
 	return len(s.queue) > 0
 }
 
+// suggestOperands queues what rules would copy if a plan's groups were computed in other ways, as the other input of a join
+// is for each fragment.
+func (s *sharer) suggestOperands(p *found) {
+	s.operandsOf = p
+	for _, g := range p.from.Computed {
+		for _, e := range g.Exprs {
+			if e.Origin == nil || !e.Copies(g) {
+				continue
+			}
+			for _, input := range e.Origin.Node.Inputs {
+				if operand := s.memo.Group(input); s.isCopied(operand) {
+					s.suggestDivided(operand, max(len(e.Node.Inputs), 2), p)
+				}
+			}
+		}
+	}
+	s.sortQueue()
+}
+
+func (s *sharer) isCopied(g *memo.Group) bool { return g.ID() < len(s.copied) && s.copied[g.ID()] }
+
 // suggestAllCopies queues the trial in which two uses divide the cost of all that rules have copied. That finds rows which are
 // worth computing only because they are shared, and which no plan so far has sent.
 func (s *sharer) suggestAllCopies(best *found) {
-	copies := slices.DeleteFunc(slices.Clone(s.memo.Groups[:len(s.copied)]), func(g *memo.Group) bool { return !s.copied[g.ID()] })
+	copies := slices.DeleteFunc(slices.Clone(s.memo.Groups), func(g *memo.Group) bool { return !s.isCopied(g) })
 	if s.triedAllCopies = true; len(copies) > 0 {
 		s.queue = append(s.queue, trial{copies, physical.Discount{Site: pricing.NoSite, Share: 0.5}, othersInFull, best.Cost})
 	}
 }
 
-// shipsMuch reports whether fewer rows in the same messages could save a fifth of a plan's cost.
-func (s *sharer) shipsMuch(p *found) bool {
+// promising reports whether the best plan earns repeated trials and the last resorts: sharing has paid already, fewer rows
+// in the same messages could save a fifth of its cost, or shipping is a free way to keep rows for another use.
+func (s *sharer) promising(p *found) bool {
+	if s.first.Saved > 0 || p.Cost < s.first.Cost*(1-leastGain) {
+		return true
+	}
 	var avoidable float64
 	for n := range p.Root.All() {
-		if n.Rel.Op == algebra.Ship {
+		if n.Rel.Op == algebra.Ship && n.Own == 0 {
+			return true
+		} else if n.Rel.Op == algebra.Ship {
 			avoidable += max(n.Cost-n.Inputs[0].Cost-s.planner.LeastHop().Sum, 0)
 		}
 	}
@@ -79,20 +114,25 @@ func (s *sharer) shipsMuch(p *found) bool {
 func (s *sharer) suggestTwins(p *found) {
 	for _, g := range s.memo.Groups {
 		if groups := s.twins[g]; groups != nil && groups[0] == g {
-			if t := s.divided(g, len(groups)); t.worth < p.Cost {
-				s.queue = append(s.queue, t)
-			}
+			s.suggestDivided(g, len(groups), p)
 		}
 	}
 }
 
+// suggestDivided queues [sharer.divided], unless the rows alone cost more than a plan.
+func (s *sharer) suggestDivided(g *memo.Group, uses int, p *found) {
+	if t := s.divided(g, uses); t.worth < p.Cost {
+		s.queue = append(s.queue, t)
+	}
+}
+
 // divided gives the trial in which some uses divide the cost of shipping a group, wherever to. It is worth the least that
-// the rows cost at a site other than their cheapest, unless a statement keeps them and they are shared there too.
+// the rows cost at a site other than their cheapest, unless a statement keeps them, which saves what they cost there.
 func (s *sharer) divided(g *memo.Group, uses int) trial {
 	t, worth, kept := s.planner.Best(g), math.Inf(1), g.Ref.Representative().IsSelfContained()
 	home, _ := t.Cheapest()
 	for i, w := range t.Winners {
-		if t.Site(i) != home || kept {
+		if t.Site(i) != home || kept && w.Cost.Sum > 0 {
 			worth = min(worth, w.Cost.Sum)
 		}
 	}

@@ -3,6 +3,7 @@ package search
 import (
 	"cmp"
 	"fmt"
+	"maps"
 	"slices"
 
 	"github.com/planwright/planwright/dsl/algebra"
@@ -19,26 +20,18 @@ func (sp *Space) Price(q *algebra.Query, at string) (*plan.Plan, error) {
 // PriceWith is [Space.Price] under the At and the Counts of some options.
 func (sp *Space) PriceWith(q *algebra.Query, options Options) (*plan.Plan, error) {
 	at := options.At
-	w := written{Network: sp.network, possible: map[*algebra.Rel][]int{}}
+	pricer := pricing.New(sp.network, sp.model, q, options.Counts, sp.laws.Projective)
+	w := written{Pricer: pricer, possible: map[*algebra.Rel][]int{}}
 	root, err := w.localize(q.Root)
 	if err != nil {
 		return nil, err
 	}
 	end := sp.network.Number(at)
-	pricer := pricing.New(sp.network, sp.model, q, options.Counts, sp.laws.Projective)
-	p := pricer.Plan(w.place(root, w.choose(root, end)), root.ColumnSet())
-	if end == pricing.NoSite && len(root.Scans()) == 0 { // nothing in the text says where it runs
-		for _, site := range w.possible[root][1:] {
-			warned := w.warnings
-			w.warnings = nil
-			there := pricer.Plan(w.place(root, site), root.ColumnSet())
-			if cmp.Or(len(w.warnings)-len(warned), cmp.Compare(there.Cost, p.Cost)) < 0 {
-				p = there
-			} else {
-				w.warnings = warned
-			}
-		}
+	site := w.choose(root, end)
+	if end == pricing.NoSite {
+		site = w.source(root, root)
 	}
+	p := pricer.Plan(w.place(root, site), root.ColumnSet())
 	p.Search, p.Locale = plan.Search{Strategy: "as written", Complete: true}, algebra.NewLocale("", "", "")
 	if p.Warnings = w.warnings; end != pricing.NoSite && p.Root.Site != at {
 		p.Warnings = append(p.Warnings, fmt.Sprintf("the plan ends at %s, and the result is wanted at %s", p.Root.Site, at))
@@ -48,7 +41,7 @@ func (sp *Space) PriceWith(q *algebra.Query, options Options) (*plan.Plan, error
 
 // written works out where each operator of a written plan runs.
 type written struct {
-	*pricing.Network
+	*pricing.Pricer
 	possible map[*algebra.Rel][]int
 	warnings []string
 }
@@ -115,6 +108,29 @@ func (w *written) choose(r *algebra.Rel, preferred int) int {
 	return w.possible[r][0]
 }
 
+// source gives the site of an input that is shipped by top, or is itself the top. The text does not say where one runs that
+// reads no table: that is the site with the fewest warnings, and of those the cheapest. A shipment that costs nothing is made.
+func (w *written) source(input, top *algebra.Rel) int {
+	best := w.choose(input, w.Number(top.Site))
+	if len(w.possible[input]) == 1 || len(input.Scans()) > 0 {
+		return best
+	}
+	judge := func(site int) (warnings int, cost float64) {
+		trial := written{Pricer: w.Pricer, possible: maps.Clone(w.possible)}
+		trial.possible[input] = []int{site}
+		placed := trial.place(top, trial.choose(top, site))
+		return len(trial.warnings), w.Plan(placed, top.ColumnSet()).Cost
+	}
+	fewest, least := judge(best)
+	for _, site := range w.possible[input] {
+		warnings, cost := judge(site)
+		if worse := cmp.Or(warnings-fewest, cmp.Compare(cost, least)); worse < 0 || worse == 0 && w.Sites[best].Name == top.Site {
+			best, fewest, least = site, warnings, cost
+		}
+	}
+	return best
+}
+
 func (w *written) place(r *algebra.Rel, site int) *plan.Node {
 	at := w.Sites[site]
 	if lacking := at.Cannot & physical.Demands(r.Op); lacking != 0 {
@@ -127,7 +143,11 @@ func (w *written) place(r *algebra.Rel, site int) *plan.Node {
 	}
 	n, inputs := &plan.Node{Site: at.Name}, make([]*algebra.Rel, len(r.Inputs))
 	for i, input := range r.Inputs {
-		n.Inputs = append(n.Inputs, w.place(input, w.choose(input, site)))
+		from := w.choose(input, site)
+		if r.Op == algebra.Ship {
+			from = w.source(input, r)
+		}
+		n.Inputs = append(n.Inputs, w.place(input, from))
 		inputs[i] = n.Inputs[i].Rel
 	}
 	if r.Op != algebra.Ship {

@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"strings"
 )
 
 // Budget belongs to one search.
@@ -28,9 +29,11 @@ func (b *Budget) GiveUp(format string, args ...any) {
 	}
 }
 
-// Bound notes a stated limit that has been reached.
-func (b *Budget) Bound(format string, args ...any) {
-	b.Bounds = append(b.Bounds, fmt.Sprintf(format, args...))
+// Bound notes the first stated limit that something has reached.
+func (b *Budget) Bound(what, limit string) {
+	if what += " within "; !slices.ContainsFunc(b.Bounds, func(bound string) bool { return strings.HasPrefix(bound, what) }) {
+		b.Bounds = append(b.Bounds, what+limit)
+	}
 }
 
 // Late reports whether time has run out. It looks only now and then.

@@ -18,8 +18,11 @@ func Reorderable(node *algebra.Rel) bool {
 }
 
 // Canonical gives a tree of joins in the order that [Graph.Last] defines, or the tree itself if it has no such order.
+// A union of joins may be [factored] into one.
 func Canonical(join *algebra.Rel, rows Rows) *algebra.Rel {
-	if !Reorderable(join) {
+	if join.Op == algebra.UnionAll {
+		return cmp.Or(factored(join.Inputs, rows), join)
+	} else if !Reorderable(join) {
 		return join
 	}
 	// The usual case is quick: what is attached to a canonical tree comes last, unless an earlier attachment ranks before it.
@@ -27,15 +30,8 @@ func Canonical(join *algebra.Rel, rows Rows) *algebra.Rel {
 		return join
 	}
 	f := factors{vertices: make([]Vertex, 0, min(join.Census().Leaves, 8))}
-	if f.add(join); len(f.vertices) > MaxVertices {
-		return join
-	}
-	g := New(f.vertices, f.withImplied(mostEqual), true)
-	if g == nil {
-		return join
-	}
-	g.Rank(rows)
-	return cmp.Or(g.tree(g.All()), join)
+	f.add(join)
+	return cmp.Or(f.tree(rows), join)
 }
 
 // factors is what a tree of joins is made of.
@@ -44,12 +40,30 @@ type factors struct {
 	conjuncts algebra.List
 }
 
-func (f *factors) add(r *algebra.Rel) {
+// tree gives the canonical order, or nil if there is none.
+func (f *factors) tree(rows Rows) *algebra.Rel {
+	if len(f.vertices) > MaxVertices {
+		return nil
+	}
+	g := New(f.vertices, f.withImplied(mostEqual), true)
+	if g == nil {
+		return nil
+	}
+	g.Rank(rows)
+	return g.tree(g.All())
+}
+
+// operatorOf gives the top of a tree, below the projections that only drop columns.
+func operatorOf(r *algebra.Rel) *algebra.Rel {
 	node := r.Representative()
 	for node.Op == algebra.Project && node.Subs[0].Defined().SubsetOf(node.Inputs[0].ColumnSet()) {
 		node = node.Inputs[0].Representative()
 	}
-	switch {
+	return node
+}
+
+func (f *factors) add(r *algebra.Rel) {
+	switch node := operatorOf(r); {
 	case !Reorderable(node) || len(f.vertices) > MaxVertices:
 		f.vertices = append(f.vertices, Vertex{Rel: r, Columns: r.ColumnSet(), Op: algebra.Join})
 	case node.Op == algebra.Join:
@@ -157,7 +171,15 @@ func nameOf(r *algebra.Rel) uint64 {
 	if r = r.FirstLeaf(); r.Source == nil {
 		return 0
 	}
-	return algebra.MixText(algebra.MixText(0, r.Source.Table.Name), r.Source.Alias)
+	return algebra.MixText(algebra.MixText(0, r.Source.Table.Name), unnumbered(r.Source.Alias))
+}
+
+// unnumbered takes off an alias what a saved plan adds to tell it from others of the same name, as in t_2.
+func unnumbered(alias string) string {
+	if stem := strings.TrimRight(alias, "0123456789"); stem != alias && strings.HasSuffix(stem, "_") {
+		return unnumbered(stem[:len(stem)-1])
+	}
+	return alias
 }
 
 // spelling hashes the names that a condition reads, in any order.
@@ -165,7 +187,7 @@ func spelling(x *algebra.Scalar) (hash uint64) {
 	if x.Op == algebra.Ref && x.Column.Source == nil { // a saved plan gives it no qualifier, and perhaps a number
 		return algebra.MixText(0, strings.TrimRight(x.Column.Name, "_0123456789"))
 	} else if x.Op == algebra.Ref {
-		return algebra.MixText(algebra.MixText(0, x.Column.Qualifier), x.Column.Name)
+		return algebra.MixText(algebra.MixText(0, unnumbered(x.Column.Qualifier)), x.Column.Name)
 	}
 	for _, arg := range x.Args {
 		hash += spelling(arg)

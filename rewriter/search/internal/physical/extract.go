@@ -63,12 +63,12 @@ func (x *Extraction) group(g *memo.Group, order algebra.List, unread float64, si
 	case w.method == nil:
 		return x.over(algebra.Sort, order, x.group(g, nil, w.early.passOn(0, unread), site, exact))
 	case w.method.rule == nil:
-		x.Narrowings = append(x.Narrowings, w.method.choice().Expr)
+		x.Narrowings = append(x.Narrowings, w.method.expr)
 		n = x.group(x.planner.memo.Group(w.method.node.Inputs[0]), order, w.early.passOn(0, unread), site, false)
 	default:
 		x.Computed = append(x.Computed, g)
 		n = x.operator(w.method.node, site, x.inputs(g, w, order, unread, site))
-		if x.Choices[n] = w.method.choice(); w.method.node.Op.Fetches() >= 0 {
+		if x.Choices[n] = w.method.choice(g); w.method.node.Op.Fetches() >= 0 {
 			x.Transfers = append(x.Transfers, Transfer{w.method.node.Inputs[1], int(w.from), site, true})
 		}
 	}

@@ -23,12 +23,13 @@ type method struct {
 
 // Choice is an operator of a plan, over groups, with the expression that it computes and the rule that gave it.
 type Choice struct {
-	Node *algebra.Rel
-	Expr *memo.Expr
-	Rule *rules.Rule
+	Group *memo.Group
+	Node  *algebra.Rel
+	Expr  *memo.Expr
+	Rule  *rules.Rule
 }
 
-func (m *method) choice() Choice { return Choice{m.node, m.expr, m.rule} }
+func (m *method) choice(of *memo.Group) Choice { return Choice{of, m.node, m.expr, m.rule} }
 
 // expression is one of a group's, with the methods of those rules that have been fired on it.
 type expression struct {

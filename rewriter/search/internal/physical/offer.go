@@ -31,7 +31,7 @@ func (p *Planner) offerAll(goal *Goal, s *group) {
 // offerEach offers those of a list of methods that a rule gave.
 func (p *Planner) offerEach(goal *Goal, m *method, rule *rules.Rule) {
 	for ; m != nil; m = m.next {
-		if m.rule == rule && (len(goal.order) == 0 || p.mayDeliver(m.node, goal.order)) && (p.Veto == nil || !p.Veto(goal.Group, m.choice())) {
+		if m.rule == rule && (len(goal.order) == 0 || p.mayDeliver(m.node, goal.order)) && (p.Veto == nil || !p.Veto(m.choice(goal.Group))) {
 			p.offer(goal, m, m)
 		}
 	}

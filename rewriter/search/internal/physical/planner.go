@@ -21,7 +21,7 @@ type Conditions struct {
 	// Barred, if set, says which rows may not come to a site.
 	Barred func(rows *algebra.Rel, site int, fetched bool) bool
 	// Veto, if set, rules out methods of a group.
-	Veto func(g *memo.Group, c Choice) bool
+	Veto func(Choice) bool
 }
 
 // siteSet is a set of sites by their numbers.
@@ -246,7 +246,7 @@ func (p *Planner) Choice(g *memo.Group, site int) (c Choice, at int) {
 		site = int(t.At(site).from)
 	}
 	if m := t.At(site).method; m != nil {
-		c = m.choice()
+		c = m.choice(g)
 	}
 	return c, site
 }

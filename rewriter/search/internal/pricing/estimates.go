@@ -28,13 +28,17 @@ func (w *written) estimate(n *plan.Node, needed algebra.ColSet) *algebra.Rel {
 			basis.Inputs[i] = w.estimate(input, below)
 		}
 	}
+	members := []*algebra.Rel{basis}
 	switch {
 	case basis.Op == algebra.Ship, basis.Op == algebra.Sort:
 		basis = basis.Inputs[0].Representative()
+	case basis.Op == algebra.UnionAll:
+		basis = hypergraph.Canonical(basis, w.Estimator.Rows)
 	case basis.Op.IsJoin():
-		basis = hypergraph.Canonical(w.unreduced(w.asSemijoin(basis, needed)), w.Estimator.Rows)
+		basis = hypergraph.Canonical(w.unreduced(w.asSemijoin(basis, needed, r.Op.Probes())), w.Estimator.Rows)
 	}
 	w.refs[n] = w.group(basis, r.Columns().Within(needed))
+	w.refs[n].Class.Members = members
 	out := w.Estimator.Of(w.refs[n])
 	n.Rows, n.Bytes, n.Counted = out.Rows, out.Bytes(), out.Counted
 	return w.refs[n]
@@ -54,11 +58,15 @@ func (w *written) hasReducer(r *algebra.Rel) bool {
 	return r.Op == algebra.SemiJoin && (r.Inputs[1].IsSummary() || w.isReducer(r.Inputs[1])) || slices.ContainsFunc(r.Inputs, w.hasReducer)
 }
 
-// asSemijoin gives the semijoin that a join with a list of keys is, if those are all compared and go no further.
-func (w *written) asSemijoin(join *algebra.Rel, needed algebra.ColSet) *algebra.Rel {
+// asSemijoin gives the semijoin that a join with a list of keys is, if those are all compared and go no further. An
+// input that is probed is no such list.
+func (w *written) asSemijoin(join *algebra.Rel, needed algebra.ColSet, probed int) *algebra.Rel {
 	for i, keys := range join.Inputs {
 		columns := keys.ColumnSet()
-		if join.Op == algebra.Join && !columns.Intersects(needed) && w.isReducer(keys) && columns.SubsetOf(join.Subs[0].Pinned(columns)) {
+		if isKeys(keys) { // the join may read only some of what is distinct
+			columns = keys.Representative().ColumnSet()
+		}
+		if join.Op == algebra.Join && i != probed && !columns.Intersects(needed) && w.isReducer(keys) && columns.SubsetOf(join.Subs[0].Pinned(columns)) {
 			return algebra.New(algebra.SemiJoin, join.Subs, join.Inputs[1-i], keys)
 		}
 	}
@@ -68,7 +76,7 @@ func (w *written) asSemijoin(join *algebra.Rel, needed algebra.ColSet) *algebra.
 // isCopy reports whether the plan reads a tree's first fragment in several places.
 func (w *written) isCopy(r *algebra.Rel) bool {
 	r = r.FirstLeaf()
-	return r.Fragment != nil && w.reads[read{r.Source.Alias, r.Fragment}] > 1
+	return r.Fragment != nil && w.reads[hypergraph.ReadOf(r)] > 1
 }
 
 func isKeys(r *algebra.Rel) bool { return r.Representative().Op == algebra.Distinct }

@@ -3,6 +3,7 @@ package pricing
 import (
 	"github.com/planwright/planwright/dsl/algebra"
 	"github.com/planwright/planwright/rewriter/plan"
+	"github.com/planwright/planwright/rewriter/search/internal/hypergraph"
 )
 
 // Plan prices a tree whose nodes have their operators, sites and inputs, and of whose columns some are needed. It fills in
@@ -10,10 +11,10 @@ import (
 func (p *Pricer) Plan(root *plan.Node, needed algebra.ColSet) *plan.Plan {
 	q := p.query.WithRoot(root.Rel)
 	w := &written{Pricer: newPricer(p.Network, p.Model, p.Estimator.Anew(), q, p.projective), refs: map[*plan.Node]*algebra.Rel{}}
-	w.reads, w.reduced = map[read]int{}, []bool{false}
+	w.reads, w.reduced = map[uint64]int{}, []bool{false}
 	for r := range root.Rel.All() {
 		if r.Fragment != nil {
-			w.reads[read{r.Source.Alias, r.Fragment}]++
+			w.reads[hypergraph.ReadOf(r)]++
 		}
 	}
 	w.estimate(root, needed)
@@ -36,13 +37,8 @@ type written struct {
 	refs map[*plan.Node]*algebra.Rel
 	// reduced says of each group, by its ID, whether there is a reducer within it.
 	reduced []bool
-	reads   map[read]int
-}
-
-// read is a fragment of one use of a table.
-type read struct {
-	alias    string
-	fragment *algebra.Fragment
+	// reads counts the scans of each [hypergraph.ReadOf].
+	reads map[uint64]int
 }
 
 // charge gives each node its own cost. The outcome is as if nothing were shared.

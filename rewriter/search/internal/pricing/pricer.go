@@ -18,6 +18,8 @@ type Pricer struct {
 	Penalties map[Resource]float64
 	// FreeShipping takes no account of the network.
 	FreeShipping bool
+	// Rescan, if set, is what an operator of a correlated subquery pays for each row that it reads.
+	Rescan float64
 	// FirstRows says that the cost to a first row can make a difference to this query.
 	FirstRows bool
 
@@ -56,6 +58,7 @@ type Operator struct {
 	// price holds at the first kind of site, and at all unless others has the rest.
 	price  float64
 	others []float64
+	rescan float64
 	// rows counts those that it handles, of which out are its output. If byRows, its price depends on no other size.
 	rows, out float64
 	byRows    bool
@@ -69,6 +72,9 @@ func (o *Operator) Priced() bool { return o.rows > 0 }
 func (p *Pricer) Operator(node *algebra.Rel, out *costfns.Estimate) Operator {
 	formula := p.Model.CostOf(node.Op)
 	o := Operator{rows: p.handled(node, out), out: out.Rows, byRows: node.Op.Meaning() == nil && !formula.ReadsMoreThanRows}
+	if p.Rescan > 0 && !node.Outer().IsEmpty() {
+		o.rescan = p.Rescan * (o.rows - out.Rows)
+	}
 	if p.readsInputs && (formula.ReadsInputs || node.Op.Meaning() != nil) {
 		return o
 	}
@@ -101,7 +107,7 @@ func (p *Pricer) At(o *Operator, site int) Cost {
 	if o.others != nil && p.kind[site] > 0 {
 		price = o.others[p.kind[site]-1]
 	}
-	return p.local(price, o.rows, site)
+	return p.local(price+o.rescan, o.rows, site)
 }
 
 // Varies is false if an operator costs the same at all sites.

@@ -52,7 +52,7 @@ func (p *Pricer) Pipelines(node *algebra.Rel) bool {
 // The outcome of an input that is probed or fetched is zero. A limit's cost is less what it saves, and may be negative.
 func (p *Pricer) Over(o *Operator, node *algebra.Rel, out *costfns.Estimate, site int, inputs []Outcome) (own Cost, rest float64) {
 	price, rest := p.step(node, out, site, inputs, nil)
-	return p.local(price, o.rows, site), rest
+	return p.local(price+o.rescan, o.rows, site), rest
 }
 
 // weight is what a unit of an operator's cost adds to the score.

@@ -1,0 +1,52 @@
+package search_test
+
+import (
+	"math"
+	"strings"
+	"testing"
+
+	"github.com/planwright/planwright/rewriter"
+)
+
+const shardedSales = `
+sites: {only: {}}
+tables:
+  shop: {rows: 1000, key: id, columns: {id: int, town: {type: int, distinct: 100}, size: {type: int, distinct: 5}}}
+  sale:
+    rows: 300000
+    columns: {zone: {type: int, distinct: 3}, shop: {type: int, distinct: 1000}, day: {type: int, distinct: 50}, ticket: {type: int, distinct: 300000}}
+    fragments: {s1: {where: zone = 1}, s2: {where: zone = 2}, s3: {where: zone = 3}}`
+
+// inParts gives the union of a tree for each fragment, in which @ stands for the fragment.
+func inParts(tree string) string {
+	var parts []string
+	for _, fragment := range []string{"s1", "s2", "s3"} {
+		parts = append(parts, strings.ReplaceAll(tree, "@", "scan["+fragment+"]"))
+	}
+	return "union_all(" + strings.Join(parts, ", ") + ")"
+}
+
+func TestRowsOfWorkThatIsDoneFragmentByFragment(t *testing.T) {
+	const (
+		oneTown = "distinct(project[id](select[town = 1](scan[shop])))"
+		oneShop = "select[id = 7](scan[shop])"
+		oneStub = "select[ticket = 5](@)"
+	)
+	o, _ := optimize(t, rewriter.Config{}, shardedSales, "SELECT 1")
+	for why, c := range map[string]struct {
+		tree string
+		want float64
+	}{
+		"the parts' least rows do not add up":     {inParts("join[shop = id](" + oneStub + ", " + oneShop + ")"), 1},
+		"one value in each fragment is one value": {"distinct(" + inParts("project[day](select[day = 4](@))") + ")", 1},
+		"each part has the same shops":            {"distinct(" + inParts("distinct(project[town](join[shop = id](@, select[town < 0 OR town > 0](scan[shop]))))") + ")", 55.6},
+		"the same keys leave the same values":     {"distinct(" + inParts("distinct(project[shop](semi_join[shop = id](@, "+oneTown+")))") + ")", 10},
+		"computed values add up as stored do":     {"distinct(" + inParts("distinct(project[ticket + 1 AS next](@))") + ")", 300000},
+		"a product with a list is no semijoin":    {"project[day](join[](" + inParts("@") + ", distinct(project[size](scan[shop]))))", 1_500_000},
+		"a join drops a key's rows together":      {"aggregate[shop, day; count(*) AS n](semi_join[shop = id](" + inParts("@") + ", " + oneTown + "))", 500},
+	} {
+		if got := priced(t, o, c.tree).Root.Rows; math.Abs(got-c.want) > c.want/20 {
+			t.Errorf("%s: %g rows, want %g", why, got, c.want)
+		}
+	}
+}
