@@ -85,18 +85,44 @@ func (e *Estimator) deriveCount(r *algebra.Rel, columns algebra.ColSet, rows flo
 	count := 1.0
 	for _, input := range node.Inputs {
 		if columns.Intersects(input.ColumnSet()) {
-			values, before := e.countValues(input, columns), e.Rows(input)
-			if rows < before {
-				units := before
-				if node.Op.IsJoin() { // it keeps or drops together the rows that its condition cannot tell apart
-					units = e.countValues(input, columns.Union(node.Reads()))
-				}
-				values = e.estimate("surviving", values, units, units*rows/before)
+			values := e.countValues(input, columns)
+			if rows < e.Rows(input) {
+				values = e.surviving(r, input, columns, values)
 			}
 			count, columns = count*values, columns.Minus(input.ColumnSet())
 		}
 	}
 	return min(count, bound)
+}
+
+// surviving gives how many of an input's values in some columns are left in r, which has fewer rows. NULLs are one value,
+// however many rows have them, so those rows do not count.
+func (e *Estimator) surviving(r, input *algebra.Rel, columns algebra.ColSet, values float64) float64 {
+	node, before, after := r.Representative(), e.Rows(input), e.Rows(r)
+	units := before
+	if node.Op.IsJoin() { // it keeps or drops together the rows that its condition cannot tell apart
+		units = e.countValues(input, columns.Union(node.Reads()))
+		for _, ref := range input.Columns().Within(node.Reads()) {
+			if valued := e.valued(input, ref.Column); valued < 1 && !node.Is(algebra.AntiJoin) && node.Subs[0].RejectedNulls().Has(ref.Column) {
+				before *= valued
+			}
+		}
+	} else if refs := input.Columns().Within(columns); len(refs) == 1 && r.ColumnSet().Has(refs[0].Column) {
+		before, after = before*e.valued(input, refs[0].Column), after*e.valued(r, refs[0].Column)
+		units = before
+	}
+	if after >= before {
+		return values
+	}
+	return e.estimate("surviving", values, units, units*after/before)
+}
+
+// valued gives the share of the rows in which a column is not NULL.
+func (e *Estimator) valued(r *algebra.Rel, c *algebra.Column) float64 {
+	if nulls := e.profile(r, c).nulls; nulls > 0 && !r.NotNull().Has(c) {
+		return 1 - nulls
+	}
+	return 1
 }
 
 // partnerCount bounds the values of a column by those of the columns that a join equates it with.

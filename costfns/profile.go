@@ -51,7 +51,7 @@ func (p *profile) domain() float64 {
 // domainBeside gives the domain for a comparison with another column. One of a whole table takes its values from all of
 // this one's fragments, and not just from those at hand.
 func (p *profile) domainBeside(other *profile) float64 {
-	isPlainPart := p.isPart() && p.passed == 0 && p.mayNarrow()
+	isPlainPart := p.isPart() && p.passed == 0 && p.stats.Domain == algebra.Unstated
 	if !isPlainPart || other.stored == nil || !other.isWhole() {
 		return p.domain()
 	}

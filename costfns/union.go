@@ -67,7 +67,7 @@ func (e *Estimator) unionCount(union *algebra.Rel, columns algebra.ColSet, refs 
 		}
 		p, share := e.profile(part, refs[0].Column), 1.0
 		if p.reducer != nil && !p.narrowed && p.reducer == e.profile(union, refs[0].Column).reducer { // the same keys leave the same values
-			share = p.kept
+			share = p.kept / max(1-p.nulls, p.kept, math.SmallestNonzeroFloat64)
 		}
 		domains, kept = domains+p.distinct, max(kept, share)
 	}

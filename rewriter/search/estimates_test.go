@@ -173,12 +173,15 @@ func TestRowsOfSubqueriesAndSets(t *testing.T) {
 	const yaml = `
 tables:
   coupon: {rows: 10000, key: id, columns: {id: int, worth: {type: int, distinct: 4}}}
-  sale: {rows: 1000000, columns: {coupon: {type: int, distinct: 5000, nulls: 0.9}, zone: {type: int, distinct: 3}}}`
+  sale: {rows: 1000000, columns: {coupon: {type: int, distinct: 5000, nulls: 0.9}, zone: {type: int, distinct: 3}, day: {type: int, distinct: 1000}}}`
 	for query, want := range map[string]float64{
 		// The sales without a coupon take nothing from the coupons that are used.
 		"SELECT id FROM coupon WHERE id IN (SELECT coupon FROM sale)":                 5000,
 		"SELECT id FROM coupon WHERE NOT EXISTS (SELECT FROM sale WHERE coupon = id)": 5000,
-		"SELECT id FROM coupon INTERSECT SELECT zone FROM sale":                       3,
+		"SELECT DISTINCT coupon FROM sale WHERE coupon IN (SELECT id FROM coupon)":    5000,
+		// Of the thousand sales that are left, a hundred have a coupon.
+		"SELECT DISTINCT coupon FROM sale WHERE day = 3":        99,
+		"SELECT id FROM coupon INTERSECT SELECT zone FROM sale": 3,
 		// A group of one row has that row's value.
 		"SELECT DISTINCT most FROM (SELECT id, sum(worth) AS most FROM coupon GROUP BY id) c": 4,
 	} {

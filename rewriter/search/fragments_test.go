@@ -50,3 +50,20 @@ func TestRowsOfWorkThatIsDoneFragmentByFragment(t *testing.T) {
 		}
 	}
 }
+
+// A fragment's common values are no reason to think that all the references are to its keys.
+func TestAFragmentHasItsShareOfTheReferences(t *testing.T) {
+	const yaml = `
+tables:
+  visit: {rows: 10000, columns: {guest: {type: int, distinct: 500}}}
+  guest:
+    rows: 1000
+    key: id
+    columns: {id: int, zone: int}
+    fragments:
+      small: {where: zone = 1, rows: 100, statistics: {id: {distinct: 100, mcv: [[7, 0.01]]}}}
+      large: {where: zone = 2, rows: 900}`
+	if _, p := optimize(t, rewriter.Config{}, yaml, "SELECT 1 FROM visit JOIN guest ON guest = id WHERE zone = 1"); !alike(p.Root.Rows, 1000) {
+		t.Errorf("%g rows", p.Root.Rows)
+	}
+}
