@@ -13,8 +13,7 @@ type draw struct{ fragments, steps uint64 }
 
 // unionProfile adds up the values of the parts if they come from one stored column, and else takes them to overlap.
 func (e *Estimator) unionProfile(union *algebra.Rel, c *algebra.Column, rows float64) profile {
-	first := e.profile(union.Inputs[0], c)
-	p := *first
+	p := *e.profile(union.Inputs[0], c)
 	p.least, p.most = p.bounds()
 	p.draw, p.lacking, p.distinct, p.nulls = draw{}, 1, 0, 0
 	drawn, read, inTable := map[draw]float64{}, map[uint64]bool{}, map[uint64]float64{}
@@ -30,8 +29,8 @@ func (e *Estimator) unionProfile(union *algebra.Rel, c *algebra.Column, rows flo
 		if _, seen := inTable[one.steps]; !seen {
 			p.steps += one.steps
 		}
-		sum, drawn[one.draw] = sum+max(one.distinct-drawn[one.draw], 0), max(drawn[one.draw], one.distinct)
-		ceiling, inTable[one.steps] = ceiling+max(one.inTable-inTable[one.steps], 0), max(inTable[one.steps], one.inTable)
+		sum += raise(drawn, one.draw, one.distinct)
+		ceiling += raise(inTable, one.steps, one.inTable)
 		p.distinct, p.nulls, p.narrowed = max(p.distinct, one.distinct), p.nulls+one.nulls*e.Rows(part), p.narrowed && one.narrowed
 		if one.stored != nil || one.origin != nil {
 			p.stats = noStatistics
@@ -55,6 +54,13 @@ func (e *Estimator) unionProfile(union *algebra.Rel, c *algebra.Column, rows flo
 	}
 	p.distinct = max(min(sum, p.inTable), p.distinct)
 	return p
+}
+
+// raise keeps the greatest value for each key, and gives what that adds to their sum.
+func raise[K comparable](greatest map[K]float64, key K, value float64) (by float64) {
+	by = max(value-greatest[key], 0)
+	greatest[key] = max(greatest[key], value)
+	return by
 }
 
 // unionCount counts the values that the parts of a union have between them, of the bound that there may be. Where the
