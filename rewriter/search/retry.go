@@ -59,8 +59,8 @@ func (s *search) avoidInflation(best *found) *found {
 	return best
 }
 
-// banInflated bans those of a tree that rules made, unless they only pass on the growth of an input. It gives how many times larger the tree's result
-// is than its group's, and about how much that adds to the cost.
+// banInflated bans a tree's expressions that rules made and that outgrow their groups by more than their inputs do. It gives
+// how many times larger the tree's result is than its group's, and about how much that adds to the cost.
 func (s *search) banInflated(n *plan.Node, from *physical.Extraction, banned map[*memo.Expr]bool) (growth, excess float64) {
 	const noise = 1.01
 	below := 1.0

@@ -67,13 +67,15 @@ func (s *sharer) suggestLastResorts(best *found) (queued bool) {
 // is for each fragment.
 func (s *sharer) suggestOperands(p *found) {
 	s.operandsOf = p
+	seen := map[*memo.Group]bool{}
 	for _, g := range p.from.Computed {
 		for _, e := range g.Exprs {
 			if e.Origin == nil || !e.Copies(g) {
 				continue
 			}
 			for _, input := range e.Origin.Node.Inputs {
-				if operand := s.memo.Group(input); s.isCopied(operand) {
+				if operand := s.memo.Group(input); s.isCopied(operand) && !seen[operand] {
+					seen[operand] = true
 					s.suggestDivided(operand, max(len(e.Node.Inputs), 2), p)
 				}
 			}
