@@ -82,7 +82,7 @@ func (e *Estimator) equalColumns(r *algebra.Rel) algebra.List {
 	if estimate.equal != nil || len(node.Inputs) == 0 || len(r.Columns()) < 2 {
 		return estimate.equal
 	}
-	found := make(algebra.List, 0, 16)
+	found := make(algebra.List, 0, 64)
 	switch node.Op.Logical() {
 	case algebra.Join:
 		found = append(found, e.equalColumns(node.Inputs[1])...)
@@ -97,14 +97,13 @@ func (e *Estimator) equalColumns(r *algebra.Rel) algebra.List {
 			return !slices.ContainsFunc(node.Inputs[1:], func(part *algebra.Rel) bool { return !e.equalColumns(part).Has(x) })
 		})...)
 	}
-	equal := algebra.List{}
-	for _, x := range found {
-		if a, b := x.EquatedColumns(); a != b && x.Reads().SubsetOf(r.ColumnSet()) && a.Type.Interchangeable(b.Type) {
-			equal = append(equal, x)
-		}
-	}
-	estimate.equal = equal
-	return equal
+	columns := r.ColumnSet()
+	found = slices.DeleteFunc(found, func(x *algebra.Scalar) bool {
+		a, b := x.EquatedColumns()
+		return a == b || !x.Reads().SubsetOf(columns) || !a.Type.Interchangeable(b.Type)
+	})
+	estimate.equal = append(make(algebra.List, 0, len(found)), found...)
+	return estimate.equal
 }
 
 func (e *Estimator) columnWidth(r *algebra.Rel, c *algebra.Column) float64 {

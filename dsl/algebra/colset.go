@@ -118,7 +118,11 @@ func within(a, b *[]uint64) bool {
 }
 
 // Equal reports whether the sets have the same columns.
-func (s ColSet) Equal(t ColSet) bool { return s.SubsetOf(t) && t.SubsetOf(s) }
+func (s ColSet) Equal(t ColSet) bool {
+	return s.first == t.first && s.second == t.second && (s.more == t.more || sameWords(s, t))
+}
+
+func sameWords(s, t ColSet) bool { return s.SubsetOf(t) && t.SubsetOf(s) }
 
 // Union gives the columns of either set.
 func (s ColSet) Union(t ColSet) ColSet {

@@ -83,22 +83,28 @@ func (l List) Hash() uint64 {
 	return hash
 }
 
-// Filter gives the expressions that keep accepts: l itself if that is all of them.
+// Filter gives the expressions that keep accepts. Where those stand together in l, it gives that part of l.
 func (l List) Filter(keep func(*Scalar) bool) List {
+	from, to := 0, 0
 	for i, x := range l {
-		if keep(x) {
-			continue
-		}
-		var room [32]*Scalar
-		kept := append(room[:0], l[:i]...)
-		for _, y := range l[i+1:] {
-			if keep(y) {
-				kept = append(kept, y)
+		switch {
+		case !keep(x):
+		case from == to:
+			from, to = i, i+1
+		case i == to:
+			to++
+		default:
+			var room [32]*Scalar
+			kept := append(append(room[:0], l[from:to]...), x)
+			for _, y := range l[i+1:] {
+				if keep(y) {
+					kept = append(kept, y)
+				}
 			}
+			return append(make(List, 0, len(kept)), kept...)
 		}
-		return append(make(List, 0, len(kept)), kept...)
 	}
-	return l
+	return l[from:to:to]
 }
 
 // Within gives the expressions that read no column outside a set.

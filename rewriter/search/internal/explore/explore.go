@@ -90,7 +90,7 @@ func (p *phase) explore(g *memo.Group) *progress {
 		depth := 2
 		switch {
 		case i == len(state.seen):
-			depth, state.seen = 1, append(state.seen, now)
+			depth, state.seen = 1, append(slices.Grow(state.seen, len(g.Exprs)-i), now)
 		case state.seen[i] == now:
 			continue
 		case state.seen[i].near == now.near:

@@ -25,6 +25,9 @@ type Group struct {
 	properties algebra.Properties
 	identity
 	entry entry // the first that leads to it
+	// Most groups have few expressions.
+	fewExprs   [2]*Expr
+	fewMembers [2]*algebra.Rel
 }
 
 // ID numbers the groups of a memo from 0.
@@ -146,7 +149,8 @@ func (m *Memo) register(hash uint64, node *algebra.Rel, g *Group) {
 
 func (m *Memo) newGroup(id identity, hash uint64, basis *algebra.Rel, columns algebra.List) *Group {
 	g := m.groupSlab.New()
-	g.identity, g.class = id, algebra.Class{ID: len(m.Groups), Hash: hash, Basis: basis}
+	g.identity, g.class = id, algebra.Class{ID: len(m.Groups), Hash: hash, Basis: basis, Members: g.fewMembers[:0]}
+	g.Exprs = g.fewExprs[:0]
 	g.Ref.Op, g.Ref.Subs[0], g.Ref.Class = algebra.Group, columns, &g.class
 	g.Ref.DeriveInto(&g.properties)
 	m.Groups = append(m.Groups, g)
@@ -231,11 +235,16 @@ func NewByGroup[T any](m *Memo) ByGroup[T] { return ByGroup[T]{slab: arena.Of[T]
 
 // At gives a group's value.
 func (b *ByGroup[T]) At(g *Group) *T {
-	if missing := g.ID() + 1 - len(b.values); missing > 0 {
+	if id := g.class.ID; id < len(b.values) && b.values[id] != nil {
+		return b.values[id]
+	}
+	return b.add(g.class.ID)
+}
+
+func (b *ByGroup[T]) add(id int) *T {
+	if missing := id + 1 - len(b.values); missing > 0 {
 		b.values = append(b.values, make([]*T, missing)...)
 	}
-	if b.values[g.ID()] == nil {
-		b.values[g.ID()] = b.slab.New()
-	}
-	return b.values[g.ID()]
+	b.values[id] = b.slab.New()
+	return b.values[id]
 }

@@ -3,6 +3,7 @@ package physical
 import (
 	"slices"
 
+	"github.com/planwright/planwright/rewriter/search/internal/arena"
 	"github.com/planwright/planwright/rewriter/search/internal/memo"
 	"github.com/planwright/planwright/rewriter/search/internal/pricing"
 )
@@ -21,14 +22,7 @@ type Discount struct {
 // SetDiscounts replaces them, and forgets just the winners that depend on the difference.
 func (p *Planner) SetDiscounts(discounts Discounts) {
 	if p.readers == nil {
-		p.readers = make([][]*memo.Group, len(p.memo.Groups))
-		for _, g := range p.memo.Groups {
-			for _, e := range g.Exprs {
-				for _, input := range e.Node.Inputs {
-					p.readers[input.Class.ID] = append(p.readers[input.Class.ID], g)
-				}
-			}
-		}
+		p.listReaders()
 	}
 	for _, either := range []Discounts{p.discounts, discounts} {
 		for g := range either {
@@ -47,8 +41,29 @@ func (p *Planner) forgetUpwards(g *memo.Group) {
 		return
 	}
 	if s.round, s.boundRound = 0, 0; g.ID() < len(p.readers) {
-		for _, reader := range p.readers[g.ID()] {
-			p.forgetUpwards(reader)
+		for r := p.readers[g.ID()]; r != nil; r = r.next {
+			p.forgetUpwards(r.group)
+		}
+	}
+}
+
+// reader is one of the groups that have another as an input.
+type reader struct {
+	group *memo.Group
+	next  *reader
+}
+
+func (p *Planner) listReaders() {
+	slab := arena.Of[reader](p.memo.Arena)
+	p.readers = make([]*reader, len(p.memo.Groups))
+	for _, g := range p.memo.Groups {
+		for _, e := range g.Exprs {
+			for _, input := range e.Node.Inputs {
+				if first := &p.readers[input.Class.ID]; *first == nil || (*first).group != g {
+					r := slab.New()
+					*r, *first = reader{g, *first}, r
+				}
+			}
 		}
 	}
 }

@@ -27,7 +27,7 @@ func (c Cost) Possible() bool { return c.Sum <= math.MaxFloat64 }
 // Less reports whether c is the better.
 func (c Cost) Less(d Cost) bool {
 	a, b := c.Sum+c.Path, d.Sum+d.Path
-	return a < b*(1-Tolerance) || a <= b*(1+Tolerance) && c.Work < d.Work*(1-Tolerance) && a <= math.MaxFloat64
+	return a <= b*(1+Tolerance) && (a < b*(1-Tolerance) || c.Work < d.Work*(1-Tolerance) && a <= math.MaxFloat64)
 }
 
 // Beside gives the cost of two plans that may run at the same time.
