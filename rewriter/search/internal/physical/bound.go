@@ -60,13 +60,8 @@ func (p *Planner) MayWin(goal *Goal, f Family, inputs [2]*Input) bool {
 		case position == f.Fetches || input.Table == nil:
 			anywhere = anywhere.Beside(input.Least)
 		default:
-			if first, second = input.Table, first; !input.Least.Possible() {
-				return false
-			}
+			first, second = input.Table, first
 		}
-	}
-	if !anywhere.Possible() {
-		return false
 	}
 	for i := range goal.Winners {
 		floor, site := anywhere, goal.Site(i)
@@ -102,20 +97,15 @@ func (p *Planner) worthFiring(goal *Goal, f Family, node *algebra.Rel) bool {
 	if !open {
 		return p.MayWin(goal, f, inputs)
 	}
-	p.shipSoFar(goal)
-	for p.MayWin(goal, f, inputs) {
-		var oldest *memo.Group // what a rule has made of it takes longer to price
-		for i, input := range node.Inputs {
-			if g := p.memo.Group(input); inputs[i].Table == nil && i != f.Probes && (oldest == nil || g.ID() < oldest.ID()) {
-				oldest = g
-			}
-		}
-		if oldest == nil {
-			return true
-		}
-		p.solve(oldest)
+	if p.shipSoFar(goal); !p.MayWin(goal, f, inputs) {
+		return false
 	}
-	return false
+	for i, input := range node.Inputs {
+		if i != f.Probes {
+			p.solve(p.memo.Group(input))
+		}
+	}
+	return p.MayWin(goal, f, inputs)
 }
 
 // shipSoFar lowers what there is to beat, at the sites to which the winners so far are better shipped.
@@ -139,9 +129,7 @@ func (p *Planner) bounded(g *memo.Group) *group {
 	}
 	least := pricing.Unreached
 	for i := range s.exprs {
-		if !p.leavesOut(&s.exprs[i]) {
-			least = least.Floor(p.leastOf(s.exprs[i].Node))
-		}
+		least = least.Floor(p.leastOf(s.exprs[i].Node))
 	}
 	s.Least = least
 	return s

@@ -10,9 +10,7 @@ import (
 func (p *Planner) offerAll(goal *Goal, s *group) {
 	for i := range s.exprs {
 		e := &s.exprs[i]
-		if p.leavesOut(e) {
-			continue
-		} else if isEnforced(e.Node.Op) {
+		if isEnforced(e.Node.Op) {
 			p.offerEach(goal, e.methods, nil)
 			continue
 		}
@@ -30,8 +28,6 @@ func (p *Planner) offerAll(goal *Goal, s *group) {
 	}
 }
 
-func (p *Planner) leavesOut(e *expression) bool { return p.Underived && e.Rule != nil }
-
 // offerEach offers those of a list of methods that a rule gave.
 func (p *Planner) offerEach(goal *Goal, m *method, rule *rules.Rule) {
 	for ; m != nil; m = m.next {
@@ -44,7 +40,6 @@ func (p *Planner) offerEach(goal *Goal, m *method, rule *rules.Rule) {
 // offer prices a method at each of a goal's sites. Where it is the cheapest so far, the winner is `lasting`.
 func (p *Planner) offer(goal *Goal, m, lasting *method) {
 	if p.pricer.NeedsInputs(m.node) {
-		p.outOf(goal)
 		p.offerOverInputs(goal, m, lasting)
 		return
 	}
@@ -70,10 +65,10 @@ func (p *Planner) price(goal *Goal, m *method, total []pricing.Cost) bool {
 		return false
 	}
 	if !m.own.Priced() && m.rule != nil {
-		m.own = p.pricer.Operator(m.node, p.outOf(goal))
+		m.own = p.pricer.Operator(m.node, goal.out)
 	}
 	if needsOrder {
-		if !p.addOwn(goal, &m.own, total) {
+		if !p.addOwn(goal, m, total) {
 			return false
 		}
 		p.priceInputs(goal, m, true, total)
@@ -81,14 +76,14 @@ func (p *Planner) price(goal *Goal, m *method, total []pricing.Cost) bool {
 	if m.node.Op.Fetches() >= 0 {
 		p.priceFetch(goal, m, total)
 	}
-	return p.addOwn(goal, &m.own, total)
+	return p.addOwn(goal, m, total)
 }
 
-func (p *Planner) addOwn(goal *Goal, op *pricing.Operator, total []pricing.Cost) (promising bool) {
-	own, varies := p.pricer.At(op, goal.Site(0)), p.pricer.Varies(op)
+func (p *Planner) addOwn(goal *Goal, m *method, total []pricing.Cost) (promising bool) {
+	own, varies := p.pricer.At(&m.own, goal.Site(0)), p.pricer.Varies(&m.own)
 	for i := range total {
 		if varies {
-			own = p.pricer.At(op, goal.Site(i))
+			own = p.pricer.At(&m.own, goal.Site(i))
 		}
 		total[i] = total[i].Then(own)
 		promising = promising || total[i].Less(goal.Winners[i].Cost)

@@ -16,11 +16,6 @@ import (
 type Conditions struct {
 	// LeftDeep allows only a single relation as the right input of a join.
 	LeftDeep bool
-	// Underived leaves out the expressions that rules have made.
-	Underived bool
-	// Ceiling, if set, is the score of a known plan, which no part of a better one reaches. A group has no winner where all its
-	// methods cost more.
-	Ceiling float64
 	// NoFetches rules out the methods that fetch from another site.
 	NoFetches bool
 	// Barred, if set, says which rows may not come to a site.
@@ -53,7 +48,7 @@ type Planner struct {
 	leastHop  pricing.Cost
 	discounts Discounts
 	// readers has, by a group's ID, those that have it as an input. It is made for the first discounts.
-	readers []*reader
+	readers [][]*memo.Group
 
 	groups memo.ByGroup[group]
 	// Methods hold for a generation, and winners for a round.
@@ -162,14 +157,11 @@ func (p *Planner) solve(g *memo.Group) *group {
 	if s.Least = (pricing.Cost{}); p.listsFew() {
 		s.homes = p.homesOf(g, s)
 	}
-	goal := Goal{Table: p.newTable(s.homes), Group: g}
-	for i := 0; p.Ceiling > 0 && i < len(goal.Winners); i++ {
-		goal.Limit(i, p.Ceiling)
-	}
+	goal := Goal{Table: p.newTable(s.homes), Group: g, out: p.pricer.Estimator.Of(&g.Ref)}
 	goal.shipsEarly = len(goal.Winners) > 1 && !s.stays && g.Site == "" && len(p.discounts[g]) == 0
 	p.offerAll(&goal, s)
 	for i := range goal.Winners {
-		if goal.Winners[i].from == limit || g.Site != "" && g.Site != p.pricer.Sites[goal.Site(i)].Name {
+		if g.Site != "" && g.Site != p.pricer.Sites[goal.Site(i)].Name {
 			goal.Winners[i] = noWinner
 		}
 	}
