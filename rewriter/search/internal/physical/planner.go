@@ -48,7 +48,7 @@ type Planner struct {
 	leastHop  pricing.Cost
 	discounts Discounts
 	// readers has, by a group's ID, those that have it as an input. It is made for the first discounts.
-	readers [][]*memo.Group
+	readers []*reader
 
 	groups memo.ByGroup[group]
 	// Methods hold for a generation, and winners for a round.
