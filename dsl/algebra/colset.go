@@ -109,6 +109,9 @@ func (s ColSet) SubsetOf(t ColSet) bool {
 }
 
 func within(a, b *[]uint64) bool {
+	if a == nil {
+		return true
+	}
 	for i, w := range *a {
 		if w != 0 && (b == nil || i >= len(*b) || w&^(*b)[i] != 0) {
 			return false
@@ -119,10 +122,8 @@ func within(a, b *[]uint64) bool {
 
 // Equal reports whether the sets have the same columns.
 func (s ColSet) Equal(t ColSet) bool {
-	return s.first == t.first && s.second == t.second && (s.more == t.more || sameWords(s, t))
+	return s.first == t.first && s.second == t.second && (s.more == t.more || within(s.more, t.more) && within(t.more, s.more))
 }
-
-func sameWords(s, t ColSet) bool { return s.SubsetOf(t) && t.SubsetOf(s) }
 
 // Union gives the columns of either set.
 func (s ColSet) Union(t ColSet) ColSet {

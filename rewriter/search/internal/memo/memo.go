@@ -235,10 +235,10 @@ func NewByGroup[T any](m *Memo) ByGroup[T] { return ByGroup[T]{slab: arena.Of[T]
 
 // At gives a group's value.
 func (b *ByGroup[T]) At(g *Group) *T {
-	if id := g.class.ID; id < len(b.values) && b.values[id] != nil {
+	if id := g.ID(); id < len(b.values) && b.values[id] != nil {
 		return b.values[id]
 	}
-	return b.add(g.class.ID)
+	return b.add(g.ID())
 }
 
 func (b *ByGroup[T]) add(id int) *T {
