@@ -36,6 +36,8 @@ type Estimator struct {
 	homes              homes
 	env                formula.Env
 	trusted            *Counts
+	// methodsChosen says that an operator runs as it is written, and does not stand for its methods.
+	methodsChosen bool
 
 	// What formulas read.
 	at        position
@@ -76,10 +78,11 @@ func (m *Model) NewEstimator() *Estimator {
 	return e
 }
 
-// Anew gives an estimator for the same query that has seen no tree, but need not try conditions on the samples again.
+// Anew gives an estimator for a finished plan of the same query. It has seen no tree, but need not try conditions on the
+// samples again.
 func (e *Estimator) Anew() *Estimator {
 	next := e.model.NewEstimator().Trust(e.trusted)
-	next.trials = e.trials
+	next.trials, next.methodsChosen = e.trials, true
 	return next
 }
 
@@ -149,26 +152,6 @@ func statistics(leaf *algebra.Rel) *algebra.Statistics {
 		return leaf.Fragment.Statistics
 	}
 	return leaf.Source.Table.Statistics
-}
-
-// rescanned gives the rows that a subquery goes through again for each outer row: for a group, the fewest of any expression.
-func (e *Estimator) rescanned(r *algebra.Rel, known map[*algebra.Rel]float64) float64 {
-	if least, seen := known[r]; seen || r.Outer().IsEmpty() {
-		return least
-	}
-	ways := []*algebra.Rel{r.Representative()}
-	if r.Class != nil && len(r.Class.Members) > 0 {
-		ways = r.Class.Members
-	}
-	known[r] = largest // for a group that is reached again from below
-	for _, way := range ways {
-		var rows float64
-		for _, input := range way.Inputs {
-			rows += e.Of(input).Rows + e.rescanned(input, known)
-		}
-		known[r] = min(known[r], rows)
-	}
-	return known[r]
 }
 
 // learnQuery notes the rows that a WITH query has, or that a recursion begins with.

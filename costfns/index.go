@@ -68,11 +68,14 @@ func correlation(node *algebra.Rel, n int) float64 {
 
 // indexSelectivity gives the share of the stored rows that one look-up in a method's nth index reaches.
 func (e *Estimator) indexSelectivity(node *algebra.Rel, n int) float64 {
-	scan, index := probed(node), indexRef(node, n)
+	return e.soughtShare(predicateOf(node), probed(node), indexRef(node, n))
+}
+
+func (e *Estimator) soughtShare(predicate algebra.List, scan *algebra.Rel, index *algebra.Scalar) float64 {
 	var buffer [4]*algebra.Scalar
-	sought := predicateOf(node).Sought(index, scan.ColumnSet(), buffer[:0])
+	sought := predicate.Sought(index, scan.ColumnSet(), buffer[:0])
 	if len(sought) == 0 { // an index may serve some arms of a disjunction
-		for _, conjunct := range predicateOf(node) {
+		for _, conjunct := range predicate {
 			if conjunct.Op == algebra.Or {
 				arms := conjunct.Args.Filter(func(arm *algebra.Scalar) bool {
 					return len(algebra.Conjuncts(arm).Sought(index, scan.ColumnSet(), nil)) > 0

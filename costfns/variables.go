@@ -296,7 +296,7 @@ var estimateVariables = sync.OnceValue(func() map[string]variables {
 	width[0]["type"] = formula.Of[string](func(env *formula.Env) string { return estimator(env).givenType })
 	return map[string]variables{
 		"rows": given(), "distinct": given("rows"), "nulls": given(), "width": width,
-		"surviving": given("values", "before", "after"), "latency": given(), "bandwidth": given(),
+		"surviving": given("values", "before", "after"), "looked_up": given("index.rows", "index.found"), "latency": given(), "bandwidth": given(),
 		"exploration": given(), "attempt_success": given(), "sharing_trials": given(),
 	}
 })

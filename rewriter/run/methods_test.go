@@ -223,7 +223,13 @@ var methodCases = []struct {
 		"inequality": "SELECT id, (SELECT count(*) FROM spread WHERE k = id AND n < score) FROM post WHERE id < 30",
 	}},
 	{"reduce_aggregated_subquery", "index_join", map[string]string{
-		"the keys do not hide the outer row": "SELECT id, (SELECT count(*) FROM indexed WHERE k = id AND n < id + 5) FROM post WHERE id < 30",
+		"the keys do not hide the outer row": "SELECT id, (SELECT count(*) FROM indexed WHERE k = id AND n < id + w) FROM post, (VALUES (4), (5), (6)) v (w) WHERE id < 30",
+	}},
+	{"use_index_apply_exists", "index_apply_exists", map[string]string{
+		"inequality": "SELECT id, EXISTS (SELECT FROM indexed WHERE k = id AND n < score) FROM post WHERE id < 30",
+	}},
+	{"look_up_before_join", "index_scan[k = ", map[string]string{
+		"next": "SELECT p.id, (SELECT n FROM indexed LEFT JOIN (VALUES (1), (2)) v (w) ON n = w WHERE k = p.id AND n <= p.score ORDER BY n, w LIMIT 1) FROM post p WHERE p.id < 300",
 	}},
 	{"reduce_limited_subquery", "semi_join", map[string]string{
 		"next": "SELECT id, (SELECT n FROM spread WHERE k = id AND n < score ORDER BY n LIMIT 1) FROM post WHERE id < 30",

@@ -21,6 +21,37 @@ tables:
 	}
 }
 
+// Each order asks for the price on its day. Without an index, each goes through a fifth of the prices, which takes minutes.
+func TestASubqueryFindsItsRowsByAnIndex(t *testing.T) {
+	const yaml = `
+result: a
+sites: {a: {}, b: {}}
+tables:
+  orders: {at: a, rows: 10000, columns: {item: {type: int, distinct: 9000}, day: int}}
+  items: {at: b, rows: 50000, key: id, columns: {id: int, name: text}}
+  prices: {at: b, rows: 10000000, key: [item, day], columns: {item: {type: int, distinct: 50000}, day: int, price: int}}
+  parted:
+    rows: 10000000
+    key: [item, day]
+    columns: {item: {type: int, distinct: 50000}, day: int, price: int}
+    fragments: {old: {where: day < 500, at: b}, new: {where: day >= 500, at: b}}`
+	const asOf = "p.item = o.item AND p.day <= o.day"
+	for _, c := range []struct{ rule, subquery string }{
+		{"use_index_scan", "(SELECT price FROM prices p WHERE " + asOf + " ORDER BY day DESC LIMIT 1)"},
+		{"use_index_scan", "(SELECT max(price) FROM prices p WHERE " + asOf + ")"},
+		{"use_index_apply_exists", "EXISTS (SELECT FROM prices p WHERE " + asOf + ")"},
+		{"look_up_before_join", "(SELECT name FROM items JOIN prices p ON id = item WHERE " + asOf + " ORDER BY day DESC LIMIT 1)"},
+		{"look_up_in_each_part", "(SELECT price FROM parted p WHERE " + asOf + " ORDER BY day DESC LIMIT 1)"},
+	} {
+		query := "SELECT " + c.subquery + " FROM orders o"
+		_, with := optimize(t, rewriter.Config{}, yaml, query)
+		_, without := optimize(t, rewriter.Config{Disable: []string{c.rule}}, yaml, query)
+		if with.Cost > 10 || with.Shipped.Messages != 2 || without.Cost < 60 {
+			t.Errorf("%s: %g s and %g messages, and %g s without %s", query, with.Cost, with.Shipped.Messages, without.Cost, c.rule)
+		}
+	}
+}
+
 // The model prefers the rule's two conditions, which are estimated to pass a hundred times the rows of the one.
 func TestAnExpressionThatIsLargerThanItsGroupIsAvoided(t *testing.T) {
 	const yaml = "result: a\nsites: {a: {}, b: {}}\ntables: {t: {at: b, rows: 1000000, columns: {x: {type: int, distinct: 1000}}}}"

@@ -29,6 +29,9 @@ func (w *written) estimate(n *plan.Node, needed algebra.ColSet) *algebra.Rel {
 		}
 	}
 	members := []*algebra.Rel{basis}
+	if r.Op.Probes() >= 0 {
+		members[0] = &algebra.Rel{Op: r.Op, Subs: r.Subs, Inputs: basis.Inputs}
+	}
 	switch {
 	case basis.Op == algebra.Ship, basis.Op == algebra.Sort:
 		basis = basis.Inputs[0].Representative()

@@ -73,9 +73,7 @@ func (p *Pricer) Operator(node *algebra.Rel, out *costfns.Estimate) Operator {
 	formula := p.Model.CostOf(node.Op)
 	o := Operator{rows: p.handled(node, out), out: out.Rows, byRows: node.Op.Meaning() == nil && !formula.ReadsMoreThanRows}
 	if p.Rescan > 0 && !node.Outer().IsEmpty() {
-		for _, input := range node.Inputs { // a probed one too, as `right.rescanned` has it
-			o.rescan += p.Rescan * p.Estimator.Rows(input)
-		}
+		o.rescan = p.Rescan * p.Estimator.Reread(node)
 	}
 	if p.readsInputs && (formula.ReadsInputs || node.Op.Meaning() != nil) {
 		return o
