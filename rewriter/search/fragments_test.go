@@ -67,3 +67,13 @@ tables:
 		t.Errorf("%g rows", p.Root.Rows)
 	}
 }
+
+// Each arm keeps a fifth of one table. Unsplit, the join ships 33.5 MB.
+func TestAJoinIsSplitAtAnOrOfModerateFilters(t *testing.T) {
+	const table = "rows: 100000, key: id, columns: {id: int, kind: {type: int, distinct: 5}, note: {type: text, width: 300}}"
+	const yaml = "{result: hq, sites: {hq: {}, east: {}, west: {}}, tables: {a: {at: east, " + table + "}, b: {at: west, " + table + "}}}"
+	_, p := optimize(t, rewriter.Config{Model: "bytes"}, yaml, "SELECT a.note, b.note FROM a JOIN b USING (id) WHERE a.kind = 1 OR b.kind = 1")
+	if p.Cost > 23e6 {
+		t.Errorf("the plan ships %g bytes", p.Cost)
+	}
+}
