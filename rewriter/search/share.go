@@ -59,7 +59,7 @@ type sharer struct {
 	uses   map[arrival]int
 	// first is the best plan before any trial.
 	first *found
-	// The last resorts: losers has the plans that share less than the best, and have yet to suggest trials.
+	// The last resorts: losers has the plans that lost, and have yet to suggest trials.
 	losers         []*found
 	operandsOf     *found
 	triedAllCopies bool
@@ -109,7 +109,7 @@ func (s *sharer) improve(best *found) *found {
 			s.suggest(p)
 		} else if p.Saved > best.Saved { // one more shared shipment may make it the best
 			s.suggest(p)
-		} else if p.Saved > 0 {
+		} else {
 			s.losers = append(s.losers, p)
 		}
 	}

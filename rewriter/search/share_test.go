@@ -120,6 +120,19 @@ func TestOnlyTheGroupsThatAreJoinedAreComputed(t *testing.T) {
 	}
 }
 
+// The visits are more than half as many as the groups, but name three of them.
+func TestManyRowsWithFewKeysSpareMostGroups(t *testing.T) {
+	const yaml = `
+sites: {only: {}}
+tables:
+  visit: {at: only, rows: 6000, columns: {shop: {type: int, distinct: 3}, day: int}}
+  sale: {at: only, rows: 1000000, indexes: [[shop]], columns: {shop: {type: int, distinct: 10000}, amount: int}}`
+	_, p := optimize(t, rewriter.Config{Model: "work"}, yaml, "SELECT day, (SELECT sum(amount) FROM sale WHERE shop = v.shop) FROM visit v")
+	if p.Cost > 30_000 {
+		t.Errorf("the plan handles %g rows, as if it grouped all the sales", p.Cost)
+	}
+}
+
 // Each use by itself is cheaper with only its own groups, but all the groups once are cheaper still.
 func TestOneSiteKeepsWhatItWouldComputeTwice(t *testing.T) {
 	const yaml = `
@@ -181,5 +194,23 @@ func TestTheModelSetsTheNumberOfTrials(t *testing.T) {
 	none, many := under(0), under(10_000)
 	if !slices.Equal(none.Bounded, []string{"sharing within 0 trials"}) || many.Bounded != nil || many.Cost >= none.Cost {
 		t.Errorf("no trial gives %g and the bounds %q, and many give %g and %q", none.Cost, none.Bounded, many.Cost, many.Bounded)
+	}
+}
+
+// Only a trial's plan that loses, and shares nothing, leads to the shipment worth sharing. Without it, 176 bytes are shipped.
+func TestAPlanThatSharesNothingSuggestsTrials(t *testing.T) {
+	const yaml = `
+result: hq
+sites: {hq: {}, east: {}, west: {}}
+network: {via: hq}
+tables:
+  wish: {at: east, rows: 8, columns: {who: int, item: {type: int, distinct: 7}, most: int}}
+  offer:
+    rows: 100000
+    columns: {zone: int, item: {type: int, distinct: 100000}, price: int}
+    fragments: {o1: {where: zone = 1, at: west}, o2: {where: zone = 2, at: [hq, east]}}`
+	_, p := optimize(t, rewriter.Config{Model: "bytes"}, yaml, "SELECT who, price FROM offer o JOIN wish w ON o.item = w.item AND price <> most")
+	if p.Cost > 152.5 {
+		t.Errorf("the plan ships %g bytes", p.Cost)
 	}
 }
