@@ -19,6 +19,8 @@ const (
 	leastWorth = 0.002
 	// leastGain is the share by which the trials must have lowered that cost to be [sharer.promising].
 	leastGain = 0.05
+	// nearLoss is how many times the best plan's cost a plan that shares nothing may have, and still suggest trials.
+	nearLoss = 1.5
 	// repeatWorth puts the repeats of a trial after the first trials of dearer shipments.
 	repeatWorth = 0.25
 )
@@ -109,7 +111,7 @@ func (s *sharer) improve(best *found) *found {
 			s.suggest(p)
 		} else if p.Saved > best.Saved { // one more shared shipment may make it the best
 			s.suggest(p)
-		} else {
+		} else if p.Saved > 0 || p.Cost < nearLoss*best.Cost {
 			s.losers = append(s.losers, p)
 		}
 	}
