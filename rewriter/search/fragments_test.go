@@ -77,3 +77,25 @@ func TestAJoinIsSplitAtAnOrOfModerateFilters(t *testing.T) {
 		t.Errorf("the plan ships %g bytes", p.Cost)
 	}
 }
+
+// Each join copies its left input for four fragments. The plan without the copies costs more than the one first found.
+func TestAPlanTooLargeToWriteOutGivesWayToADearerOne(t *testing.T) {
+	const yaml = `
+result: hq
+sites: {hq: {}, east: {}, west: {}, north: {}}
+tables:
+  link:
+    rows: 1000000
+    key: id
+    columns: {id: int, zone: int, next: {type: int, distinct: 1000000}, kind: {type: int, distinct: 1000}}
+    fragments:
+      l1: {where: zone = 1, at: east}
+      l2: {where: zone = 2, at: west}
+      l3: {where: zone = 3, at: north}
+      l4: {where: zone = 4, at: hq}`
+	_, p := optimize(t, rewriter.Config{Model: "response"}, yaml, `SELECT a.id FROM link a, link b, link c, link d, link e, link f
+		WHERE a.kind = 1 AND a.next = b.id AND b.next = c.id AND c.next = d.id AND d.next = e.id AND e.next = f.id`)
+	if p.Search.Complete || !strings.Contains(strings.Join(p.Warnings, "\n"), "repeated its parts too often") {
+		t.Errorf("the search is %+v, with the warnings %q", p.Search, p.Warnings)
+	}
+}

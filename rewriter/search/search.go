@@ -29,6 +29,8 @@ type search struct {
 	planner *physical.Planner
 	loader  *joinorder.Loader
 	root    *memo.Group
+	// loaded counts the expressions that the memo had before any rule added to it.
+	loaded int
 	// trace is nil unless one is asked for.
 	trace *trace.Trace
 	// heuristic says that a strategy has ordered some joins, or that the memo was narrowed.
@@ -90,6 +92,7 @@ func (sp *Space) newSearch(ctx context.Context, q *algebra.Query, options Option
 
 func (s *search) run() (*plan.Plan, error) {
 	s.root = s.loader.Load(s.query.Root)
+	s.loaded = s.memo.Size
 	s.explore()
 	best := s.cheapestPlan(s.root)
 	if best == nil {
@@ -159,7 +162,7 @@ func (s *search) enumerated() []*rules.Rule {
 
 // cheapestPlan prices the memo anew, and gives nil if it has no plan for a group that has the query's rows.
 func (s *search) cheapestPlan(g *memo.Group) *found {
-	s.planner.Reprice()
+	s.choose(g)
 	if x := s.extract(g); x != nil {
 		return s.price(x)
 	}

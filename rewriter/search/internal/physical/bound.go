@@ -60,8 +60,13 @@ func (p *Planner) MayWin(goal *Goal, f Family, inputs [2]*Input) bool {
 		case position == f.Fetches || input.Table == nil:
 			anywhere = anywhere.Beside(input.Least)
 		default:
-			first, second = input.Table, first
+			if first, second = input.Table, first; !input.Least.Possible() {
+				return false
+			}
 		}
+	}
+	if !anywhere.Possible() {
+		return false
 	}
 	for i := range goal.Winners {
 		floor, site := anywhere, goal.Site(i)
@@ -97,15 +102,20 @@ func (p *Planner) worthFiring(goal *Goal, f Family, node *algebra.Rel) bool {
 	if !open {
 		return p.MayWin(goal, f, inputs)
 	}
-	if p.shipSoFar(goal); !p.MayWin(goal, f, inputs) {
-		return false
-	}
-	for i, input := range node.Inputs {
-		if i != f.Probes {
-			p.solve(p.memo.Group(input))
+	p.shipSoFar(goal)
+	for p.MayWin(goal, f, inputs) {
+		var oldest *memo.Group // what a rule has made of it takes longer to price
+		for i, input := range node.Inputs {
+			if g := p.memo.Group(input); inputs[i].Table == nil && i != f.Probes && (oldest == nil || g.ID() < oldest.ID()) {
+				oldest = g
+			}
 		}
+		if oldest == nil {
+			return true
+		}
+		p.solve(oldest)
 	}
-	return p.MayWin(goal, f, inputs)
+	return false
 }
 
 // shipSoFar lowers what there is to beat, at the sites to which the winners so far are better shipped.
@@ -129,7 +139,9 @@ func (p *Planner) bounded(g *memo.Group) *group {
 	}
 	least := pricing.Unreached
 	for i := range s.exprs {
-		least = least.Floor(p.leastOf(s.exprs[i].Node))
+		if !p.leavesOut(&s.exprs[i]) {
+			least = least.Floor(p.leastOf(s.exprs[i].Node))
+		}
 	}
 	s.Least = least
 	return s

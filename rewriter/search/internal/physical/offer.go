@@ -10,7 +10,9 @@ import (
 func (p *Planner) offerAll(goal *Goal, s *group) {
 	for i := range s.exprs {
 		e := &s.exprs[i]
-		if isEnforced(e.Node.Op) {
+		if p.leavesOut(e) {
+			continue
+		} else if isEnforced(e.Node.Op) {
 			p.offerEach(goal, e.methods, nil)
 			continue
 		}
@@ -28,6 +30,8 @@ func (p *Planner) offerAll(goal *Goal, s *group) {
 	}
 }
 
+func (p *Planner) leavesOut(e *expression) bool { return p.Underived && e.Rule != nil }
+
 // offerEach offers those of a list of methods that a rule gave.
 func (p *Planner) offerEach(goal *Goal, m *method, rule *rules.Rule) {
 	for ; m != nil; m = m.next {
@@ -40,6 +44,7 @@ func (p *Planner) offerEach(goal *Goal, m *method, rule *rules.Rule) {
 // offer prices a method at each of a goal's sites. Where it is the cheapest so far, the winner is `lasting`.
 func (p *Planner) offer(goal *Goal, m, lasting *method) {
 	if p.pricer.NeedsInputs(m.node) {
+		p.outOf(goal)
 		p.offerOverInputs(goal, m, lasting)
 		return
 	}
@@ -65,10 +70,10 @@ func (p *Planner) price(goal *Goal, m *method, total []pricing.Cost) bool {
 		return false
 	}
 	if !m.own.Priced() && m.rule != nil {
-		m.own = p.pricer.Operator(m.node, goal.out)
+		m.own = p.pricer.Operator(m.node, p.outOf(goal))
 	}
 	if needsOrder {
-		if !p.addOwn(goal, m, total) {
+		if !p.addOwn(goal, &m.own, total) {
 			return false
 		}
 		p.priceInputs(goal, m, true, total)
@@ -76,14 +81,14 @@ func (p *Planner) price(goal *Goal, m *method, total []pricing.Cost) bool {
 	if m.node.Op.Fetches() >= 0 {
 		p.priceFetch(goal, m, total)
 	}
-	return p.addOwn(goal, m, total)
+	return p.addOwn(goal, &m.own, total)
 }
 
-func (p *Planner) addOwn(goal *Goal, m *method, total []pricing.Cost) (promising bool) {
-	own, varies := p.pricer.At(&m.own, goal.Site(0)), p.pricer.Varies(&m.own)
+func (p *Planner) addOwn(goal *Goal, op *pricing.Operator, total []pricing.Cost) (promising bool) {
+	own, varies := p.pricer.At(op, goal.Site(0)), p.pricer.Varies(op)
 	for i := range total {
 		if varies {
-			own = p.pricer.At(&m.own, goal.Site(i))
+			own = p.pricer.At(op, goal.Site(i))
 		}
 		total[i] = total[i].Then(own)
 		promising = promising || total[i].Less(goal.Winners[i].Cost)

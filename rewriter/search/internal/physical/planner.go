@@ -16,6 +16,8 @@ import (
 type Conditions struct {
 	// LeftDeep allows only a single relation as the right input of a join.
 	LeftDeep bool
+	// Underived leaves out the expressions that rules have made.
+	Underived bool
 	// NoFetches rules out the methods that fetch from another site.
 	NoFetches bool
 	// Barred, if set, says which rows may not come to a site.
@@ -31,6 +33,9 @@ type siteSet = algebra.ColSet
 type Planner struct {
 	Conditions
 	*Sites
+	// Ceiling, if set, is the score of a known plan, which no part of a better one reaches. A group has no winner where all its
+	// methods cost more.
+	Ceiling float64
 	// Work counts the methods that have been priced, once for each site.
 	Work int
 	// Rounded says that some of very many sites were taken for alike, though they differ a little.
@@ -129,9 +134,10 @@ func (p *Planner) Refresh() {
 	p.Reprice()
 }
 
-// Reprice forgets all winners.
+// Reprice forgets all winners, and the ceiling, whose plan may no longer be allowed.
 func (p *Planner) Reprice() {
 	p.round++
+	p.Ceiling = 0
 	p.leastHop = p.pricer.LeastHop()
 }
 
@@ -157,11 +163,14 @@ func (p *Planner) solve(g *memo.Group) *group {
 	if s.Least = (pricing.Cost{}); p.listsFew() {
 		s.homes = p.homesOf(g, s)
 	}
-	goal := Goal{Table: p.newTable(s.homes), Group: g, out: p.pricer.Estimator.Of(&g.Ref)}
+	goal := Goal{Table: p.newTable(s.homes), Group: g}
+	for i := 0; p.Ceiling > 0 && i < len(goal.Winners); i++ {
+		goal.Limit(i, p.Ceiling)
+	}
 	goal.shipsEarly = len(goal.Winners) > 1 && !s.stays && g.Site == "" && len(p.discounts[g]) == 0
 	p.offerAll(&goal, s)
 	for i := range goal.Winners {
-		if g.Site != "" && g.Site != p.pricer.Sites[goal.Site(i)].Name {
+		if goal.Winners[i].from == limit || g.Site != "" && g.Site != p.pricer.Sites[goal.Site(i)].Name {
 			goal.Winners[i] = noWinner
 		}
 	}

@@ -12,6 +12,9 @@ import (
 // sites that can compute them (Dijkstra); where all links are alike, they all start at the cheapest.
 func (p *Planner) enforceSites(goal *Goal) {
 	winners, discounts := goal.Winners, p.discounts[goal.Group]
+	if _, least := goal.Cheapest(); !least.Possible() {
+		return
+	}
 	p.open = p.open[:0]
 	for i := range winners {
 		p.open = append(p.open, i)
@@ -58,7 +61,7 @@ func (p *Planner) priceFetch(goal *Goal, m *method, total []pricing.Cost) {
 		}
 		if far == nil {
 			far, leastRight = p.fetchSources(m)
-			p.pricer.Fetch(&p.fetch, m.node, goal.out)
+			p.pricer.Fetch(&p.fetch, m.node, p.outOf(goal))
 			leastTrips = p.fetch.Keys.Least().Then(p.fetch.Matches.Least())
 		}
 		if !left.Beside(leastRight).Then(leastTrips).Then(own).Less(beat) {

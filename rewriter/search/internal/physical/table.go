@@ -62,18 +62,20 @@ func (t *Table) listed(site int) *Winner {
 
 // addTo puts its costs beside those in total, which has one for each position of another table.
 func (t *Table) addTo(total []pricing.Cost, other *Table) {
+	if t.sites == nil {
+		for i := range total {
+			total[i] = total[i].Beside(t.Winners[other.Site(i)].Cost)
+		}
+		return
+	}
 	next := 0
 	for i := range total {
-		at := other.Site(i)
-		if t.sites != nil {
-			for next < len(t.sites)-1 && int(t.sites[next]) < at {
-				next++
-			}
-			if int(t.sites[next]) == at {
-				at = next
-			} else {
-				at = t.rest
-			}
+		site, at := other.Site(i), t.rest
+		for next < len(t.sites)-1 && int(t.sites[next]) < site {
+			next++
+		}
+		if int(t.sites[next]) == site {
+			at = next
 		}
 		total[i] = total[i].Beside(t.Winners[at].Cost)
 	}

@@ -48,16 +48,14 @@ func (p *Planner) promises(goal *Goal, op *algebra.Op, logical *algebra.Rel, own
 	node := p.env.NewRel()
 	node.Op, node.Subs, node.Inputs = op, logical.Subs, logical.Inputs
 	*own = p.pricer.Operator(node, goal.out)
-	for site := range goal.Winners {
-		total := pricing.Cost{}
-		for _, input := range node.Inputs {
-			total = total.Beside(p.Best(p.memo.Group(input)).At(site).Cost)
-		}
-		if total.Then(p.pricer.At(own, site)).Less(goal.Winners[site].Cost) {
-			return true
-		}
+	total := p.borrow(len(goal.Winners))
+	clear(total)
+	for _, input := range node.Inputs {
+		p.Best(p.memo.Group(input)).addTo(total, &goal.Table)
 	}
-	return false
+	promising = p.addOwn(goal, own, total)
+	p.release(total)
+	return promising
 }
 
 // Implementing gives the rules that may give methods for an operator.
