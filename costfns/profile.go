@@ -176,7 +176,7 @@ func (e *Estimator) deriveProfile(node *algebra.Rel, c *algebra.Column, rows flo
 	p := *e.profile(input, c)
 	switch {
 	case node.Is(algebra.Select):
-		if own := node.Subs[0].Within(c.Ref().Reads()); len(own) > 0 && p.nulls < 1 {
+		if own := node.Subs[0].Within(e.equalTo(input, c)); len(own) > 0 && p.nulls < 1 {
 			share := e.conjunction(own, node.Inputs)
 			p.distinct, p.passed = min(max(p.distinct*share/(1-p.nulls), 1), p.distinct), share*cmp.Or(p.passed, 1)
 			p.inTable, p.steps = min(max(p.inTable*share/(1-p.nulls), 1), p.inTable), p.steps+own.UnorderedHash()
@@ -193,6 +193,19 @@ func (e *Estimator) deriveProfile(node *algebra.Rel, c *algebra.Column, rows flo
 		e.noteReduction(&p, node, rows/e.Rows(input))
 	}
 	return p
+}
+
+// equalTo gives c and the columns that always equal it in r. A condition on one of them is one on all.
+func (e *Estimator) equalTo(r *algebra.Rel, c *algebra.Column) algebra.ColSet {
+	columns := c.Ref().Reads()
+	for _, class := range e.equalColumns(r).EqualColumns() {
+		if slices.Contains(class, c) {
+			for _, other := range class {
+				columns = columns.Union(other.Ref().Reads())
+			}
+		}
+	}
+	return columns
 }
 
 // isExtreme reports whether x is an aggregate that gives one of its arguments.

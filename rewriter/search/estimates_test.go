@@ -169,6 +169,18 @@ func TestAKeyHasAValueForEachRowDespiteStaleFigures(t *testing.T) {
 	}
 }
 
+// A repartitioned join puts one of several equal columns into buckets.
+func TestAConditionOnAColumnNarrowsThoseThatEqualIt(t *testing.T) {
+	const table = "{rows: 1200, columns: {k: {type: int, distinct: 120}}}"
+	o, _ := optimize(t, rewriter.Config{}, "tables: {a: "+table+", b: "+table+", c: "+table+"}", "SELECT k FROM a")
+	for _, compared := range []string{"a.k", "b.k"} {
+		p := priced(t, o, "join["+compared+" = c.k](select[a.k % 4 = 1](join[a.k = b.k](scan[a], scan[b])), select[c.k % 4 = 1](scan[c]))")
+		if !alike(p.Root.Rows, 30_000) {
+			t.Errorf("on %s the bucket has %g rows of 120,000", compared, p.Root.Rows)
+		}
+	}
+}
+
 func TestRowsOfSubqueriesAndSets(t *testing.T) {
 	const yaml = `
 tables:
