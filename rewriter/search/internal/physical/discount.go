@@ -3,7 +3,6 @@ package physical
 import (
 	"slices"
 
-	"github.com/planwright/planwright/rewriter/search/internal/arena"
 	"github.com/planwright/planwright/rewriter/search/internal/memo"
 	"github.com/planwright/planwright/rewriter/search/internal/pricing"
 )
@@ -41,27 +40,19 @@ func (p *Planner) forgetUpwards(g *memo.Group) {
 		return
 	}
 	if s.round, s.boundRound = 0, 0; g.ID() < len(p.readers) {
-		for r := p.readers[g.ID()]; r != nil; r = r.next {
-			p.forgetUpwards(r.group)
+		for _, reader := range p.readers[g.ID()] {
+			p.forgetUpwards(reader)
 		}
 	}
 }
 
-// reader is one of the groups that have another as an input.
-type reader struct {
-	group *memo.Group
-	next  *reader
-}
-
 func (p *Planner) listReaders() {
-	slab := arena.Of[reader](p.memo.Arena)
-	p.readers = make([]*reader, len(p.memo.Groups))
+	p.readers = make([][]*memo.Group, len(p.memo.Groups))
 	for _, g := range p.memo.Groups {
 		for _, e := range g.Exprs {
 			for _, input := range e.Node.Inputs {
-				if first := &p.readers[input.Class.ID]; *first == nil || (*first).group != g {
-					r := slab.New()
-					*r, *first = reader{g, *first}, r
+				if known := p.readers[input.Class.ID]; len(known) == 0 || known[len(known)-1] != g {
+					p.readers[input.Class.ID] = append(known, g)
 				}
 			}
 		}

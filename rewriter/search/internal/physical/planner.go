@@ -53,7 +53,7 @@ type Planner struct {
 	leastHop  pricing.Cost
 	discounts Discounts
 	// readers has, by a group's ID, those that have it as an input. It is made for the first discounts.
-	readers []*reader
+	readers [][]*memo.Group
 
 	groups memo.ByGroup[group]
 	// Methods hold for a generation, and winners for a round.
