@@ -99,3 +99,15 @@ tables:
 		t.Errorf("the search is %+v, with the warnings %q", p.Search, p.Warnings)
 	}
 }
+
+func TestAnOuterJoinThatCannotMatchReadsOneTable(t *testing.T) {
+	const yaml = `
+sites: {here: {}, there: {}}
+tables:
+  sale: {at: here, columns: {coupon: int, price: int}}
+  coupon: {at: there, columns: {id: int, worth: int}}`
+	_, p := optimize(t, rewriter.Config{}, yaml, "SELECT price, worth FROM sale LEFT JOIN coupon ON coupon = id WHERE coupon IS NULL")
+	if p.Shipped.Messages != 0 {
+		t.Errorf("the plan ships %+v", p.Shipped)
+	}
+}
