@@ -44,7 +44,6 @@ func (p *Planner) offerEach(goal *Goal, m *method, rule *rules.Rule) {
 // offer prices a method at each of a goal's sites. Where it is the cheapest so far, the winner is `lasting`.
 func (p *Planner) offer(goal *Goal, m, lasting *method) {
 	if p.pricer.NeedsInputs(m.node) {
-		p.outOf(goal)
 		p.offerOverInputs(goal, m, lasting)
 		return
 	}

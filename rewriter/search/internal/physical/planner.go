@@ -169,8 +169,9 @@ func (p *Planner) solve(g *memo.Group) *group {
 	}
 	goal.shipsEarly = len(goal.Winners) > 1 && !s.stays && g.Site == "" && len(p.discounts[g]) == 0
 	p.offerAll(&goal, s)
+	goal.dropLimits()
 	for i := range goal.Winners {
-		if goal.Winners[i].from == limit || g.Site != "" && g.Site != p.pricer.Sites[goal.Site(i)].Name {
+		if g.Site != "" && g.Site != p.pricer.Sites[goal.Site(i)].Name {
 			goal.Winners[i] = noWinner
 		}
 	}
@@ -206,7 +207,7 @@ func (p *Planner) BestInOrder(g *memo.Group, order algebra.List) *Table {
 	}
 	known := &orderedTable{slices.Clone(order), p.blank(&s.best)}
 	s.ordered = append(s.ordered, known)
-	goal := Goal{Table: known.Table, Group: g, out: p.pricer.Estimator.Of(&g.Ref), order: known.order}
+	goal := Goal{Table: known.Table, Group: g, order: known.order}
 	mark := p.env.Borrow()
 	defer p.env.Return(mark)
 	sort := p.sortOf(&goal)
@@ -232,13 +233,13 @@ func (p *Planner) sortOf(goal *Goal) *algebra.Rel {
 
 // offerSort offers a goal the sorted winners of another table of its group.
 func (p *Planner) offerSort(goal *Goal, sort *algebra.Rel, unsorted *Table, early inputSet) {
-	own, needsInputs := p.pricer.Operator(sort, goal.out), p.pricer.NeedsInputs(sort)
+	own, needsInputs := p.pricer.Operator(sort, p.outOf(goal)), p.pricer.NeedsInputs(sort)
 	for i := range goal.Winners {
 		input, sorted := unsorted.Winners[i].Outcome, pricing.Outcome{}
 		if !input.Cost.Possible() {
 			continue
 		} else if needsInputs {
-			sorted.Cost, sorted.Rest = p.pricer.Over(&own, sort, goal.out, goal.Site(i), []pricing.Outcome{input})
+			sorted.Cost, sorted.Rest = p.pricer.Over(&own, sort, p.outOf(goal), goal.Site(i), []pricing.Outcome{input})
 		} else {
 			sorted.Cost = p.pricer.At(&own, goal.Site(i))
 		}

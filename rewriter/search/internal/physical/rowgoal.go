@@ -51,7 +51,7 @@ func (p *Planner) bestFor(g *memo.Group, order algebra.List, unread float64) *Ta
 	cheapest := p.BestInOrder(g, order)
 	known := &cutTable{slices.Clone(order), unread, p.blank(cheapest)}
 	s.cut = append(s.cut, known)
-	goal := Goal{Table: p.blank(cheapest), Group: g, out: p.pricer.Estimator.Of(&g.Ref), order: known.order, unread: unread}
+	goal := Goal{Table: p.blank(cheapest), Group: g, order: known.order, unread: unread}
 	copy(goal.Winners, cheapest.Winners)
 	if len(order) > 0 {
 		mark := p.env.Borrow()
@@ -115,7 +115,7 @@ func (p *Planner) offerOver(goal *Goal, m, lasting *method, early inputSet, tota
 		return
 	}
 	if !m.own.Priced() && m.rule != nil {
-		m.own = p.pricer.Operator(m.node, goal.out)
+		m.own = p.pricer.Operator(m.node, p.outOf(goal))
 	}
 	p.start(goal, m, total)
 	for i := range total {
@@ -129,7 +129,7 @@ func (p *Planner) offerOver(goal *Goal, m, lasting *method, early inputSet, tota
 	if fetches && goal.unread == 0 {
 		p.priceFetch(goal, m, total)
 	} else if fetches { // a dearer plan may win, so there is nothing to beat
-		p.priceFetch(&Goal{Table: p.blank(&goal.Table), Group: goal.Group, out: goal.out}, m, total)
+		p.priceFetch(&Goal{Table: p.blank(&goal.Table), Group: goal.Group}, m, total)
 	}
 	inputs := make([]pricing.Outcome, len(tables))
 	for i, below := range total {
@@ -145,7 +145,7 @@ func (p *Planner) offerOver(goal *Goal, m, lasting *method, early inputSet, tota
 		if m.rule == nil {
 			o = inputs[0]
 		} else {
-			o.Cost, o.Rest = p.pricer.Over(&m.own, m.node, goal.out, goal.Site(i), inputs)
+			o.Cost, o.Rest = p.pricer.Over(&m.own, m.node, p.outOf(goal), goal.Site(i), inputs)
 			o.Cost = below.Then(o.Cost)
 		}
 		if goal.prefers(o, i) {

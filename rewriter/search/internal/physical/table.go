@@ -107,6 +107,15 @@ func (t *Table) Limit(site int, sum float64) {
 	t.Winners[site] = Winner{Outcome: pricing.Outcome{Cost: pricing.Cost{Sum: sum, Work: pricing.Unreached.Work}}, from: limit, Tag: -1}
 }
 
+// dropLimits leaves no winner where no plan has beaten a [Table.Limit].
+func (t *Table) dropLimits() {
+	for i := range t.Winners {
+		if t.Winners[i].from == limit {
+			t.Winners[i] = noWinner
+		}
+	}
+}
+
 // blank gives a table of the same sites, with no winners.
 func (p *Planner) blank(t *Table) Table { return Table{p.noWinners(len(t.Winners)), t.sites, t.rest} }
 

@@ -19,7 +19,6 @@ func (p *Planner) NewGoal() Goal {
 
 // Try offers a goal the methods that some rules give for a node over groups. It keeps nothing but their costs.
 func (p *Planner) Try(goal *Goal, implementing []*rules.Rule, node *algebra.Rel) {
-	p.outOf(goal)
 	mark := p.env.Borrow()
 	for _, rule := range implementing {
 		var own pricing.Operator
@@ -42,12 +41,13 @@ func (p *Planner) promises(goal *Goal, op *algebra.Op, logical *algebra.Rel, own
 	if op.Fetches() >= 0 || op.Probes() >= 0 {
 		return true
 	}
+	out := p.outOf(goal) // a fault in the estimate is not to be recovered
 	var undefined error
 	promising = true
 	defer formula.Recover(&undefined)
 	node := p.env.NewRel()
 	node.Op, node.Subs, node.Inputs = op, logical.Subs, logical.Inputs
-	*own = p.pricer.Operator(node, goal.out)
+	*own = p.pricer.Operator(node, out)
 	total := p.borrow(len(goal.Winners))
 	clear(total)
 	for _, input := range node.Inputs {
@@ -70,11 +70,7 @@ func (p *Planner) Ship(goal *Goal) {
 
 // Assume takes a goal's costs for its group's, until [Planner.Reprice]. No plan can be extracted from them.
 func (p *Planner) Assume(goal *Goal) *Input {
-	for i := range goal.Winners {
-		if goal.Winners[i].from == limit {
-			goal.Winners[i] = noWinner
-		}
-	}
+	goal.dropLimits()
 	s := p.groups.At(goal.Group)
 	s.settle(p.round, goal.Table)
 	s.assumed, s.homes = true, siteSet{}
@@ -109,6 +105,7 @@ func (p *Planner) TryLookup(goal *Goal, l *Lookup, left *memo.Group) {
 	}
 }
 
+// outOf estimates a goal's rows when they are first needed. Many goals are given up before that.
 func (p *Planner) outOf(goal *Goal) *costfns.Estimate {
 	if goal.out == nil {
 		goal.out = p.pricer.Estimator.Of(&goal.Group.Ref)
