@@ -8,15 +8,30 @@ const maxKeys = 6
 // Keys gives sets of columns on which no two rows of r agree, NULL agreeing with NULL. The empty set says that r has
 // at most one row.
 func (r *Rel) Keys() []ColSet {
-	p := r.constraints()
-	if r.derived.need(hasKeys) {
-		for _, key := range r.deriveKeys() {
-			if len(p.keys) < maxKeys && key.SubsetOf(r.ColumnSet()) && !containsKey(p.keys, key) {
-				p.keys = append(p.keys, key)
-			}
+	p := r.properties()
+	if p.need(hasKeys) {
+		if keys := r.usefulKeys(r.deriveKeys()); len(keys) > 0 {
+			p.keys = new(keys)
 		}
 	}
-	return p.keys
+	if p.keys == nil {
+		return nil
+	}
+	return *p.keys
+}
+
+// usefulKeys leaves out those that r does not expose or that follow from earlier ones. If there are none such, it copies nothing.
+func (r *Rel) usefulKeys(keys []ColSet) (useful []ColSet) {
+	for i, key := range keys {
+		switch {
+		case len(useful) == maxKeys || !key.SubsetOf(r.ColumnSet()) || containsKey(useful, key):
+		case len(useful) == i:
+			useful = keys[: i+1 : i+1]
+		default:
+			useful = append(useful, key)
+		}
+	}
+	return useful
 }
 
 // HasKey reports whether no two rows of r agree on the columns.

@@ -27,13 +27,13 @@ type Properties struct {
 	columns          List
 	columnSet        ColSet
 	outer            ColSet
+	keys             *[]ColSet // nil if there are none
 	constraints      *constraints
 }
 
 // constraints are the properties that most nodes of a search are never asked for.
 type constraints struct {
 	notNull, padded ColSet
-	keys            []ColSet
 	facts, indexes  List
 }
 

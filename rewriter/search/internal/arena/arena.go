@@ -77,3 +77,25 @@ func (s *Slab[T]) reset() {
 	}
 	*s = Slab[T]{chunks: s.chunks}
 }
+
+type table[K comparable, V any] struct{ entries map[K]V }
+
+// mostEntries is the most that a map may have had to be used again: it takes time to clear.
+const mostEntries = 1 << 13
+
+// Map gives an arena's map of a type, which keeps its room from one search to the next.
+func Map[K comparable, V any](a *Arena) map[K]V {
+	t, known := a.slabs[reflect.TypeFor[table[K, V]]()].(*table[K, V])
+	if !known {
+		t = &table[K, V]{map[K]V{}}
+		a.slabs[reflect.TypeFor[table[K, V]]()] = t
+	}
+	return t.entries
+}
+
+func (t *table[K, V]) reset() {
+	if len(t.entries) > mostEntries {
+		t.entries = map[K]V{}
+	}
+	clear(t.entries)
+}

@@ -1,38 +1,56 @@
 package hypergraph
 
-// BySet holds a value for some sets of a graph's vertices.
-type BySet[T any] struct {
-	// A set leads to a position in values by way of direct, or else sparse. The first value is nil.
+// Numbering gives a number from 1 to each set of a graph's vertices that some [BySet] has a value for.
+type Numbering struct {
+	// A set leads to its number by way of direct, or else sparse.
 	direct []int32
 	sparse map[Set]int32
-	values []*T
+	count  int32
 }
 
 // directVertices is the most for which sets are found by position.
 const directVertices = 18
 
-// NewBySet is told whether it will hold many of the sets, or just a few.
-func NewBySet[T any](g *Graph, many bool) BySet[T] {
-	if many && len(g.Vertices) <= directVertices {
-		return BySet[T]{direct: make([]int32, 1<<len(g.Vertices)), values: []*T{nil}}
+// NewNumbering gives one that knows no set yet.
+func NewNumbering(g *Graph) *Numbering {
+	if len(g.Vertices) <= directVertices {
+		return &Numbering{direct: make([]int32, 1<<len(g.Vertices))}
 	}
-	return BySet[T]{sparse: map[Set]int32{}, values: []*T{nil}}
+	return &Numbering{sparse: map[Set]int32{}}
+}
+
+func (n *Numbering) of(s Set) int {
+	if n.direct != nil {
+		return int(n.direct[s])
+	}
+	return int(n.sparse[s])
+}
+
+// BySet holds a value for some sets. Several may share a numbering.
+type BySet[T any] struct {
+	*Numbering
+	values []*T
 }
 
 // At gives a set's value, or nil.
 func (b *BySet[T]) At(s Set) *T {
-	if b.direct != nil {
-		return b.values[b.direct[s]]
+	if number := b.of(s); number < len(b.values) {
+		return b.values[number]
 	}
-	return b.values[b.sparse[s]]
+	return nil
 }
 
 // Put gives a set its value.
 func (b *BySet[T]) Put(s Set, value *T) {
-	if b.direct != nil {
-		b.direct[s] = int32(len(b.values))
-	} else {
-		b.sparse[s] = int32(len(b.values))
+	if b.of(s) == 0 {
+		if b.count++; b.direct != nil {
+			b.direct[s] = b.count
+		} else {
+			b.sparse[s] = b.count
+		}
 	}
-	b.values = append(b.values, value)
+	if int(b.count) >= len(b.values) {
+		b.values = append(b.values, make([]*T, 2*int(b.count)-len(b.values))...)
+	}
+	b.values[b.of(s)] = value
 }

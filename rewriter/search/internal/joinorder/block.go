@@ -42,7 +42,8 @@ type column struct {
 }
 
 func (l *Loader) newBlock(graph *hypergraph.Graph, output algebra.ColSet, at position) *Block {
-	b := &Block{Graph: graph, loader: l, at: at, flat: graph.IsFlat(), groups: hypergraph.NewBySet[memo.Group](graph, true), admitted: map[set]bool{}}
+	b := &Block{Graph: graph, loader: l, at: at, flat: graph.IsFlat(), admitted: map[set]bool{}}
+	b.groups.Numbering = hypergraph.NewNumbering(graph)
 	for i, v := range graph.Vertices {
 		b.groups.Put(1<<i, l.Memo.Group(v.Rel))
 		b.lookups = append(b.lookups, map[set]*physical.Lookup{})

@@ -52,7 +52,7 @@ func (b *Block) branchAndBound(sizes sizes) bool {
 }
 
 func (b *Block) priceSome(splits []Split, bs bounds) *round {
-	r := b.newRound(bs, false)
+	r := b.newRound(bs)
 	for _, sp := range splits {
 		b.visitOne(r, sp.Left, sp.Right)
 	}
@@ -64,7 +64,7 @@ const firstTry = 10
 
 // priceAll starts again if the splits turn out to be too many.
 func (b *Block) priceAll(bs bounds, triesRules bool, room int) *round {
-	r := b.newRound(bs, true)
+	r := b.newRound(bs)
 	r.triesRules, r.room = triesRules && b.along == nil, room
 	if !b.visit(r) && b.count() || r.abandoned {
 		return b.priceAll(bs, triesRules, room)

@@ -36,14 +36,15 @@ type subset struct {
 	goal  physical.Goal
 }
 
-// newRound is told whether it will visit all splits, or just a few.
-func (b *Block) newRound(bs bounds, all bool) *round {
-	r := &round{Block: b, planner: b.loader.Planner, bounds: bs, subsets: hypergraph.NewBySet[subset](b.Graph, all), room: b.loader.Limits.Pricing}
-	r.slab = arena.Of[subset](b.loader.Memo.Arena)
+func (b *Block) newRound(bs bounds) *round {
+	r := &round{Block: b, planner: b.loader.Planner, bounds: bs, room: b.loader.Limits.Pricing}
+	r.slab, r.subsets.Numbering = arena.Of[subset](b.loader.Memo.Arena), b.groups.Numbering
 	r.planner.Reprice()
 	for i := range b.Vertices {
 		g := b.groups.At(1 << i)
-		r.subsets.Put(1<<i, &subset{goal: physical.Goal{Group: g}, Input: *r.planner.Input(g), found: true})
+		s := r.slab.New()
+		s.goal.Group, s.Input, s.found = g, *r.planner.Input(g), true
+		r.subsets.Put(1<<i, s)
 	}
 	return r
 }
@@ -142,7 +143,7 @@ func (c *candidate) offer(right set) {
 		case f.unbounded:
 			c.planner.Try(c.goal(), f.rules, c.join(op))
 		case f.Probes < 0 && !affordsBoth, f.Probes >= 0 && !c.sides[f.Probes].Indexed:
-		case !c.planner.MayWin(&c.of.goal, f.Family, [2]*physical.Input{&c.sides[0].Input, &c.sides[1].Input}):
+		case !c.planner.MayWin(&c.of.goal, f.Family, &[2]*physical.Input{&c.sides[0].Input, &c.sides[1].Input}):
 		case f.looksUp && right.Single():
 			c.planner.TryLookup(c.goal(), c.lookup(f, right), c.sides[0].goal.Group)
 		default:

@@ -45,9 +45,13 @@ type Expr struct {
 	// Outpriced says that the enumerator found other orders cheaper, and kept it only for rules that state no bound.
 	Outpriced bool
 
+	id   int32
 	hash uint64
 	next *Expr // of the same key
 }
+
+// ID numbers the expressions of a memo from 0.
+func (e *Expr) ID() int { return int(e.id) }
 
 // Copies reports whether an expression reads more leaves than its group has.
 func (e *Expr) Copies(g *Group) bool {
@@ -102,7 +106,7 @@ func New(rows hypergraph.Rows, projective bool) *Memo {
 	a := arena.New()
 	return &Memo{
 		Projective: projective, Arena: a, groupSlab: arena.Of[Group](a), exprSlab: arena.Of[Expr](a), nodes: arena.Of[node](a), properties: arena.Of[algebra.Properties](a),
-		rows: rows, entries: map[uint64]*entry{}, exprs: map[exprKey]*Expr{}, hashMask: ^uint64(0),
+		rows: rows, entries: arena.Map[uint64, *entry](a), exprs: map[exprKey]*Expr{}, hashMask: ^uint64(0),
 	}
 }
 
@@ -142,7 +146,7 @@ func (m *Memo) find(hash uint64, node *algebra.Rel, columns algebra.List) *Group
 func (m *Memo) register(hash uint64, node *algebra.Rel, g *Group) {
 	e := &g.entry
 	if e.group != nil {
-		e = new(entry)
+		e = arena.Of[entry](m.Arena).New()
 	}
 	*e, m.entries[hash&m.hashMask] = entry{node, g, m.entries[hash&m.hashMask]}, e
 }
@@ -179,7 +183,7 @@ func (m *Memo) Add(g *Group, node *algebra.Rel) *Expr {
 		return e
 	}
 	e := m.exprSlab.New()
-	e.Node, e.Derivation, e.hash = node, m.derivation, hash
+	e.Node, e.Derivation, e.id, e.hash = node, m.derivation, int32(m.Size), hash
 	m.enrol(g, e)
 	m.Size++
 	return e

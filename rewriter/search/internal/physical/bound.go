@@ -43,43 +43,35 @@ func FamilyOf(rule *rules.Rule) Family {
 var plain = Family{-1, -1}
 
 // MayWin reports whether the inputs that a family of methods has to pay for leave it a chance at some site of a goal.
-func (p *Planner) MayWin(goal *Goal, f Family, inputs [2]*Input) bool {
+func (p *Planner) MayWin(goal *Goal, f Family, inputs *[2]*Input) bool {
 	var anywhere, trips pricing.Cost
 	if f.Probes >= 0 && !inputs[f.Probes].Indexed || f.Fetches >= 0 && len(p.pricer.Sites) == 1 {
 		return false
 	} else if f.Fetches >= 0 {
 		trips = p.leastHop.Then(p.leastHop)
 	}
-	var first, second *Table
 	var lacking uint64
+	paid, least := [2]*Table{&p.free, &p.free}, trips.Sum
 	for position, input := range inputs {
 		switch {
 		case input == nil || position == f.Probes && position == f.Fetches:
+			continue
 		case position == f.Probes:
 			lacking = input.lacking
+			continue
 		case position == f.Fetches || input.Table == nil:
 			anywhere = anywhere.Beside(input.Least)
 		default:
-			if first, second = input.Table, first; !input.Least.Possible() {
-				return false
-			}
+			paid[position] = input.Table
 		}
-	}
-	if !anywhere.Possible() {
-		return false
+		least += input.Least.Sum
 	}
 	for i := range goal.Winners {
-		floor, site := anywhere, goal.Site(i)
-		if lacking>>site&1 != 0 {
+		beat := &goal.Winners[i].Cost
+		if beat.IsBelow(least) {
 			continue
 		}
-		if first != nil {
-			floor = floor.Beside(first.At(site).Cost)
-		}
-		if second != nil {
-			floor = floor.Beside(second.At(site).Cost)
-		}
-		if floor.Then(trips).Less(goal.Winners[i].Cost) {
+		if site := goal.Site(i); lacking>>site&1 == 0 && anywhere.Beside(paid[0].At(site).Cost).Beside(paid[1].At(site).Cost).Then(trips).Less(*beat) {
 			return true
 		}
 	}
@@ -92,14 +84,17 @@ func (p *Planner) bounds(rule *rules.Rule, node *algebra.Rel) bool {
 }
 
 // worthFiring is [Planner.MayWin] for an operator of the memo. It prices the inputs where it takes that to tell.
-func (p *Planner) worthFiring(goal *Goal, f Family, node *algebra.Rel) bool {
-	var inputs [2]*Input
+func (p *Planner) worthFiring(goal *Goal, f Family, node *algebra.Rel, inputs *[2]*Input) bool {
 	open := false
 	for i, input := range node.Inputs {
-		inputs[i] = &p.bounded(p.memo.Group(input)).Input
+		if inputs[i] == nil {
+			inputs[i] = &p.bounded(p.memo.Group(input)).Input
+		}
 		open = open || inputs[i].Table == nil && i != f.Probes
 	}
-	if !open {
+	if f.Probes >= 0 && !inputs[f.Probes].Indexed {
+		return false
+	} else if !open {
 		return p.MayWin(goal, f, inputs)
 	}
 	p.shipSoFar(goal)

@@ -3,6 +3,7 @@ package physical
 import (
 	"slices"
 
+	"github.com/planwright/planwright/rewriter/search/internal/arena"
 	"github.com/planwright/planwright/rewriter/search/internal/memo"
 	"github.com/planwright/planwright/rewriter/search/internal/pricing"
 )
@@ -40,19 +41,27 @@ func (p *Planner) forgetUpwards(g *memo.Group) {
 		return
 	}
 	if s.round, s.boundRound = 0, 0; g.ID() < len(p.readers) {
-		for _, reader := range p.readers[g.ID()] {
-			p.forgetUpwards(reader)
+		for r := p.readers[g.ID()]; r != nil; r = r.next {
+			p.forgetUpwards(r.group)
 		}
 	}
 }
 
+// reader is one of a list of groups.
+type reader struct {
+	group *memo.Group
+	next  *reader
+}
+
 func (p *Planner) listReaders() {
-	p.readers = make([][]*memo.Group, len(p.memo.Groups))
+	slab := arena.Of[reader](p.memo.Arena)
+	p.readers = make([]*reader, len(p.memo.Groups))
 	for _, g := range p.memo.Groups {
 		for _, e := range g.Exprs {
 			for _, input := range e.Node.Inputs {
-				if known := p.readers[input.Class.ID]; len(known) == 0 || known[len(known)-1] != g {
-					p.readers[input.Class.ID] = append(known, g)
+				if known := p.readers[input.Class.ID]; known == nil || known.group != g {
+					p.readers[input.Class.ID] = slab.New()
+					*p.readers[input.Class.ID] = reader{g, known}
 				}
 			}
 		}

@@ -34,9 +34,9 @@ func (m *method) choice(of *memo.Group) Choice { return Choice{of, m.node, m.exp
 // expression is one of a group's, with the methods of those rules that have been fired on it.
 type expression struct {
 	*memo.Expr
-	// fired has a bit for each of the first rules for its operator.
-	fired   uint64
-	methods *method
+	// declined has a bit for each of the first rules for its operator that has given no method.
+	declined uint64
+	methods  *method
 }
 
 // prepare gives a group's state for this generation.
@@ -76,17 +76,17 @@ func (p *Planner) fire(g *memo.Group, e *expression, n int, rule *rules.Rule) {
 			return
 		}
 	}
-	if e.fired>>n&1 != 0 {
+	if e.declined>>n&1 != 0 {
 		return
 	}
-	e.fired |= 1 << n
+	e.declined |= 1 << n
 	mark := p.env.Borrow()
 	for _, physical := range p.machine.FireAll(rule, e.Node, p.env.NewInputs(4)) {
 		if m, ok := p.newMethod(g, rule, e.Node, physical); ok {
 			m.node, m.expr = Keep(p.memo, m.node, e.Node), e.Expr
 			*last = p.methods.New()
 			**last = m
-			last = &(*last).next
+			last, e.declined = &(*last).next, e.declined&^(1<<n)
 		}
 	}
 	p.env.Return(mark)

@@ -16,11 +16,12 @@ func (p *Planner) offerAll(goal *Goal, s *group) {
 			p.offerEach(goal, e.methods, nil)
 			continue
 		}
+		var inputs [2]*Input
 		plainIsHopeless := false
 		for n, rule := range p.implement.For(e.Node.Op) {
 			switch f := FamilyOf(rule); {
-			case !mayKeepOrder(rule, goal.order):
-			case p.bounds(rule, e.Node) && (f == plain && plainIsHopeless || !p.worthFiring(goal, f, e.Node)):
+			case e.declined>>n&1 != 0 || !mayKeepOrder(rule, goal.order):
+			case p.bounds(rule, e.Node) && (f == plain && plainIsHopeless || !p.worthFiring(goal, f, e.Node, &inputs)):
 				plainIsHopeless = plainIsHopeless || f == plain
 			default:
 				p.fire(goal.Group, e, n, rule)

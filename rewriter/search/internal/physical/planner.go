@@ -53,12 +53,13 @@ type Planner struct {
 	leastHop  pricing.Cost
 	discounts Discounts
 	// readers has, by a group's ID, those that have it as an input. It is made for the first discounts.
-	readers [][]*memo.Group
+	readers []*reader
 
 	groups memo.ByGroup[group]
 	// Methods hold for a generation, and winners for a round.
 	generation, round int32
-	noPlan            Table
+	// These have no winner, and one that costs nothing, at each site.
+	noPlan, free Table
 
 	// Room for the work.
 	winners      *arena.Slab[Winner]
@@ -115,7 +116,7 @@ type Goal struct {
 func New(m *memo.Memo, root *algebra.Rel, pricer *pricing.Pricer, machine *rules.Machine, implement rules.Index, sites *Sites) *Planner {
 	p := &Planner{
 		Sites: sites, memo: m, pricer: pricer, machine: machine, env: machine.Env(), implement: implement, unending: unending{},
-		noPlan: Table{Winners: []Winner{noWinner}, sites: []int32{0}}, sources: make([]int32, len(pricer.Sites)),
+		noPlan: Table{Winners: []Winner{noWinner}, sites: []int32{0}}, free: Table{Winners: make([]Winner, len(pricer.Sites))}, sources: make([]int32, len(pricer.Sites)),
 		groups: memo.NewByGroup[group](m), winners: arena.Of[Winner](m.Arena), methods: arena.Of[method](m.Arena), expressions: arena.Of[expression](m.Arena),
 	}
 	for site, unusual := range pricer.Unusual {

@@ -30,6 +30,9 @@ func (c Cost) Less(d Cost) bool {
 	return a <= b*(1+Tolerance) && (a < b*(1-Tolerance) || c.Work < d.Work*(1-Tolerance) && a <= math.MaxFloat64)
 }
 
+// IsBelow reports whether nothing is [Cost.Less] than c that has at least some sum.
+func (c *Cost) IsBelow(sum float64) bool { return (c.Sum+c.Path)*(1+Tolerance) < sum }
+
 // Beside gives the cost of two plans that may run at the same time.
 func (c Cost) Beside(d Cost) Cost {
 	if d.Path > c.Path {
