@@ -73,6 +73,7 @@ type Env struct {
 	scratch *scratch
 	inUse   Mark
 	borrows int
+	uncut   algebra.List
 }
 
 // scratch is memory for results that are mostly thrown away.
@@ -104,10 +105,22 @@ func (env *Env) Return(mark Mark) {
 func (env *Env) NewList(n int) algebra.List {
 	start := env.inUse.scalars
 	if env.borrows == 0 || start+n > len(env.scratch.scalars) {
-		return make(algebra.List, 0, n)
+		return env.lastingList(n)
 	}
 	env.inUse.scalars += n
 	return env.scratch.scalars[start : start : start+n]
+}
+
+// lastingList cuts short lists from a larger block, which is quicker than allocating each.
+func (env *Env) lastingList(n int) (list algebra.List) {
+	const short, block = 8, 64
+	if n > short {
+		return make(algebra.List, 0, n)
+	} else if n > len(env.uncut) {
+		env.uncut = make(algebra.List, block)
+	}
+	list, env.uncut = env.uncut[:0:n], env.uncut[n:]
+	return list
 }
 
 // NewInputs gives an empty list of relations with room for n.

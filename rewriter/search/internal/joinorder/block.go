@@ -171,7 +171,7 @@ func (b *Block) newGroup(basis Split) *memo.Group {
 			columns = append(columns, c.ref)
 		}
 	}
-	g := b.loader.Memo.GroupOf(b.Node(basis, b.groups.At(basis.Left), b.groups.At(basis.Right)), slices.Clone(columns), b.flat)
+	g := b.loader.Memo.GroupOf(b.Node(basis, b.groups.At(basis.Left), b.groups.At(basis.Right)), b.loader.Memo.Clone(columns), b.flat)
 	b.groups.Put(s, g)
 	return g
 }
@@ -180,7 +180,7 @@ func (b *Block) newGroup(basis Split) *memo.Group {
 func (b *Block) Node(sp Split, left, right *memo.Group) *algebra.Rel {
 	var room [16]*algebra.Scalar
 	op, on := b.Join(sp.Left, sp.Right, room[:0])
-	return b.loader.Memo.Apply(op, algebra.Subs{slices.Clone(on)}, &left.Ref, &right.Ref)
+	return b.loader.Memo.Apply(op, algebra.Subs{b.loader.Memo.Clone(on)}, &left.Ref, &right.Ref)
 }
 
 // admit makes a split an expression of its group, both ways round. Its sides have their groups.

@@ -150,8 +150,16 @@ func (c *candidate) offer(right set) {
 			c.planner.Try(c.goal(), f.rules, c.join(op))
 		}
 	}
+	if c.triesRules {
+		c.offerRewritten(op)
+	}
+}
+
+// offerRewritten tries what the direct rules make of the join.
+func (c *candidate) offerRewritten(op *algebra.Op) {
+	l := c.loader
 	for _, rule := range l.Laws.direct.For(op) {
-		if !c.triesRules || !c.leastOf(rule.Copies()).Less(c.of.worst) {
+		if !c.affords(rule.Copies()) {
 			continue
 		}
 		for _, replacement := range l.Machine.FireAll(rule, c.join(op), l.Machine.Env().NewInputs(2)) {
@@ -194,14 +202,17 @@ func (c *candidate) join(op *algebra.Op) *algebra.Rel {
 	return c.node
 }
 
-// leastOf bounds from below what a direct rule's replacement costs.
-func (c *candidate) leastOf(copies []rules.Copy) (least pricing.Cost) {
+// affords reports whether the inputs of a direct rule's replacement leave it a chance.
+func (c *candidate) affords(copies []rules.Copy) bool {
+	var least pricing.Cost
 	for _, use := range copies {
 		if side := c.sides[use.Input]; !side.Indexed || use.Position < 0 || !c.loader.Laws.probes[use.Position] {
-			least = least.Beside(side.Least)
+			if least = least.Beside(side.Least); c.of.worst.IsBelow(least.Sum) {
+				return false
+			}
 		}
 	}
-	return least
+	return least.Less(c.of.worst)
 }
 
 // admitWinners admits the splits that won at some site, from the top down.

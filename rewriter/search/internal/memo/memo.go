@@ -94,6 +94,7 @@ type Memo struct {
 	exprSlab   *arena.Slab[Expr]
 	nodes      *arena.Slab[node]
 	properties *arena.Slab[algebra.Properties]
+	uncut      algebra.List
 	rows       hypergraph.Rows
 	entries    map[uint64]*entry
 	exprs      map[exprKey]*Expr

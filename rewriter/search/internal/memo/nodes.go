@@ -18,6 +18,19 @@ func (m *Memo) NewNode() *algebra.Rel {
 	return &n.Rel
 }
 
+// Clone copies a list. That is not from the arena, since a plan may keep it.
+func (m *Memo) Clone(list algebra.List) (clone algebra.List) {
+	const block = 128
+	if len(list) == 0 {
+		return nil
+	} else if len(list) > len(m.uncut) {
+		m.uncut = make(algebra.List, max(len(list), block))
+	}
+	clone, m.uncut = m.uncut[:len(list):len(list)], m.uncut[len(list):]
+	copy(clone, list)
+	return clone
+}
+
 // With is [algebra.Rel.With] for a node that lasts as long as the search.
 func (m *Memo) With(r *algebra.Rel, subs algebra.Subs, inputs ...*algebra.Rel) *algebra.Rel {
 	if r.Source != nil || r.Site != "" || r.Write != nil {

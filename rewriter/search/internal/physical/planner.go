@@ -1,8 +1,6 @@
 package physical
 
 import (
-	"slices"
-
 	"github.com/planwright/planwright/costfns"
 	"github.com/planwright/planwright/dsl/algebra"
 	"github.com/planwright/planwright/dsl/formula"
@@ -62,16 +60,17 @@ type Planner struct {
 	noPlan, free Table
 
 	// Room for the work.
-	winners      *arena.Slab[Winner]
-	methods      *arena.Slab[method]
-	expressions  *arena.Slab[expression]
-	spare        [][]pricing.Cost
-	spareWinners [][]Winner
-	shipment     pricing.Shipment
-	fetch        pricing.Fetch
-	sources      []int32
-	open         []int
-	far          []source
+	winners       *arena.Slab[Winner]
+	orderedTables *arena.Slab[orderedTable]
+	methods       *arena.Slab[method]
+	expressions   *arena.Slab[expression]
+	spare         [][]pricing.Cost
+	spareWinners  [][]Winner
+	shipment      pricing.Shipment
+	fetch         pricing.Fetch
+	sources       []int32
+	open          []int
+	far           []source
 }
 
 // group is what is known of the ways to compute one.
@@ -87,13 +86,14 @@ type group struct {
 	// homes has the sites that store some of what it reads, if tables list few.
 	homes   siteSet
 	best    Table
-	ordered []*orderedTable
+	ordered *orderedTable
 	cut     []*cutTable
 }
 
 type orderedTable struct {
 	order algebra.List
 	Table
+	next *orderedTable
 }
 
 // Goal is a group that is being priced, perhaps in an order.
@@ -118,6 +118,7 @@ func New(m *memo.Memo, root *algebra.Rel, pricer *pricing.Pricer, machine *rules
 		Sites: sites, memo: m, pricer: pricer, machine: machine, env: machine.Env(), implement: implement, unending: unending{},
 		noPlan: Table{Winners: []Winner{noWinner}, sites: []int32{0}}, free: Table{Winners: make([]Winner, len(pricer.Sites))}, sources: make([]int32, len(pricer.Sites)),
 		groups: memo.NewByGroup[group](m), winners: arena.Of[Winner](m.Arena), methods: arena.Of[method](m.Arena), expressions: arena.Of[expression](m.Arena),
+		orderedTables: arena.Of[orderedTable](m.Arena),
 	}
 	for site, unusual := range pricer.Unusual {
 		if p.isUnusual = append(p.isUnusual, unusual || !sites.alike(site, len(pricer.Sites)-1)); p.isUnusual[site] {
@@ -201,13 +202,13 @@ func (p *Planner) BestInOrder(g *memo.Group, order algebra.List) *Table {
 	if len(order) == 0 {
 		return &s.best
 	}
-	for _, known := range s.ordered {
+	for known := s.ordered; known != nil; known = known.next {
 		if known.order.Equal(order) {
 			return &known.Table
 		}
 	}
-	known := &orderedTable{slices.Clone(order), p.blank(&s.best)}
-	s.ordered = append(s.ordered, known)
+	known := p.orderedTables.New()
+	*known, s.ordered = orderedTable{p.memo.Clone(order), p.blank(&s.best), s.ordered}, known
 	goal := Goal{Table: known.Table, Group: g, order: known.order}
 	mark := p.env.Borrow()
 	defer p.env.Return(mark)

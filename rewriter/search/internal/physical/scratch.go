@@ -18,7 +18,7 @@ func Keep(m *memo.Memo, r, lasting *algebra.Rel) *algebra.Rel {
 		if lasting != nil && slices.Equal(r.Subs[i], lasting.Subs[i]) {
 			subs[i] = lasting.Subs[i]
 		} else {
-			subs[i] = slices.Clone(r.Subs[i])
+			subs[i] = m.Clone(r.Subs[i])
 		}
 	}
 	inputs := make([]*algebra.Rel, 0, 2)
