@@ -27,6 +27,8 @@ type Laws struct {
 	families [][]family
 	// probes says for each input of a join whether some method reaches it through an index.
 	probes [2]bool
+	// directSpares says that what some direct rule gives may not have to pay for one of the inputs.
+	directSpares bool
 }
 
 // family is implementation rules whose methods pay for the same inputs.
@@ -69,8 +71,17 @@ func NewLaws(set *rules.Set) *Laws {
 			l.probes[op.Probes()] = true
 		}
 	}
+	for _, rule := range direct {
+		var paid [2]bool
+		for _, use := range rule.Copies() {
+			paid[use.Input] = paid[use.Input] || !l.mayProbe(use)
+		}
+		l.directSpares = l.directSpares || !paid[0] || !paid[1]
+	}
 	return l
 }
+
+func (l *Laws) mayProbe(use rules.Copy) bool { return use.Position >= 0 && l.probes[use.Position] }
 
 func explores(set *rules.Set, rule *rules.Rule) bool {
 	return slices.ContainsFunc(rule.Phases, func(phase string) bool { return slices.Contains(set.Pipeline.Explore, phase) })

@@ -150,7 +150,7 @@ func (c *candidate) offer(right set) {
 			c.planner.Try(c.goal(), f.rules, c.join(op))
 		}
 	}
-	if c.triesRules {
+	if c.triesRules && (affordsBoth || l.Laws.directSpares) {
 		c.offerRewritten(op)
 	}
 }
@@ -206,7 +206,7 @@ func (c *candidate) join(op *algebra.Op) *algebra.Rel {
 func (c *candidate) affords(copies []rules.Copy) bool {
 	var least pricing.Cost
 	for _, use := range copies {
-		if side := c.sides[use.Input]; !side.Indexed || use.Position < 0 || !c.loader.Laws.probes[use.Position] {
+		if side := c.sides[use.Input]; !side.Indexed || !c.loader.Laws.mayProbe(use) {
 			if least = least.Beside(side.Least); c.of.worst.IsBelow(least.Sum) {
 				return false
 			}
