@@ -49,14 +49,16 @@ type Estimator struct {
 	given     [3]float64
 	givenType string
 
-	byClass []*Estimate
-	byNode  map[*algebra.Rel]*Estimate
-	widths  []float64 // by column ID, plus one; 0 is not yet known, and see varies
-	shares  map[shareKey]float64
-	sides   map[sideKey]*profile
-	unknown *profile
-	matches []match
-	trials  trials
+	// estimates is what is left of a block of blank ones.
+	estimates []Estimate
+	byClass   []*Estimate
+	byNode    map[*algebra.Rel]*Estimate
+	widths    []float64 // by column ID, plus one; 0 is not yet known, and see varies
+	shares    map[shareKey]float64
+	sides     map[sideKey]*profile
+	unknown   *profile
+	matches   []match
+	trials    trials
 	// hasSamples says that some table so far has one, and described has what they say of the operator at hand.
 	hasSamples bool
 	described  struct {
@@ -81,9 +83,9 @@ func (m *Model) NewEstimator() *Estimator {
 // Anew gives an estimator for a finished plan of the same query. It has seen no tree, but need not try conditions on the
 // samples again.
 func (e *Estimator) Anew() *Estimator {
-	next := e.model.NewEstimator().Trust(e.trusted)
-	next.trials, next.methodsChosen = e.trials, true
-	return next
+	fresh := e.model.NewEstimator().Trust(e.trusted)
+	fresh.trials, fresh.methodsChosen = e.trials, true
+	return fresh
 }
 
 // Of estimates a tree. A group has the rows of its representative, however else it can be computed.
@@ -111,7 +113,7 @@ func (e *Estimator) Of(r *algebra.Rel) *Estimate {
 }
 
 func (e *Estimator) derive(r *algebra.Rel) *Estimate {
-	node, estimate := r.Representative(), &Estimate{}
+	node, estimate := r.Representative(), next(&e.estimates)
 	e.hasSamples = e.hasSamples || node.Source != nil && node.Source.Table.Statistics != nil && node.Source.Table.Statistics.Sample != nil
 	e.moveTo(node, nil)
 	e.described.node = nil // the same memory may have held another
@@ -132,6 +134,15 @@ func (e *Estimator) derive(r *algebra.Rel) *Estimate {
 		e.correct(node, estimate)
 	}
 	return estimate
+}
+
+// next takes a blank value from a block, which is quicker than allocating each.
+func next[T any](block *[]T) (value *T) {
+	if len(*block) == 0 {
+		*block = make([]T, 31)
+	}
+	value, *block = &(*block)[0], (*block)[1:]
+	return value
 }
 
 // Rows estimates how many rows a relation has.

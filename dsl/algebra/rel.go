@@ -44,10 +44,12 @@ func New(op *Op, subs Subs, inputs ...*Rel) *Rel {
 	if len(inputs) == 0 || len(inputs) > 2 {
 		return (&Rel{Op: op, Subs: subs, Inputs: append([]*Rel(nil), inputs...)}).Finish()
 	}
-	node := &struct { // one allocation for both
+	node := &struct { // one allocation for all
 		Rel
-		room [2]*Rel
+		room       [2]*Rel
+		properties Properties
 	}{}
+	node.derived = &node.properties
 	node.Op, node.Subs, node.Inputs = op, subs, node.room[:copy(node.room[:], inputs):len(inputs)]
 	return node.Finish()
 }

@@ -138,10 +138,12 @@ func (env *Env) NewRel() *algebra.Rel {
 	if env.borrows == 0 && env.Allocate != nil {
 		return env.Allocate()
 	} else if env.borrows == 0 || env.inUse.rels == len(env.scratch.rels) {
-		node := &struct { // one allocation for it and the usual inputs
+		node := &struct { // one allocation for all
 			algebra.Rel
-			room [2]*algebra.Rel
+			room       [2]*algebra.Rel
+			properties algebra.Properties
 		}{}
+		node.DeriveInto(&node.properties)
 		node.Inputs = node.room[:0]
 		return &node.Rel
 	}

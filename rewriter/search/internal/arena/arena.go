@@ -35,7 +35,7 @@ type Slab[T any] struct {
 const (
 	chunkBytes = 16 << 10
 	// Past mostChunks values are allocated one by one, so that a long search's garbage is collected while it runs.
-	mostChunks = 64
+	mostChunks = 384
 )
 
 // Of gives an arena's slab for a type.

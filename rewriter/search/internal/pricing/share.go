@@ -11,9 +11,26 @@ import (
 // markShared finds what a plan has twice. What is shipped from a site in several places is computed once, and goes over
 // each link once. What is self-contained is computed once in each statement.
 func markShared(root *plan.Node) {
+	if !repeatsLeaves(root.Rel) {
+		return
+	}
 	sh := &sharing{algebra.NewShapes(), map[result]*plan.Node{}, map[*plan.Node][][2]string{}}
 	sh.findOriginals(root)
 	sh.mark(root, map[uint64]bool{})
+}
+
+// repeatsLeaves is false if no two leaves of a tree can be alike.
+func repeatsLeaves(root *algebra.Rel) bool {
+	seen := map[*algebra.Fragment]bool{}
+	for r := range root.All() {
+		if len(r.Inputs) == 0 {
+			if seen[r.Fragment] {
+				return true
+			}
+			seen[r.Fragment] = true
+		}
+	}
+	return false
 }
 
 type result struct {
