@@ -63,15 +63,6 @@ func (e *Estimator) estimate(name string, given ...float64) float64 {
 	return e.evaluate(e.model.estimates[name])
 }
 
-// Exploration gives what a phase of the search is taken to cost for each expression that it starts from, in the model's unit.
-func (e *Estimator) Exploration() float64 { return e.estimate("exploration") }
-
-// SharingTrials gives how many trials a search may spend on finding what to share.
-func (e *Estimator) SharingTrials() int { return int(min(e.estimate("sharing_trials"), math.MaxInt16)) }
-
-// AttemptSuccess gives how often a guess at the rows that a limit needs is taken to be enough.
-func (e *Estimator) AttemptSuccess() float64 { return e.estimate("attempt_success") }
-
 // moveTo makes node, whose output is out, the operator that formulas read.
 func (e *Estimator) moveTo(node *algebra.Rel, out *Estimate) {
 	var left, right *Estimate

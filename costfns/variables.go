@@ -297,6 +297,7 @@ var estimateVariables = sync.OnceValue(func() map[string]variables {
 	return map[string]variables{
 		"rows": given(), "distinct": given("rows"), "nulls": given(), "width": width,
 		"surviving": given("values", "before", "after"), "looked_up": given("index.rows", "index.found"), "latency": given(), "bandwidth": given(),
-		"exploration": given(), "attempt_success": given(), "sharing_trials": given(),
+		"exploration": given(), "attempt_success": given(), "least_saving": given(),
+		"sharing_trials": given(), "sharing_slack": given(), "sharing_promise": given("saved", "avoidable"),
 	}
 })

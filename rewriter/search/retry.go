@@ -23,7 +23,7 @@ func (s *search) spareRescans(best *found) *found {
 			}
 		}
 	}
-	if rows == 0 || price < leastWorth*best.Cost {
+	if rows == 0 || price < s.leastSaving*best.Cost {
 		return best
 	}
 	s.pricer.Rescan = price / rows
@@ -45,7 +45,7 @@ func (s *search) avoidInflation(best *found) *found {
 	banned := map[*memo.Expr]bool{}
 	for p, round := best, 0; p != nil && round < inflationRounds && s.effort(s.memo.Size) <= best.Cost && !s.budget.Late(); round++ {
 		before := len(banned)
-		if _, excess := s.banInflated(p.Root, p.from, banned); len(banned) == before || p.Cost-excess > best.Cost*(1-leastWorth) {
+		if _, excess := s.banInflated(p.Root, p.from, banned); len(banned) == before || p.Cost-excess > best.Cost*(1-s.leastSaving) {
 			break
 		}
 		s.planner.Veto = func(c physical.Choice) bool { return banned[c.Expr] }

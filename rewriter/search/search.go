@@ -34,7 +34,9 @@ type search struct {
 	// trace is nil unless one is asked for.
 	trace *trace.Trace
 	// heuristic says that a strategy has ordered some joins, or that the memo was narrowed.
-	heuristic     bool
+	heuristic bool
+	// These are the model's estimates of the same names.
+	leastSaving   float64
 	sharingTrials int
 	// fired counts what the rules have added to the memo.
 	fired rules.Tally
@@ -65,7 +67,7 @@ func (sp *Space) newSearch(ctx context.Context, q *algebra.Query, options Option
 	if s.pricer = pricing.New(sp.network, sp.model, q, options.Counts, sp.laws.Projective); sp.model.Objective.Busiest > 0 {
 		s.pricer.Penalties = map[pricing.Resource]float64{}
 	}
-	s.sharingTrials = s.pricer.Estimator.SharingTrials()
+	s.leastSaving, s.sharingTrials = s.pricer.Estimator.LeastSaving(), s.pricer.Estimator.SharingTrials()
 	sites := physical.NewSites(sp.catalog.Sites, options.Down, options.ReadOnly, options.Engines)
 	if options.Decide == CopiesFirst {
 		sites.Copies = s.chooseCopies()

@@ -15,12 +15,6 @@ const (
 	// workPerTrial is the [physical.Planner.Work] that each trial which the model allows adds to what all may do. A memo
 	// that is too large for that has none.
 	workPerTrial = 6_000
-	// leastWorth is the share of a plan's cost below which a shipment is not tried.
-	leastWorth = 0.002
-	// leastGain is the share by which the trials must have lowered that cost to be [sharer.promising].
-	leastGain = 0.05
-	// nearLoss is how many times the best plan's cost a plan that shares nothing may have, and still suggest trials.
-	nearLoss = 1.5
 	// repeatWorth puts the repeats of a trial after the first trials of dearer shipments.
 	repeatWorth = 0.25
 )
@@ -90,7 +84,7 @@ func (s *sharer) improve(best *found) *found {
 	for (len(s.queue) > 0 || s.suggestLastResorts(best)) && !s.budget.Late() {
 		t := s.queue[0]
 		id := key{arrival{t.groups[0], t.discount.Site}, t.others, len(t.groups)}
-		if s.queue = s.queue[1:]; t.worth < leastWorth*best.Cost || done[id] {
+		if s.queue = s.queue[1:]; t.worth < s.leastSaving*best.Cost || done[id] {
 			continue
 		} else if !s.mayTry(len(done), best) || s.planner.Work > most {
 			s.budget.Bound("sharing", fmt.Sprint(len(done), " trials"))
@@ -111,7 +105,7 @@ func (s *sharer) improve(best *found) *found {
 			s.suggest(p)
 		} else if p.Saved > best.Saved { // one more shared shipment may make it the best
 			s.suggest(p)
-		} else if p.Saved > 0 || p.Cost < nearLoss*best.Cost {
+		} else if p.Saved > 0 || p.Cost < s.pricer.Estimator.SharingSlack()*best.Cost {
 			s.losers = append(s.losers, p)
 		}
 	}

@@ -2,6 +2,7 @@ package search_test
 
 import (
 	"fmt"
+	"math"
 	"slices"
 	"strings"
 	"testing"
@@ -197,7 +198,7 @@ func TestTheModelSetsTheNumberOfTrials(t *testing.T) {
 	}
 }
 
-// Only a trial's plan that loses, and shares nothing, leads to the shipment worth sharing. Without it, 176 bytes are shipped.
+// Only a trial's plan that loses, and shares nothing, leads to the shipment worth sharing.
 func TestAPlanThatSharesNothingSuggestsTrials(t *testing.T) {
 	const yaml = `
 result: hq
@@ -209,8 +210,11 @@ tables:
     rows: 100000
     columns: {zone: int, item: {type: int, distinct: 100000}, price: int}
     fragments: {o1: {where: zone = 1, at: west}, o2: {where: zone = 2, at: [hq, east]}}`
-	_, p := optimize(t, rewriter.Config{Model: "bytes"}, yaml, "SELECT who, price FROM offer o JOIN wish w ON o.item = w.item AND price <> most")
-	if p.Cost > 152.5 {
-		t.Errorf("the plan ships %g bytes", p.Cost)
+	for setting, want := range map[string]float64{"": 152, "estimate sharing_slack = 1": 176, "estimate sharing_promise = 0": 176, "estimate least_saving = 1": 176} {
+		model := diag.Source{Name: "own.cost", Text: "model own extends bytes { " + setting + " }"}
+		_, p := optimize(t, rewriter.Config{ModelSource: model}, yaml, "SELECT who, price FROM offer o JOIN wish w ON o.item = w.item AND price <> most")
+		if math.Abs(p.Cost-want) > 0.5 {
+			t.Errorf("with %q the plan ships %g bytes, want %g", setting, p.Cost, want)
+		}
 	}
 }

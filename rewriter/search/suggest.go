@@ -95,10 +95,10 @@ func (s *sharer) suggestAllCopies(best *found) {
 	}
 }
 
-// promising reports whether the best plan earns repeated trials and the last resorts: sharing has paid already, fewer rows
-// in the same messages could save a fifth of its cost, or shipping is a free way to keep rows for another use.
+// promising reports whether the best plan earns repeated trials and the last resorts: the first plan shares something,
+// shipping is a free way to keep rows for another use, or the model says so.
 func (s *sharer) promising(p *found) bool {
-	if s.first.Saved > 0 || p.Cost < s.first.Cost*(1-leastGain) {
+	if s.first.Saved > 0 {
 		return true
 	}
 	var avoidable float64
@@ -109,7 +109,7 @@ func (s *sharer) promising(p *found) bool {
 			avoidable += max(n.Cost-n.Inputs[0].Cost-s.planner.LeastHop().Sum, 0)
 		}
 	}
-	return avoidable > p.Cost/5
+	return p.Cost > 0 && s.pricer.Estimator.SharingPromises(1-p.Cost/s.first.Cost, avoidable/p.Cost)
 }
 
 // suggestTwins queues what the query has twice, wherever it is sent.
