@@ -111,3 +111,31 @@ tables:
 		t.Errorf("the plan ships %+v", p.Shipped)
 	}
 }
+
+// Each query has a plan that costs many times less than the one that the search finds without some rule.
+func TestRulesFireWhereTheyPay(t *testing.T) {
+	const yaml = `
+result: hq
+sites: {hq: {}, east: {}, west: {}}
+tables:
+  sale:
+    rows: 10000000
+    columns: {zone: int, item: {type: int, distinct: 1000}, till: {type: int, distinct: 1000000}}
+    fragments: {s1: {where: zone = 1, at: east}, s2: {where: zone = 2, at: west}}
+  stock:
+    rows: 1000000
+    columns: {depot: int, item: {type: int, distinct: 1000}, units: int}
+    fragments: {k1: {where: depot = 1, at: east}, k2: {where: depot = 2, at: west}}
+  click: {at: hq, rows: 1000000, columns: {page: {type: int, distinct: 100}, ms: int}}
+  tag: {at: hq, rows: 100000, columns: {page: {type: int, distinct: 100}, word: {type: int, distinct: 50}}}`
+	for _, c := range []struct{ rule, model, query string }{
+		{"distribute_join_over_smaller", "bytes", "SELECT sum(units) FROM sale s JOIN stock k ON s.item < k.item AND s.till < k.units WHERE till = 7"},
+		{"aggregate_left_early", "standard", "SELECT word, sum(ms) FROM click JOIN tag USING (page) GROUP BY word"},
+	} {
+		_, with := optimize(t, rewriter.Config{Model: c.model}, yaml, c.query)
+		_, without := optimize(t, rewriter.Config{Model: c.model, Disable: []string{c.rule}}, yaml, c.query)
+		if with.Cost > without.Cost/2 {
+			t.Errorf("%s costs %g, and %g without %s", c.query, with.Cost, without.Cost, c.rule)
+		}
+	}
+}
