@@ -38,6 +38,8 @@ func storageFunctions() []formula.Function {
 		}),
 		formula.Func3("seeks(index, p, r)", "The index of r can look up some conjunct of p.", seeks),
 		formula.Func2("together(l, r)", "Some one site stores all that l and r read.", func(e env, l, r rel) bool { return e.Host.Together(l, r) }),
+		formula.Func2("same_sites(a, b)", "The sites that store all that a reads are those that store all that b reads.",
+			func(e env, a, b rel) bool { return e.Host.Home(a) == e.Host.Home(b) }),
 		formula.Func2("runs_everywhere(r, x)", "The database of every site can test x on r. Outside a search, x calls no function.", func(e env, r rel, x scalar) bool {
 			if e.RunsEverywhere == nil {
 				return !x.Contains(algebra.Call)

@@ -126,11 +126,22 @@ tables:
     rows: 1000000
     columns: {depot: int, item: {type: int, distinct: 1000}, units: int}
     fragments: {k1: {where: depot = 1, at: east}, k2: {where: depot = 2, at: west}}
+  log:
+    rows: 10000000
+    key: id
+    columns: {id: int, year: int, line: text}
+    fragments: {l1: {where: year < 2020, at: hq}, l2: {where: year >= 2020, at: hq}}
+  alarm: {at: hq, rows: 10, columns: {entry: int}}
+  view: {at: [hq, east], rows: 1000000, columns: {page: {type: int, distinct: 10}, ms: int}}
+  site: {at: east, rows: 100000, key: page, columns: {page: int, body: {type: text, width: 1000}}}
   click: {at: hq, rows: 1000000, columns: {page: {type: int, distinct: 100}, ms: int}}
   tag: {at: hq, rows: 100000, columns: {page: {type: int, distinct: 100}, word: {type: int, distinct: 50}}}`
 	for _, c := range []struct{ rule, model, query string }{
 		{"distribute_join_over_smaller", "bytes", "SELECT sum(units) FROM sale s JOIN stock k ON s.item < k.item AND s.till < k.units WHERE till = 7"},
 		{"aggregate_left_early", "standard", "SELECT word, sum(ms) FROM click JOIN tag USING (page) GROUP BY word"},
+		{"join_each_indexed_part", "standard", "SELECT line FROM alarm JOIN log ON id = entry"},
+		{"reduce_*", "bytes", "SELECT ms, body FROM view LEFT JOIN site USING (page)"},
+		{"send_keys_once", "standard", "SELECT ms FROM click c WHERE NOT EXISTS (SELECT FROM tag t WHERE t.page > c.page)"},
 	} {
 		_, with := optimize(t, rewriter.Config{Model: c.model}, yaml, c.query)
 		_, without := optimize(t, rewriter.Config{Model: c.model, Disable: []string{c.rule}}, yaml, c.query)
