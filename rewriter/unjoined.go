@@ -52,39 +52,45 @@ func (g *queryGraph) parts() []string {
 	if len(g.relations) < 2 {
 		return nil
 	}
-	var connected []algebra.ColSet
-	tie := func(columns algebra.ColSet) {
-		apart := connected[:0]
-		for _, part := range connected {
-			if part.Intersects(columns) {
-				columns = columns.Union(part)
-			} else {
-				apart = append(apart, part)
+	leaders := map[int]int{}
+	var find func(id int) int
+	find = func(id int) int {
+		if leader, led := leaders[id]; led {
+			leaders[id] = find(leader)
+			return leaders[id]
+		}
+		return id
+	}
+	tie := func(columns algebra.ColSet) (leader int) {
+		leader = -1
+		for id := range columns.IDs() {
+			if id = find(id); leader < 0 {
+				leader = id
+			} else if id != leader {
+				leaders[id] = leader
 			}
 		}
-		connected = append(apart, columns)
+		return leader
+	}
+	for _, columns := range g.ties {
+		tie(columns)
 	}
 	for _, r := range g.relations {
 		tie(r.ColumnSet())
 	}
-	for _, columns := range g.ties {
-		if !columns.IsEmpty() {
-			tie(columns)
-		}
-	}
 	var order []int
 	names := map[int][]string{}
 	for _, r := range g.relations {
-		if part := slices.IndexFunc(connected, r.ColumnSet().Intersects); part >= 0 && (r.Source != nil || !r.HasKey(algebra.ColSet{})) {
-			if names[part] == nil {
-				order = append(order, part)
+		if leader := tie(r.ColumnSet()); leader >= 0 && (r.Source != nil || !r.HasKey(algebra.ColSet{})) {
+			if !slices.Contains(order, leader) {
+				order = append(order, leader)
 			}
-			names[part] = append(names[part], relationName(r))
+			names[leader] = append(names[leader], relationName(r))
 		}
 	}
 	parts := make([]string, len(order))
-	for i, part := range order {
-		parts[i] = "{" + strings.Join(names[part], ", ") + "}"
+	for i, leader := range order {
+		parts[i] = "{" + strings.Join(names[leader], ", ") + "}"
 	}
 	return parts
 }

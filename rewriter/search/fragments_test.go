@@ -1,6 +1,7 @@
 package search_test
 
 import (
+	"fmt"
 	"math"
 	"strings"
 	"testing"
@@ -148,5 +149,19 @@ tables:
 		if with.Cost > without.Cost/2 {
 			t.Errorf("%s costs %g, and %g without %s", c.query, with.Cost, without.Cost, c.rule)
 		}
+	}
+}
+
+// Each join could look its keys up in every part, with a copy of all the joins before it.
+func TestLookUpsInPartsDoNotMultiplyAlongAChain(t *testing.T) {
+	yaml, from := "sites: {hq: {}}\ntables:\n  t0: {at: hq, rows: 10, columns: {next: int}}\n", "t0"
+	for i := 1; i <= 4; i++ {
+		yaml += fmt.Sprintf("  t%d: {rows: 10000000, key: id, columns: {id: int, year: int, next: int}, fragments: "+
+			"{old%[1]d: {where: year < 2020, at: hq}, new%[1]d: {where: year >= 2020, at: hq}}}\n", i)
+		from += fmt.Sprintf(" JOIN t%d ON t%[1]d.id = t%d.next", i, i-1)
+	}
+	_, p := optimize(t, rewriter.Config{}, yaml, "SELECT t4.next FROM "+from)
+	if leaves := p.Root.Rel.Census().Leaves; leaves > 18 {
+		t.Errorf("the plan of 9 fragments has %d leaves", leaves)
 	}
 }
