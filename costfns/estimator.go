@@ -113,7 +113,7 @@ func (e *Estimator) Of(r *algebra.Rel) *Estimate {
 }
 
 func (e *Estimator) derive(r *algebra.Rel) *Estimate {
-	node, estimate := r.Representative(), next(&e.estimates)
+	node, estimate := r.Representative(), e.blankEstimate()
 	e.hasSamples = e.hasSamples || node.Source != nil && node.Source.Table.Statistics != nil && node.Source.Table.Statistics.Sample != nil
 	e.moveTo(node, nil)
 	e.described.node = nil // the same memory may have held another
@@ -136,13 +136,13 @@ func (e *Estimator) derive(r *algebra.Rel) *Estimate {
 	return estimate
 }
 
-// next takes a blank value from a block, which is quicker than allocating each.
-func next[T any](block *[]T) (value *T) {
-	if len(*block) == 0 {
-		*block = make([]T, 31)
+// blankEstimate takes one from a block, which is quicker than allocating each.
+func (e *Estimator) blankEstimate() (blank *Estimate) {
+	if len(e.estimates) == 0 {
+		e.estimates = make([]Estimate, 31)
 	}
-	value, *block = &(*block)[0], (*block)[1:]
-	return value
+	blank, e.estimates = &e.estimates[0], e.estimates[1:]
+	return blank
 }
 
 // Rows estimates how many rows a relation has.

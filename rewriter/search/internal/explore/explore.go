@@ -24,11 +24,6 @@ type Explorer struct {
 	Enumerated []*rules.Rule
 	// KeepsOrder says that they are not to be fired at all.
 	KeepsOrder bool
-
-	// By their IDs, groups has the progress of each in this phase, and seen what was below each expression when rules were last
-	// tried on it.
-	groups []progress
-	seen   []below
 }
 
 // UsualLimit is that of a search.
@@ -37,27 +32,27 @@ const UsualLimit = 60_000
 // phase is the state of one.
 type phase struct {
 	*Explorer
-	index   rules.Index
-	pass    int32
-	spent   int
-	firings rules.Tally
+	index       rules.Index
+	groups      memo.ByGroup[progress]
+	pass, spent int
+	firings     rules.Tally
 }
 
 // progress is how far a group has been explored.
 type progress struct {
-	pass int32
+	pass int
 	// reach counts the group's expressions and those of their inputs.
-	reach int32
+	reach int
+	// seen has what was below each expression when rules were last tried on it.
+	seen []below
 }
 
-// below counts the expressions one and two levels down. The first is plus one, so that zero is never met.
-type below struct{ near, far int32 }
+// below counts the expressions one and two levels down.
+type below struct{ near, far int }
 
 // Run explores all that lies below a group with the rules of one phase.
 func (e *Explorer) Run(name string, index rules.Index, root *memo.Group) {
-	p := &phase{Explorer: e, index: index, firings: rules.Tally{}}
-	clear(e.groups)
-	clear(e.seen)
+	p := &phase{Explorer: e, index: index, groups: memo.NewByGroup[progress](e.Memo), firings: rules.Tally{}}
 	for before := -1; before != e.Memo.Size && !p.exhausted(); {
 		before = e.Memo.Size
 		p.pass++
@@ -77,39 +72,31 @@ func (p *phase) exhausted() bool { return p.spent > p.Limit || p.Budget.Late() }
 // overdrawn ends even the last firings that the groups above get once the budget is spent: a tall tree has many.
 func (p *phase) overdrawn() bool { return p.spent > 2*p.Limit || p.Budget.TimedOut }
 
-// at gives an item of a list, which grows to have it.
-func at[T any](list *[]T, id int) *T {
-	if id >= len(*list) {
-		*list = append(*list, make([]T, 2*id+64-len(*list))...)
-	}
-	return &(*list)[id]
-}
-
-// explore gives a group's [progress.reach].
-func (p *phase) explore(g *memo.Group) (reach int32) {
-	state := at(&p.groups, g.ID())
+func (p *phase) explore(g *memo.Group) *progress {
+	state := p.groups.At(g)
 	if state.pass == p.pass {
-		return state.reach
+		return state
 	}
 	state.pass = p.pass
+	reach := 0
 	for i := 0; i < len(g.Exprs) && !p.exhausted(); i++ {
-		now := below{near: 1}
+		var now below
 		for _, input := range g.Exprs[i].Node.Inputs {
-			now.far += p.explore(p.Memo.Group(input))
-			now.near += int32(len(p.Memo.Group(input).Exprs))
+			now.far += p.explore(p.Memo.Group(input)).reach
+			now.near += len(p.Memo.Group(input).Exprs)
 		}
-		reach += now.near
+		reach += 1 + now.near
 		// A rule is tried again only if something that its pattern can see is new.
-		depth, seen := 2, at(&p.seen, g.Exprs[i].ID())
+		depth := 2
 		switch {
-		case *seen == below{}:
-			depth = 1
-		case *seen == now:
+		case i == len(state.seen):
+			depth, state.seen = 1, append(slices.Grow(state.seen, len(g.Exprs)-i), now)
+		case state.seen[i] == now:
 			continue
-		case seen.near == now.near:
+		case state.seen[i].near == now.near:
 			depth = 3
 		}
-		if *seen = now; g.Private {
+		if state.seen[i] = now; g.Private {
 			continue
 		}
 		for _, rule := range p.Machine.Candidates(p.index, g.Exprs[i].Node) {
@@ -118,8 +105,8 @@ func (p *phase) explore(g *memo.Group) (reach int32) {
 			}
 		}
 	}
-	p.groups[g.ID()].reach = reach
-	return reach
+	state.reach = reach
+	return state
 }
 
 // applies leaves to the enumerator what it has done, and holds a rule to its bound.

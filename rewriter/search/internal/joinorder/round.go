@@ -159,7 +159,7 @@ func (c *candidate) offer(right set) {
 func (c *candidate) offerRewritten(op *algebra.Op) {
 	l := c.loader
 	for _, rule := range l.Laws.direct.For(op) {
-		if !c.affords(rule.Copies()) {
+		if !c.leastOf(rule.Copies()).Less(c.of.worst) {
 			continue
 		}
 		for _, replacement := range l.Machine.FireAll(rule, c.join(op), l.Machine.Env().NewInputs(2)) {
@@ -202,17 +202,14 @@ func (c *candidate) join(op *algebra.Op) *algebra.Rel {
 	return c.node
 }
 
-// affords reports whether the inputs of a direct rule's replacement leave it a chance.
-func (c *candidate) affords(copies []rules.Copy) bool {
-	var least pricing.Cost
+// leastOf bounds from below what a direct rule's replacement costs.
+func (c *candidate) leastOf(copies []rules.Copy) (least pricing.Cost) {
 	for _, use := range copies {
 		if side := c.sides[use.Input]; !side.Indexed || !c.loader.Laws.mayProbe(use) {
-			if least = least.Beside(side.Least); c.of.worst.IsBelow(least.Sum) {
-				return false
-			}
+			least = least.Beside(side.Least)
 		}
 	}
-	return least.Less(c.of.worst)
+	return least
 }
 
 // admitWinners admits the splits that won at some site, from the top down.

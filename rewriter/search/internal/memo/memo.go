@@ -45,13 +45,9 @@ type Expr struct {
 	// Outpriced says that the enumerator found other orders cheaper, and kept it only for rules that state no bound.
 	Outpriced bool
 
-	id   int32
 	hash uint64
 	next *Expr // of the same key
 }
-
-// ID numbers the expressions of a memo from 0.
-func (e *Expr) ID() int { return int(e.id) }
 
 // Copies reports whether an expression reads more leaves than its group has.
 func (e *Expr) Copies(g *Group) bool {
@@ -184,7 +180,7 @@ func (m *Memo) Add(g *Group, node *algebra.Rel) *Expr {
 		return e
 	}
 	e := m.exprSlab.New()
-	e.Node, e.Derivation, e.id, e.hash = node, m.derivation, int32(m.Size), hash
+	e.Node, e.Derivation, e.hash = node, m.derivation, hash
 	m.enrol(g, e)
 	m.Size++
 	return e
