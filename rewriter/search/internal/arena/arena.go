@@ -35,7 +35,7 @@ type Slab[T any] struct {
 const (
 	chunkBytes = 16 << 10
 	// Past mostChunks values are allocated one by one, so that a long search's garbage is collected while it runs.
-	mostChunks = 384
+	mostChunks = 64
 )
 
 // Of gives an arena's slab for a type.
